@@ -1,0 +1,2 @@
+//! The model file and the device messages.
+#![no_std]

@@ -1,0 +1,2 @@
+//! Recommendation and clustering in integers.
+#![no_std]

@@ -1,0 +1,43 @@
+//! The command line: one module a command, each with its `Args` and its `run`.
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+mod report;
+
+/// Graph recommendation and clustering for devices with kilobytes of RAM.
+#[derive(Parser)]
+#[command(name = "sneq", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Threads to work on [default: one a core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+/// Runs the command line: exit code 0 on success, 1 for bad input, 2 for bad usage.
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<report::ReaderLeft>() => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", report::printable_lines(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<()> {
+    let threads = cli.threads.map_or(0, NonZeroUsize::get);
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build_global()?;
+    match cli.command {}
+}

@@ -1,0 +1,199 @@
+//! Results on standard output, as a table, CSV or JSON.
+
+use std::fmt;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+/// The `--format` flag of the commands that print results.
+#[derive(clap::Args, Clone, Copy)]
+pub(crate) struct FormatArgs {
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    /// Aligned columns
+    #[default]
+    Table,
+    /// Comma-separated values under a header
+    Csv,
+    /// An array with one object a row
+    Json,
+}
+
+/// One value of a row. Names are always `Text`, whatever they look like.
+pub(crate) enum Cell {
+    Text(String),
+    Integer(i64),
+    /// A number and the decimals to show.
+    Real(f64, usize),
+    Empty,
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Cell::Text(text) => out.write_str(text),
+            Cell::Integer(value) => write!(out, "{value}"),
+            Cell::Real(value, decimals) => write!(out, "{value:.decimals$}"),
+            Cell::Empty => Ok(()),
+        }
+    }
+}
+
+/// Standard output was closed, as `head` does. That is success.
+#[derive(Debug)]
+pub(crate) struct ReaderLeft;
+
+impl fmt::Display for ReaderLeft {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("standard output was closed")
+    }
+}
+
+impl std::error::Error for ReaderLeft {}
+
+/// Runs `write` on buffered standard output. Use it in place of `println!`, which panics on a closed pipe.
+pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    write(&mut out)
+        .and_then(|()| out.flush())
+        .map_err(|error| match error.kind() {
+            io::ErrorKind::BrokenPipe => ReaderLeft.into(),
+            _ => anyhow::Error::new(error).context("cannot write to standard output"),
+        })
+}
+
+/// Prints `rows` under `header`. CSV and JSON are streamed.
+pub(crate) fn print(
+    format: Format,
+    header: &[&str],
+    rows: impl IntoIterator<Item = Vec<Cell>>,
+) -> Result<()> {
+    let rows = rows.into_iter();
+    to_stdout(|out| match format {
+        Format::Table => write_table(out, header, rows),
+        Format::Csv => write_csv(out, header, rows),
+        Format::Json => write_json(out, header, rows),
+    })
+}
+
+fn write_table(
+    out: &mut dyn Write,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<Cell>>,
+) -> io::Result<()> {
+    let mut is_numeric = vec![false; header.len()];
+    let mut lines = vec![
+        header
+            .iter()
+            .map(|&name| name.to_owned())
+            .collect::<Vec<_>>(),
+    ];
+    for row in rows {
+        for (cell, is_numeric) in row.iter().zip(&mut is_numeric) {
+            *is_numeric |= matches!(cell, Cell::Integer(_) | Cell::Real(..));
+        }
+        lines.push(
+            row.iter()
+                .map(|cell| printable(&cell.to_string()))
+                .collect(),
+        );
+    }
+    let widths: Vec<usize> = (0..header.len())
+        .map(|column| {
+            lines
+                .iter()
+                .map(|line| line[column].chars().count())
+                .max()
+                .unwrap_or(0)
+        })
+        .collect();
+    for line in &lines {
+        let cells: Vec<String> = (line.iter().zip(&widths).zip(&is_numeric))
+            .map(|((text, &width), &right)| {
+                if right {
+                    format!("{text:>width$}")
+                } else {
+                    format!("{text:<width$}")
+                }
+            })
+            .collect();
+        writeln!(out, "{}", cells.join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// Writes `rows` as CSV, to standard output or to a file's bytes.
+pub(crate) fn write_csv(
+    out: &mut dyn Write,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<Cell>>,
+) -> io::Result<()> {
+    // The csv crate's own conversion would hide a closed pipe.
+    let as_io = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(header).map_err(as_io)?;
+    for row in rows {
+        writer
+            .write_record(row.iter().map(Cell::to_string))
+            .map_err(as_io)?;
+    }
+    writer.flush()
+}
+
+fn write_json(
+    out: &mut dyn Write,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<Cell>>,
+) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (index, row) in rows.enumerate() {
+        let fields: Vec<String> = (header.iter().zip(&row))
+            .map(|(name, cell)| {
+                let value = match cell {
+                    Cell::Text(text) => serde_json::Value::from(text.as_str()).to_string(),
+                    Cell::Real(value, _) if !value.is_finite() => "null".to_owned(),
+                    Cell::Empty => "null".to_owned(),
+                    number => number.to_string(),
+                };
+                format!("\"{name}\": {value}")
+            })
+            .collect();
+        write!(
+            out,
+            "{}\n  {{{}}}",
+            if index == 0 { "" } else { "," },
+            fields.join(", ")
+        )?;
+    }
+    out.write_all(b"\n]\n")
+}
+
+/// `text` with its control characters escaped, so that a name cannot steer the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// [`printable`] for a message of several lines.
+pub(crate) fn printable_lines(text: &str) -> String {
+    text.split('\n')
+        .map(printable)
+        .collect::<Vec<_>>()
+        .join("\n")
+}

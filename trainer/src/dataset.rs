@@ -1,0 +1,35 @@
+//! A graph with its attributes and labels, as the readers hand it to the trainer.
+
+use crate::sparse::Csr;
+
+/// A graph, ready to train on.
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    /// Each node's id as typed. In a bipartite graph a user and an item may share one.
+    pub(crate) names: Vec<String>,
+    /// A name to show for each node, empty where it has none.
+    pub(crate) display_names: Option<Vec<String>>,
+    /// Symmetric, with no loops; the weights are positive and finite.
+    pub(crate) adjacency: Csr,
+    /// In a bipartite graph the items are the nodes below this count, and the users follow.
+    pub(crate) items: Option<usize>,
+    pub(crate) attributes: Option<Attributes>,
+    pub(crate) labels: Option<Labels>,
+}
+
+/// Node attributes as numbers.
+#[derive(Clone, Debug)]
+pub(crate) struct Attributes {
+    /// One row a node, empty where it has none. Finite, and on the file's own scales.
+    pub matrix: Csr,
+    /// A distinct key for each column, by which a later file's columns are matched to these.
+    pub columns: Vec<String>,
+}
+
+/// The classes of the nodes that have any.
+#[derive(Clone, Debug)]
+pub(crate) struct Labels {
+    pub classes: Vec<String>,
+    /// One row a node and one column a class: a node may have several, or none.
+    pub membership: Csr,
+}

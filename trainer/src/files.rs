@@ -1,0 +1,62 @@
+//! Writing files so that a failed run leaves the old one as it was.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use tempfile::NamedTempFile;
+
+/// Replaces the file at `path` with `bytes` in one step.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut draft = draft_beside(path)?;
+    draft
+        .write_all(bytes)
+        .and_then(|()| draft.as_file().sync_all())
+        .and_then(|()| draft.persist(path).map_err(|failure| failure.error))
+        .with_context(|| {
+            format!(
+                "cannot write {}; check the disk's free space",
+                path.display()
+            )
+        })?;
+    Ok(())
+}
+
+/// Fails now if [`replace`] would fail after minutes of work, or would destroy one of `inputs`.
+pub(crate) fn check_output<'a>(
+    path: &Path,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    if let Ok(existing) = path.canonicalize() {
+        let is_input = |input: &Path| input.canonicalize().is_ok_and(|input| input == existing);
+        ensure!(
+            !inputs.into_iter().any(is_input),
+            "{} is an input of this run; choose another name for the output",
+            path.display()
+        );
+    }
+    draft_beside(path).map(drop)
+}
+
+fn draft_beside(path: &Path) -> Result<NamedTempFile> {
+    // Renaming over a folder, a pipe or a device would fail late or remove it.
+    ensure!(
+        path.metadata().map_or(true, |found| found.is_file()),
+        "{} is not a regular file; name a file to write",
+        path.display()
+    );
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    // An ordinary `create_new` gives the user's usual permissions, where a temporary file is private.
+    tempfile::Builder::new()
+        .make_in(folder.unwrap_or(Path::new(".")), |draft| {
+            std::fs::File::create_new(draft)
+        })
+        .with_context(|| {
+            format!(
+                "cannot write {}; check that its folder exists and is writable",
+                path.display()
+            )
+        })
+}

@@ -1,0 +1,11 @@
+//! Turns a graph into 48 bits a node, in a file that `sneq-runtime` reads in place.
+
+mod cli;
+mod dataset;
+mod files;
+mod progress;
+mod sparse;
+
+/// The `sneq` binary's entry point. It is not part of the library's API.
+#[doc(hidden)]
+pub use cli::main as run_command_line;

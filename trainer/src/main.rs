@@ -1,0 +1,5 @@
+//! The `sneq` command.
+
+fn main() -> std::process::ExitCode {
+    sneq::run_command_line()
+}
