@@ -11,8 +11,8 @@ pub struct Dataset {
     pub(crate) display_names: Option<Vec<String>>,
     /// Symmetric, with no loops; the weights are positive and finite.
     pub(crate) adjacency: Csr,
-    /// In a bipartite graph the items are the nodes below this count, and the users follow.
-    pub(crate) items: Option<usize>,
+    /// In a bipartite graph the users are the nodes below this count. Items come last, so that more can be added.
+    pub(crate) users: Option<usize>,
     pub(crate) attributes: Option<Attributes>,
     pub(crate) labels: Option<Labels>,
 }
