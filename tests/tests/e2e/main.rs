@@ -1,0 +1,1 @@
+//! End-to-end tests of the built binary, in one executable so that they link once.
