@@ -1,0 +1,130 @@
+//! The envelope of a model file: a fixed header, then a postcard sequence of named sections.
+
+use serde::{Deserialize, Serialize};
+
+use super::Error;
+
+const MAGIC: [u8; 4] = *b"SNEQ";
+pub(super) const VERSION: u32 = 1;
+/// The magic, the version, the file's length and the checksum of what follows them.
+const HEADER_BYTES: usize = 16;
+
+pub(super) const SHAPE: &str = "shape";
+pub(super) const WORDS: &str = "words";
+pub(super) const CODES: &str = "codes";
+pub(super) const BIAS: &str = "bias";
+pub(super) const NAMES: &str = "names";
+pub(super) const DISPLAY: &str = "display";
+pub(super) const CLASSES: &str = "classes";
+const TABLE: &str = "table";
+
+/// One named part of a model file.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Section<'a> {
+    /// The section's name, in ASCII.
+    pub name: &'a [u8],
+    /// Whether a reader that does not know the section must refuse the file.
+    pub required: bool,
+    /// The section's contents.
+    pub bytes: &'a [u8],
+}
+
+/// The contents of the `shape` section.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Outline {
+    pub nodes: u32,
+    pub users: u32,
+    pub codebooks: u32,
+    pub words: u32,
+    pub dims: u32,
+    pub scale: f32,
+}
+
+/// Checks the header and the checksum, and returns the file without whatever follows its end.
+pub(super) fn check(bytes: &[u8]) -> Result<&[u8], Error> {
+    let truncated = |needed| Error::Truncated {
+        needed,
+        found: bytes.len(),
+    };
+    match bytes.first_chunk() {
+        Some(&MAGIC) | None => {}
+        Some([0xFF, 0xFF, 0xFF, 0xFF]) => return Err(Error::Erased),
+        Some([0, 0, 0, 0]) => return Err(Error::Blank),
+        Some(_) => return Err(Error::NotAModel),
+    }
+    let ([_magic, version, length, checksum, ..], _) = bytes.as_chunks() else {
+        return Err(truncated(HEADER_BYTES));
+    };
+    let [version, length, checksum] = [
+        u32::from_le_bytes(*version),
+        u32::from_le_bytes(*length),
+        u32::from_le_bytes(*checksum),
+    ];
+    if version != VERSION {
+        return Err(Error::version(version));
+    }
+    let file = bytes
+        .get(..length as usize)
+        .ok_or(truncated(length as usize))?;
+    match file.get(HEADER_BYTES..) {
+        Some(body) if crate::CRC32.checksum(body) == checksum => Ok(file),
+        _ => Err(Error::Checksum),
+    }
+}
+
+/// The checksum in the header of a checked file.
+pub(super) fn checksum(file: &[u8]) -> u32 {
+    file.as_chunks()
+        .0
+        .get(3)
+        .map_or(0, |&field| u32::from_le_bytes(field))
+}
+
+/// Calls `visit` on each section of a checked file.
+pub(super) fn visit_sections<'a>(
+    file: &'a [u8],
+    mut visit: impl FnMut(Section<'a>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let body = file.get(HEADER_BYTES..).unwrap_or_default();
+    let (count, mut rest) = take::<u32>(body).ok_or_else(|| Error::bad(TABLE))?;
+    for _ in 0..count {
+        let section;
+        (section, rest) = take(rest).ok_or_else(|| Error::bad(TABLE))?;
+        visit(section)?;
+    }
+    if rest.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::bad(TABLE))
+    }
+}
+
+/// Reads one postcard value, and returns it with the bytes after it.
+pub(super) fn take<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<(T, &'a [u8])> {
+    postcard::take_from_bytes(bytes).ok()
+}
+
+/// Appends one postcard value.
+#[cfg(feature = "alloc")]
+pub(super) fn put(bytes: &mut alloc::vec::Vec<u8>, value: &(impl Serialize + ?Sized)) {
+    *bytes = postcard::to_extend(value, core::mem::take(bytes))
+        .expect("plain values of known length serialise");
+}
+
+/// A whole file of `sections`.
+#[cfg(feature = "alloc")]
+pub(super) fn seal(sections: &[Section<'_>]) -> Result<alloc::vec::Vec<u8>, Error> {
+    let mut file = alloc::vec![0; HEADER_BYTES];
+    put(&mut file, sections);
+    let length = u32::try_from(file.len()).map_err(|_| Error::TooLarge)?;
+    let checksum = crate::CRC32.checksum(&file[HEADER_BYTES..]);
+    let header = [
+        MAGIC,
+        VERSION.to_le_bytes(),
+        length.to_le_bytes(),
+        checksum.to_le_bytes(),
+    ];
+    file[..HEADER_BYTES].copy_from_slice(header.as_flattened());
+    Ok(file)
+}

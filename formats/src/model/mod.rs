@@ -1,0 +1,23 @@
+//! The `.sneq` model file, as `docs/model-format.md` specifies it.
+//!
+//! [`Model`] reads one in place. With the `alloc` feature, `ModelParts` writes and edits one.
+
+mod classes;
+mod codes;
+mod container;
+mod error;
+mod names;
+#[cfg(feature = "alloc")]
+mod parts;
+mod shape;
+mod view;
+
+pub use classes::Classes;
+pub use codes::{BLOCK_NODES, Code};
+pub use container::Section;
+pub use error::{Error, SectionName};
+pub use names::{Name, Names};
+#[cfg(feature = "alloc")]
+pub use parts::{Class, ModelParts};
+pub use shape::Shape;
+pub use view::Model;

@@ -1,0 +1,212 @@
+//! The owned, editable form of a model, and its writer.
+
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, NAMES, Outline, SHAPE, WORDS, put};
+use super::{Error, Model, Names, Section, Shape, codes, names, view};
+
+/// A model as plain vectors: what a trainer fills in, and what an editor changes and writes again.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelParts {
+    /// The sizes of the codebooks and codes.
+    pub shape: Shape,
+    /// What one unit of a word stands for in the trained embedding: positive and finite.
+    pub scale: f32,
+    /// M × K × dims values: codebook by codebook, word by word.
+    pub words: Vec<i8>,
+    /// M bytes a node, each the index of a word. This fixes the number of nodes.
+    pub codes: Vec<u8>,
+    /// M × K entries. A node's bias is the sum of its words' entries.
+    pub bias: Option<Vec<i32>>,
+    /// The nodes below this count are users, and are never recommended.
+    pub users: u32,
+    /// One name a node. `None` names each by its index.
+    pub names: Option<Vec<String>>,
+    /// One name to show for each node, empty where it has none.
+    pub display_names: Option<Vec<String>>,
+    /// The classes, if there are any.
+    pub classes: Vec<Class>,
+}
+
+/// One class, which scores `vector · x + intercept` on a node's decoded integer vector x.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Class {
+    /// The label, as it was typed.
+    pub name: String,
+    /// `dims` values, on a scale that all the classes share.
+    pub vector: Vec<i8>,
+    /// On the scale of the product.
+    pub intercept: i32,
+}
+
+impl ModelParts {
+    /// A model of codebooks and codes alone.
+    pub fn new(shape: Shape, scale: f32, words: Vec<i8>, codes: Vec<u8>) -> Self {
+        ModelParts {
+            shape,
+            scale,
+            words,
+            codes,
+            bias: None,
+            users: 0,
+            names: None,
+            display_names: None,
+            classes: Vec::new(),
+        }
+    }
+
+    /// The number of nodes.
+    pub fn nodes(&self) -> usize {
+        self.codes.len() / self.shape.codebooks()
+    }
+
+    /// A bound on the size of any score: 2 M Σₘ maxₖ |word|² + Σₘ maxₖ |bias|.
+    ///
+    /// [`to_bytes`](Self::to_bytes) refuses a model whose bound is above `i32::MAX`. Dividing the
+    /// words by s and the biases by s² divides it by s².
+    pub fn score_bound(&self) -> u64 {
+        view::score_bound(self.shape, &self.words, self.bias.iter().flatten().copied())
+    }
+
+    /// The model's file. Whatever this returns, [`Model::open`] opens.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let contents = [
+            (SHAPE, true, self.outline()?),
+            (WORDS, true, bytemuck::cast_slice(&self.words).to_vec()),
+            (CODES, true, self.packed_codes()?),
+            (
+                BIAS,
+                true,
+                self.bias
+                    .iter()
+                    .flatten()
+                    .flat_map(|entry| entry.to_le_bytes())
+                    .collect(),
+            ),
+            (CLASSES, false, self.packed_classes()?),
+            (
+                NAMES,
+                false,
+                self.packed_names(NAMES, self.names.as_deref())?,
+            ),
+            (
+                DISPLAY,
+                false,
+                self.packed_names(DISPLAY, self.display_names.as_deref())?,
+            ),
+        ];
+        let sections: Vec<Section<'_>> = (contents.iter())
+            .filter(|(_, _, bytes)| !bytes.is_empty())
+            .map(|(name, required, bytes)| Section {
+                name: name.as_bytes(),
+                required: *required,
+                bytes,
+            })
+            .collect();
+        let file = container::seal(&sections)?;
+        Model::open(&file)?;
+        Ok(file)
+    }
+
+    fn outline(&self) -> Result<Vec<u8>, Error> {
+        let outline = Outline {
+            nodes: self.nodes().try_into().map_err(|_| Error::TooLarge)?,
+            users: self.users,
+            codebooks: self.shape.codebooks() as u32,
+            words: self.shape.words() as u32,
+            dims: self.shape.dims() as u32,
+            scale: self.scale,
+        };
+        let mut bytes = Vec::new();
+        put(&mut bytes, &outline);
+        Ok(bytes)
+    }
+
+    fn packed_codes(&self) -> Result<Vec<u8>, Error> {
+        let is_valid = self.codes.len().is_multiple_of(self.shape.codebooks())
+            && self
+                .codes
+                .iter()
+                .all(|&word| usize::from(word) < self.shape.words());
+        is_valid
+            .then(|| codes::pack(self.shape, &self.codes))
+            .ok_or(Error::bad(CODES))
+    }
+
+    fn packed_names(&self, section: &str, list: Option<&[String]>) -> Result<Vec<u8>, Error> {
+        match list {
+            Some(list) if list.len() != self.nodes() => Err(Error::bad(section)),
+            list => Ok(list.map(names::pack).unwrap_or_default()),
+        }
+    }
+
+    fn packed_classes(&self) -> Result<Vec<u8>, Error> {
+        let classes = self.classes.iter();
+        if classes
+            .clone()
+            .any(|class| class.vector.len() != self.shape.dims())
+        {
+            return Err(Error::bad(CLASSES));
+        }
+        let mut bytes = Vec::new();
+        if !self.classes.is_empty() {
+            put(&mut bytes, &self.classes.len());
+            bytes.extend(
+                classes
+                    .clone()
+                    .flat_map(|class| class.intercept.to_le_bytes()),
+            );
+            bytes.extend(
+                classes
+                    .clone()
+                    .flat_map(|class| bytemuck::cast_slice::<_, u8>(&class.vector)),
+            );
+            bytes.extend(names::pack(
+                &classes.map(|class| class.name.clone()).collect::<Vec<_>>(),
+            ));
+        }
+        Ok(bytes)
+    }
+}
+
+/// Sections that this version does not know are left behind.
+impl From<&Model<'_>> for ModelParts {
+    fn from(model: &Model<'_>) -> Self {
+        let shape = model.shape();
+        let owned = |names: Names<'_>| names.iter().map(|name| name.to_string()).collect();
+        let entries = (0..shape.codebooks())
+            .flat_map(|codebook| (0..shape.words()).map(move |word| (codebook, word as u8)));
+        let classes = (model.classes().into_iter())
+            .flat_map(|classes| classes.names().iter().zip(classes.iter()))
+            .map(|(name, (vector, intercept))| Class {
+                name: name.to_string(),
+                vector: vector.to_vec(),
+                intercept,
+            });
+        ModelParts {
+            shape,
+            scale: model.scale(),
+            words: entries
+                .clone()
+                .filter_map(|(codebook, word)| model.word(codebook, word))
+                .flatten()
+                .copied()
+                .collect(),
+            codes: (0..model.nodes())
+                .filter_map(|node| model.code(node))
+                .flatten()
+                .collect(),
+            bias: model.has_bias().then(|| {
+                entries
+                    .map(|(codebook, word)| model.word_bias(codebook, word))
+                    .collect()
+            }),
+            users: model.candidates().start,
+            names: model.has_names().then(|| owned(model.names())),
+            display_names: model.display_names().map(owned),
+            classes: classes.collect(),
+        }
+    }
+}

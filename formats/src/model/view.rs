@@ -1,0 +1,260 @@
+//! The checked view of a model's bytes.
+
+use core::ops::Range;
+
+use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, NAMES, Outline, SHAPE, WORDS};
+use super::{Classes, Code, Error, Names, Section, SectionName, Shape, codes};
+
+/// A model, read in place from flash or memory at any alignment.
+///
+/// [`Model::open`] checks everything once. No method panics: a node that the model lacks gives
+/// `None`.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    file: &'a [u8],
+    shape: Shape,
+    nodes: u32,
+    users: u32,
+    scale: f32,
+    score_bound: u32,
+    words: &'a [i8],
+    codes: &'a [u8],
+    // An absent section is empty.
+    bias: &'a [[u8; 4]],
+    names: &'a [u8],
+    display_names: &'a [u8],
+    classes: &'a [u8],
+}
+
+const KNOWN_SECTIONS: [&str; 7] = [SHAPE, WORDS, CODES, BIAS, NAMES, DISPLAY, CLASSES];
+
+impl<'a> Model<'a> {
+    /// Checks `bytes`, which may go on past the model's end.
+    pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
+        let file = container::check(bytes)?;
+        let [outline, words, codes, bias, names, display_names, classes] = known_sections(file)?;
+        let outline = match container::take::<Outline>(outline) {
+            Some((outline, [])) if outline.is_valid() => outline,
+            _ => return Err(Error::bad(SHAPE)),
+        };
+        let Outline {
+            nodes,
+            users,
+            scale,
+            ..
+        } = outline;
+        let shape = Shape::new(
+            outline.codebooks as usize,
+            outline.words as usize,
+            outline.dims as usize,
+        )?;
+
+        let classes_are_valid = || {
+            Classes::read(shape.dims(), classes).is_some_and(|classes| classes.names().is_valid())
+        };
+        let malformed = if words.len() != shape.total_words() * shape.dims() {
+            Some(WORDS)
+        } else if Some(codes.len()) != codes::section_bytes(shape, nodes) {
+            Some(CODES)
+        } else if !bias.is_empty() && bias.len() != shape.total_words() * 4 {
+            Some(BIAS)
+        } else if !Names::new(nodes, names).is_valid() {
+            Some(NAMES)
+        } else if !Names::new(nodes, display_names).is_valid() {
+            Some(DISPLAY)
+        } else if !classes.is_empty() && !classes_are_valid() {
+            Some(CLASSES)
+        } else {
+            None
+        };
+        if let Some(section) = malformed {
+            return Err(Error::bad(section));
+        }
+
+        let (words, bias) = (bytemuck::cast_slice(words), bias.as_chunks().0);
+        let bound = score_bound(
+            shape,
+            words,
+            bias.iter().map(|&entry| i32::from_le_bytes(entry)),
+        );
+        let score_bound = i32::try_from(bound).map_err(|_| Error::ScoreOverflow)? as u32;
+        Ok(Model {
+            file,
+            shape,
+            nodes,
+            users,
+            scale,
+            score_bound,
+            words,
+            codes,
+            bias,
+            names,
+            display_names,
+            classes,
+        })
+    }
+
+    /// The file's bytes, without whatever followed its end.
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.file
+    }
+
+    /// The CRC-32 in the file's header, which tells one model from another.
+    pub fn checksum(&self) -> u32 {
+        container::checksum(self.file)
+    }
+
+    /// Calls `visit` on every section of the file, known or not.
+    pub fn for_each_section(&self, mut visit: impl FnMut(Section<'a>)) {
+        // Opening has been through the table, so it holds no error.
+        let _ = container::visit_sections(self.file, |section| {
+            visit(section);
+            Ok(())
+        });
+    }
+
+    /// The sizes of the codebooks and codes.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The number of nodes: one or more.
+    pub fn nodes(&self) -> u32 {
+        self.nodes
+    }
+
+    /// The nodes that may be recommended: all of them, or the items, which follow the users.
+    pub fn candidates(&self) -> Range<u32> {
+        self.users..self.nodes
+    }
+
+    /// What one unit of a word stands for in the trained embedding. No answer depends on it.
+    pub fn scale(&self) -> f32 {
+        self.scale
+    }
+
+    /// A bound, below 2³¹, on the size of a score from the codes and of every partial sum in it.
+    pub fn score_bound(&self) -> u32 {
+        self.score_bound
+    }
+
+    /// Word `word` of codebook `codebook`.
+    #[inline]
+    pub fn word(&self, codebook: usize, word: u8) -> Option<&'a [i8]> {
+        let start = self.entry(codebook, word)? * self.shape.dims();
+        self.words.get(start..)?.get(..self.shape.dims())
+    }
+
+    /// What that word adds to the bias of a node that has it: 0 without a bias table.
+    #[inline]
+    pub fn word_bias(&self, codebook: usize, word: u8) -> i32 {
+        let entry = self
+            .entry(codebook, word)
+            .and_then(|entry| self.bias.get(entry));
+        entry.map_or(0, |&entry| i32::from_le_bytes(entry))
+    }
+
+    #[inline]
+    fn entry(&self, codebook: usize, word: u8) -> Option<usize> {
+        let (words, word) = (self.shape.words(), usize::from(word));
+        (codebook < self.shape.codebooks() && word < words).then(|| codebook * words + word)
+    }
+
+    /// Whether the model has a bias table.
+    pub fn has_bias(&self) -> bool {
+        !self.bias.is_empty()
+    }
+
+    /// The code of `node`.
+    #[inline]
+    pub fn code(&self, node: u32) -> Option<Code<'a>> {
+        (node < self.nodes).then(|| Code::new(self.shape, self.codes, node))
+    }
+
+    /// Every code as it is stored, in blocks of [`BLOCK_NODES`](super::BLOCK_NODES) nodes.
+    pub fn packed_codes(&self) -> &'a [u8] {
+        self.codes
+    }
+
+    /// Writes the vector of `node`, the sum of its words, to the first `dims` places of `vector`.
+    /// No value is beyond ±8,192. `None` if there is no such node or `vector` is too short.
+    pub fn decode(&self, node: u32, vector: &mut [i16]) -> Option<()> {
+        let vector = vector.get_mut(..self.shape.dims())?;
+        vector.fill(0);
+        for (codebook, word) in self.code(node)?.enumerate() {
+            for (sum, &value) in vector.iter_mut().zip(self.word(codebook, word)?) {
+                *sum += i16::from(value);
+            }
+        }
+        Some(())
+    }
+
+    /// The nodes' names, which are their indices if the model stores none. A user and an item may
+    /// have the same name.
+    pub fn names(&self) -> Names<'a> {
+        Names::new(self.nodes, self.names)
+    }
+
+    /// Whether the model stores names, as it does unless they are the nodes' indices.
+    pub fn has_names(&self) -> bool {
+        !self.names.is_empty()
+    }
+
+    /// A name to show for each node, empty where it has none.
+    pub fn display_names(&self) -> Option<Names<'a>> {
+        (!self.display_names.is_empty()).then(|| Names::new(self.nodes, self.display_names))
+    }
+
+    /// The classes, if the model was trained with labels.
+    pub fn classes(&self) -> Option<Classes<'a>> {
+        Classes::read(self.shape.dims(), self.classes)
+    }
+}
+
+impl Outline {
+    fn is_valid(&self) -> bool {
+        // By its bits, so that no float routine is linked.
+        let is_positive_and_finite = (1..f32::INFINITY.to_bits()).contains(&self.scale.to_bits());
+        self.users < self.nodes && is_positive_and_finite
+    }
+}
+
+/// The contents of each of [`KNOWN_SECTIONS`], empty where it is absent.
+fn known_sections(file: &[u8]) -> Result<[&[u8]; KNOWN_SECTIONS.len()], Error> {
+    let mut found: [&[u8]; KNOWN_SECTIONS.len()] = Default::default();
+    container::visit_sections(file, |section| {
+        let mut places = KNOWN_SECTIONS.iter().zip(&mut found);
+        match places.find(|(name, _)| name.as_bytes() == section.name) {
+            Some((name, place)) if !place.is_empty() => return Err(Error::bad(name)),
+            Some((_, place)) => *place = section.bytes,
+            None if section.required => {
+                return Err(Error::UnknownSection(SectionName::new(section.name)));
+            }
+            None => {}
+        }
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+/// 2 M Σₘ maxₖ |word|² + Σₘ maxₖ |bias|. By Cauchy–Schwarz, |a·b| ≤ (Σₘ maxₖ |word|)² ≤ M Σₘ maxₖ |word|².
+pub(super) fn score_bound(
+    shape: Shape,
+    mut words: &[i8],
+    mut bias: impl Iterator<Item = i32>,
+) -> u64 {
+    let mut bound = 0;
+    for _ in 0..shape.codebooks() {
+        let (mut longest, mut largest_bias) = (0, 0);
+        for _ in 0..shape.words() {
+            let word;
+            (word, words) = words.split_at_checked(shape.dims()).unwrap_or_default();
+            // At most 2¹⁴ squares of at most 2¹⁴.
+            let squares = word.iter().map(|&value| i32::from(value).pow(2) as u32);
+            longest = squares.sum::<u32>().max(longest);
+            largest_bias = bias.next().unwrap_or(0).unsigned_abs().max(largest_bias);
+        }
+        bound += u64::from(longest) * (2 * shape.codebooks()) as u64 + u64::from(largest_bias);
+    }
+    bound
+}

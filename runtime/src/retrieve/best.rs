@@ -1,0 +1,91 @@
+//! The best hits so far, kept in the caller's slice.
+
+/// A recommended node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hit {
+    /// The node's index.
+    pub node: u32,
+    /// Higher is better. The codes' score for a single node fits an `i32`.
+    pub score: i64,
+}
+
+impl Hit {
+    /// The order of every answer: by falling score, then by rising index.
+    #[inline]
+    fn beats(&self, other: &Hit) -> bool {
+        self.score > other.score || (self.score == other.score && self.node < other.node)
+    }
+}
+
+/// Fills a place until a real hit takes it, and loses to them all.
+const VACANT: Hit = Hit {
+    node: u32::MAX,
+    score: i64::MIN,
+};
+
+/// A binary heap with the worst hit at its root.
+pub(super) struct Best<'a>(&'a mut [Hit]);
+
+impl<'a> Best<'a> {
+    pub fn new(hits: &'a mut [Hit]) -> Self {
+        hits.fill(VACANT);
+        Best(hits)
+    }
+
+    /// No hit that scores less can be kept.
+    #[inline]
+    pub fn threshold(&self) -> i64 {
+        self.0.first().map_or(i64::MAX, |worst| worst.score)
+    }
+
+    #[inline]
+    pub fn would_keep(&self, hit: &Hit) -> bool {
+        self.0.first().is_some_and(|worst| hit.beats(worst))
+    }
+
+    pub fn holds(&self, node: u32) -> bool {
+        self.0.iter().any(|hit| hit.node == node)
+    }
+
+    /// Drops the worst hit for `hit`, which [`would_keep`](Self::would_keep) has passed.
+    #[inline]
+    pub fn keep(&mut self, hit: Hit) {
+        replace_root(self.0, hit);
+    }
+
+    /// The real hits, best first.
+    pub fn into_sorted(self) -> &'a [Hit] {
+        let mut heap = &mut *self.0;
+        while let Some((last, rest)) = heap.split_last_mut() {
+            if let Some(&worst) = rest.first() {
+                replace_root(rest, core::mem::replace(last, worst));
+            }
+            heap = rest;
+        }
+        let found = self
+            .0
+            .iter()
+            .take_while(|hit| hit.node != VACANT.node)
+            .count();
+        self.0.get(..found).unwrap_or_default()
+    }
+}
+
+fn replace_root(heap: &mut [Hit], hit: Hit) {
+    let mut hole = 0;
+    loop {
+        let left = 2 * hole + 1;
+        let worse = match heap.get(left..) {
+            Some([first, second, ..]) => left + usize::from(first.beats(second)),
+            _ => left,
+        };
+        let sinks_past = heap.get(worse).copied().filter(|child| hit.beats(child));
+        if let Some(place) = heap.get_mut(hole) {
+            *place = sinks_past.unwrap_or(hit);
+        }
+        if sinks_past.is_none() {
+            return;
+        }
+        hole = worse;
+    }
+}

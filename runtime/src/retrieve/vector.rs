@@ -1,0 +1,85 @@
+//! A query as one vector: the weighted sum of its nodes' words.
+
+use sneq_formats::model::Model;
+
+use super::{Error, Query, Weighted};
+
+/// q = Σ wᵢ aᵢ. No value is beyond `MAX_TOTAL_WEIGHT` × 8,192, which is less than 2³¹.
+#[derive(Clone, Copy)]
+pub(super) struct QueryVector<'a> {
+    model: &'a Model<'a>,
+    values: &'a [i32],
+    /// Σ wᵢ, by which the bias is multiplied.
+    weight: i32,
+    /// No score, and no partial sum in one, is larger in size.
+    pub score_bound: u64,
+}
+
+impl<'a> QueryVector<'a> {
+    pub fn new(
+        model: &'a Model<'a>,
+        query: Query<'_>,
+        values: &'a mut [i32],
+    ) -> Result<Self, Error> {
+        let (weight, size) = query.weights(model.nodes())?;
+        values.fill(0);
+        for Weighted { node, weight } in query.members() {
+            for (codebook, word) in code(model, node) {
+                let word = model.word(codebook, word).unwrap_or_default();
+                for (sum, &value) in values.iter_mut().zip(word) {
+                    *sum += i32::from(weight) * i32::from(value);
+                }
+            }
+        }
+        let score_bound = u64::from(size) * u64::from(model.score_bound());
+        Ok(QueryVector {
+            model,
+            values,
+            weight,
+            score_bound,
+        })
+    }
+
+    /// Whether scores fit an `i32`, as a single node's always do.
+    pub fn is_narrow(&self) -> bool {
+        self.score_bound <= i32::MAX as u64
+    }
+
+    /// What one word adds to the score of a node that has it: a term of Eq. 12, summed over the query's words.
+    #[inline]
+    pub fn word_score(&self, codebook: usize, word: u8) -> i64 {
+        let bias = self.model.word_bias(codebook, word);
+        let word = self.model.word(codebook, word).unwrap_or_default();
+        if self.is_narrow() {
+            // The bound rules out overflow; saying so keeps the loop vectorised where overflow is checked.
+            let products = self
+                .values
+                .iter()
+                .zip(word)
+                .map(|(&q, &w)| q.wrapping_mul(w.into()));
+            (2 * products.fold(0, i32::wrapping_add) + self.weight * bias).into()
+        } else {
+            2 * self.dot(word) + i64::from(self.weight) * i64::from(bias)
+        }
+    }
+
+    pub fn dot(&self, vector: &[i8]) -> i64 {
+        self.values
+            .iter()
+            .zip(vector)
+            .map(|(&q, &v)| i64::from(q) * i64::from(v))
+            .sum()
+    }
+
+    /// The exact score of `node` from the codes, with no table.
+    pub fn score(&self, node: u32) -> i64 {
+        code(self.model, node)
+            .map(|(codebook, word)| self.word_score(codebook, word))
+            .sum()
+    }
+}
+
+/// Each `(codebook, word)` of a node.
+fn code<'a>(model: &Model<'a>, node: u32) -> impl Iterator<Item = (usize, u8)> + use<'a> {
+    model.code(node).unwrap_or_default().enumerate()
+}
