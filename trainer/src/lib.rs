@@ -3,8 +3,10 @@
 mod cli;
 mod dataset;
 mod files;
+mod plot;
 mod progress;
 mod sparse;
+pub mod theory;
 
 /// The `sneq` binary's entry point. It is not part of the library's API.
 #[doc(hidden)]
