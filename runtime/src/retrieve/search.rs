@@ -1,54 +1,53 @@
-//! One query in progress. Every scan ends here, so all give the same answer.
+//! A query in progress.
 
-use sneq_formats::model::Model;
+use sneq_formats::model::BLOCK_NODES;
 
-use super::best::Best;
-use super::table::QueryTable;
-use super::vector::QueryVector;
-use super::{Filter, Hit, Query};
+use super::Hit;
+use super::ranking::Ranking;
+use super::scan::Scanner;
 
-pub(super) struct Search<'a, 'hits> {
-    pub model: &'a Model<'a>,
-    pub query: Query<'a>,
-    pub filter: &'a Filter<'a>,
-    pub vector: QueryVector<'a>,
-    pub table: QueryTable<'a>,
-    pub best: Best<'hits>,
-    /// A node whose deficit is larger cannot be among the best.
-    pub slack: u32,
+/// A top-k query in progress, from [`Retriever::search`](super::Retriever::search).
+///
+/// Firmware can feed a watchdog between its steps. A host can advance several in turn, so that
+/// they share each stretch of the codes while it is in the cache.
+pub struct Search<'a, 'hits> {
+    ranking: Ranking<'a, 'hits>,
+    scanner: Scanner<'a>,
+    next_block: u32,
 }
 
-impl Search<'_, '_> {
-    /// Scores `node` exactly, and keeps it if it is allowed and among the best so far.
-    #[inline(never)]
-    pub fn offer(&mut self, node: u32) {
-        let code = self
-            .model
-            .code(node)
-            .filter(|_| self.model.candidates().contains(&node));
-        let Some(deficit) = code.and_then(|code| self.table.deficit(code, self.slack)) else {
-            return;
-        };
-        let score = self
-            .table
-            .exact_score(deficit)
-            .unwrap_or_else(|| self.vector.score(node));
-        let hit = Hit { node, score };
-        if self.best.would_keep(&hit) && !self.query.contains(node) && self.filter.allows(node) {
-            self.best.keep(hit);
-            self.slack = self.table.slack(self.best.threshold());
+impl<'a, 'hits> Search<'a, 'hits> {
+    #[inline]
+    pub(super) fn new(ranking: Ranking<'a, 'hits>, scanner: Scanner<'a>) -> Self {
+        let next_block = ranking.model.candidates().start / BLOCK_NODES as u32;
+        Search {
+            ranking,
+            scanner,
+            next_block,
         }
     }
 
-    /// Offers each of `nodes` once.
-    pub fn offer_list(&mut self, nodes: &[u32]) {
-        let mut highest = None;
-        for &node in nodes {
-            // An ascending list has no repeats to look for.
-            if Some(node) > highest || !self.best.holds(node) {
-                self.offer(node);
+    /// Goes through about `nodes` more nodes, and says whether any remain. A list given to
+    /// [`Filter::only`](super::Filter::only) takes one step.
+    pub fn advance(&mut self, nodes: u32) -> bool {
+        let blocks = |nodes: u32| nodes.div_ceil(BLOCK_NODES as u32);
+        let (start, end) = (self.next_block, blocks(self.ranking.model.nodes()));
+        if start < end {
+            if let Some(nodes) = self.ranking.filter.only {
+                self.next_block = end;
+                self.ranking.offer_list(nodes);
+            } else {
+                self.next_block = end.min(start + blocks(nodes));
+                self.scanner.scan(&mut self.ranking, start..self.next_block);
             }
-            highest = highest.max(Some(node));
         }
+        self.next_block < end
+    }
+
+    /// Goes through whatever remains, and returns the answers, best first.
+    #[inline]
+    pub fn finish(mut self) -> &'hits [Hit] {
+        self.advance(u32::MAX);
+        self.ranking.best.into_sorted()
     }
 }
