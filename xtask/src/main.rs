@@ -3,10 +3,22 @@
 use anyhow::Result;
 use clap::Parser;
 
+mod demo_data;
+mod python;
+mod shell;
+
 /// Chores of the sneq repository.
 #[derive(Parser)]
-enum Task {}
+enum Task {
+    /// Derive the demo's graph from apt's list of Debian's packages
+    DemoData(demo_data::Args),
+    /// Run ruff and mypy on the benchmarks' Python peers
+    LintPeers,
+}
 
 fn main() -> Result<()> {
-    match Task::parse() {}
+    match Task::parse() {
+        Task::DemoData(args) => demo_data::run(&args),
+        Task::LintPeers => python::lint(),
+    }
 }

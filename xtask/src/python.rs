@@ -1,0 +1,70 @@
+//! Cached Python environments for the benchmarks' peers.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::shell::{cache, root, run};
+
+/// An environment that holds the packages of one requirements file in `xtask/peers`.
+pub struct Python {
+    interpreter: PathBuf,
+}
+
+impl Python {
+    /// NumPy, SciPy, faiss, scikit-learn and the linters.
+    pub fn basic() -> Result<Python> {
+        Python::with("requirements.txt")
+    }
+
+    fn with(requirements: &str) -> Result<Python> {
+        let requirements = peers().join(requirements);
+        let mut hasher = DefaultHasher::new();
+        fs::read(&requirements)?.hash(&mut hasher);
+        let folder = cache()?.join(format!("python-{:016x}", hasher.finish()));
+        let interpreter = folder.join("bin/python");
+        let stamp = folder.join("installed");
+        if !(stamp.exists() && interpreter.exists()) {
+            eprintln!("Installing {}", requirements.display());
+            let mut create = Command::new("python3");
+            run(create.args(["-m", "venv", "--clear"]).arg(&folder))
+                .context("install Python 3.11 or later with venv (Debian: python3-venv)")?;
+            run(Command::new(&interpreter)
+                .args(["-m", "pip", "install", "--quiet", "--no-compile"])
+                .arg("--requirement")
+                .arg(&requirements))?;
+            fs::write(stamp, "")?;
+        }
+        Ok(Python { interpreter })
+    }
+
+    /// A command that runs the script `name` of `xtask/peers` with its libraries held to `threads`.
+    pub fn script(&self, name: &str, threads: usize) -> Command {
+        let mut command = Command::new(&self.interpreter);
+        command.arg(peers().join(name));
+        for library in ["OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON"] {
+            command.env(format!("{library}_NUM_THREADS"), threads.to_string());
+        }
+        command
+    }
+}
+
+/// Checks the peers' format, lints and types.
+pub fn lint() -> Result<()> {
+    let python = Python::basic()?;
+    for check in ["ruff format --check", "ruff check", "mypy ."] {
+        let mut command = Command::new(&python.interpreter);
+        run(command
+            .arg("-m")
+            .args(check.split(' '))
+            .current_dir(peers()))?;
+    }
+    Ok(())
+}
+
+fn peers() -> PathBuf {
+    root().join("xtask/peers")
+}
