@@ -3,6 +3,7 @@
 mod cli;
 mod dataset;
 mod files;
+mod model;
 mod plot;
 mod progress;
 mod sparse;

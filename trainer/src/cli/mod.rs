@@ -6,6 +6,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+mod classify;
+mod inspect;
 mod report;
 
 /// Graph recommendation and clustering for devices with kilobytes of RAM.
@@ -20,7 +22,10 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    Classify(classify::Args),
+    Inspect(inspect::Args),
+}
 
 /// Runs the command line: exit code 0 on success, 1 for bad input, 2 for bad usage.
 pub fn main() -> ExitCode {
@@ -39,5 +44,8 @@ fn run(cli: Cli) -> Result<()> {
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build_global()?;
-    match cli.command {}
+    match cli.command {
+        Command::Classify(args) => classify::run(args),
+        Command::Inspect(args) => inspect::run(args),
+    }
 }
