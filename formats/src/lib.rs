@@ -4,6 +4,8 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+pub mod board;
+pub mod message;
 pub mod model;
 
 /// The CRC-32 of zlib and Ethernet. One table serves the whole crate.

@@ -2,5 +2,7 @@
 #![no_std]
 
 pub mod retrieve;
+pub mod serve;
+pub mod store;
 
 pub use sneq_formats::model;

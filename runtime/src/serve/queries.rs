@@ -1,0 +1,134 @@
+//! Requests that only read the model. It is opened once for a whole run of them.
+
+use sneq_formats::message::{
+    self, Info, MAX_HITS, MAX_MEMBERS, MAX_RANK, ModelFault, ModelInfo, Refusal, Reply, Request,
+};
+use sneq_formats::model::{Model, Name};
+
+use super::port::Port;
+use crate::retrieve::{Error, Filter, Hit, Query, Retriever, Scan, Weighted};
+use crate::store::{MappedFlash, Store};
+
+type PackedHits = [[u8; 12]; MAX_HITS];
+
+#[inline(never)]
+pub(super) fn answer<F: MappedFlash>(
+    port: &mut Port<'_>,
+    board: &str,
+    store: &Store<F>,
+    workspace: &mut [u8],
+) -> Option<()> {
+    let opened = store.model().map_err(ModelFault::from);
+    let model = opened.as_ref().map_err(|&fault| Refusal::NoModel(fault));
+    let packed = &mut PackedHits::default();
+    loop {
+        let (request, replier) = port
+            .request()
+            .filter(|(request, _)| !super::starts_exchange(request))?;
+        replier.reply(match request {
+            Request::Info => Ok(Reply::Info(Info {
+                version: message::VERSION,
+                board,
+                slot_bytes: store.slot_bytes() as u32,
+                points_bytes: store.points().len() as u32,
+                workspace_bytes: workspace.len() as u32,
+                model: opened.as_ref().map(describe).map_err(|&fault| fault),
+            })),
+            Request::Recommend {
+                members,
+                skip,
+                count,
+            } => model.and_then(|model| {
+                let ranks = (skip.into(), count.into());
+                recommend(&mut retriever(model, workspace)?, members, ranks, packed)
+            }),
+            Request::Classify { node } => model.and_then(|model| {
+                let class = retriever(model, workspace)?
+                    .classify(node)
+                    .map_err(refusal)?;
+                name(
+                    model
+                        .classes()
+                        .and_then(|classes| classes.names().get(class)),
+                )
+            }),
+            Request::Find { name, item } => model.and_then(|model| find(model, name.into(), item)),
+            Request::Name { node } => model.and_then(|model| name(model.names().get(node))),
+            _ => Err(Refusal::OutOfOrder),
+        });
+    }
+}
+
+fn describe(model: &Model<'_>) -> ModelInfo {
+    ModelInfo {
+        checksum: model.checksum(),
+        bytes: model.as_bytes().len() as u32,
+        nodes: model.nodes(),
+        fast_workspace_bytes: Scan::Fast.workspace_bytes(model) as u32,
+        small_workspace_bytes: Scan::Small.workspace_bytes(model) as u32,
+    }
+}
+
+fn retriever<'a>(model: &'a Model<'a>, workspace: &'a mut [u8]) -> Result<Retriever<'a>, Refusal> {
+    let fast_fits = Scan::Fast.workspace_bytes(model) <= workspace.len();
+    let scan = if fast_fits { Scan::Fast } else { Scan::Small };
+    Retriever::new(model, scan, workspace).map_err(refusal)
+}
+
+#[inline(never)]
+fn recommend<'a>(
+    retriever: &mut Retriever<'_>,
+    members: &[u8],
+    (skip, count): (usize, usize),
+    packed: &'a mut PackedHits,
+) -> Result<Reply<'a>, Refusal> {
+    let members = message::unpack_members(members);
+    let set = &mut [Weighted::default(); MAX_MEMBERS];
+    let set = set.get_mut(..members.len()).ok_or(Refusal::OutOfRange)?;
+    for (member, (node, weight)) in set.iter_mut().zip(members) {
+        *member = Weighted { node, weight };
+    }
+    let query = match *set {
+        [Weighted { node, weight: 1 }] => Query::Node(node),
+        _ => Query::Set(set),
+    };
+
+    let hits = &mut [Hit::default(); MAX_RANK];
+    let hits = hits.get_mut(..skip + count).filter(|_| count <= MAX_HITS);
+    let best = retriever.top_k(query, &Filter::default(), hits.ok_or(Refusal::OutOfRange)?);
+    let wanted = best.map_err(refusal)?.get(skip..).unwrap_or_default();
+    for (record, hit) in packed.iter_mut().zip(wanted) {
+        *record = message::pack_hit(hit.node, hit.score);
+    }
+    Ok(Reply::Hits(
+        packed
+            .get(..wanted.len())
+            .unwrap_or_default()
+            .as_flattened(),
+    ))
+}
+
+fn find(model: &Model<'_>, wanted: Name<'_>, item: bool) -> Result<Reply<'static>, Refusal> {
+    let first = if item { model.candidates().start } else { 0 };
+    let mut names = (0..).zip(model.names().iter());
+    let found = names.find(|&(node, name)| node >= first && name == wanted);
+    Ok(Reply::Node(found.ok_or(Refusal::UnknownNode)?.0))
+}
+
+fn name(name: Option<Name<'_>>) -> Result<Reply<'_>, Refusal> {
+    Ok(match name.ok_or(Refusal::UnknownNode)? {
+        Name::Number(number) => Reply::Number(number),
+        Name::Text(text) => Reply::Text(text),
+    })
+}
+
+fn refusal(error: Error) -> Refusal {
+    match error {
+        Error::Workspace { needed } => Refusal::Workspace {
+            needed: needed as u32,
+        },
+        Error::UnknownNode { .. } => Refusal::UnknownNode,
+        Error::NoClasses => Refusal::NoClasses,
+        _ => Refusal::OutOfRange,
+    }
+}

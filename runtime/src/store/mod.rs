@@ -1,0 +1,183 @@
+//! A model in flash that can be replaced without a moment in which the device has none.
+//!
+//! The flash holds two slots, A and B, and each holds a plain model file. There is one rule: **the model is the
+//! one in A if that opens, else the one in B.** An update writes the slot that is not in use.
+//!
+//! - Into A, the new model takes over with its last byte, as its checksum fails until then.
+//! - Into B, it is checked first, and takes over when A's first page is erased.
+//!
+//! So whenever power fails, the old model or the new one is there. And a programmer that writes a model at the
+//! start of the flash always replaces the model, whatever updates came before.
+//!
+//! ```
+//! use sneq_runtime::store::{Error, MappedFlash, Store};
+//!
+//! fn install<F: MappedFlash>(store: &mut Store<F>, file: &[u8]) -> Result<(), Error> {
+//!     let mut update = store.update(file.len())?;
+//!     for packet in file.chunks(20) {
+//!         update.write(packet)?;
+//!     }
+//!     update.commit()
+//! }
+//! ```
+
+mod flash;
+#[cfg(test)]
+mod tests;
+
+use core::fmt;
+use core::ops::Range;
+
+use embedded_storage::nor_flash::NorFlashErrorKind;
+use sneq_formats::model::{self, Model};
+
+pub(crate) use flash::Writer;
+use flash::{BLOCK_BYTES, erase_page};
+pub use flash::{MappedFlash, RamFlash};
+
+/// Why a store cannot be made or updated. The model in use is unharmed by all of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The flash does not hold two such slots, or a slot is not a whole number of pages and of 256-byte blocks.
+    Layout,
+    /// The update is longer than the room for it.
+    TooLarge {
+        /// The most bytes that fit.
+        room: usize,
+    },
+    /// The update brought more or fewer bytes than it announced.
+    WrongLength,
+    /// The flash reported a fault, or did not read back what was written.
+    Flash(NorFlashErrorKind),
+    /// What was written does not open as a model.
+    Model(model::Error),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Layout => out.write_str("the flash does not hold two slots of whole pages"),
+            Error::TooLarge { room } => write!(out, "the update is longer than {room} bytes"),
+            Error::WrongLength => out.write_str("the update is not as long as it announced"),
+            Error::Flash(kind) => write!(out, "the flash failed: {kind}"),
+            Error::Model(error) => write!(out, "the new model does not open: {error}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// Two model slots at the start of a flash. What follows them is for the points that [`serve`](crate::serve) is sent.
+#[derive(Debug)]
+pub struct Store<F> {
+    flash: F,
+    slot_bytes: usize,
+}
+
+impl<F: MappedFlash> Store<F> {
+    /// A store with slots of `slot_bytes`. Nothing is written, and blank flash needs no formatting.
+    pub fn new(flash: F, slot_bytes: usize) -> Result<Self, Error> {
+        const {
+            assert!(
+                BLOCK_BYTES.is_multiple_of(F::WRITE_SIZE) && F::ERASE_SIZE.is_power_of_two(),
+                "the flash must write in units that divide 256 bytes, and erase in a power of two"
+            );
+        }
+        let fits = (1..=flash.mapped().len() / 2).contains(&slot_bytes);
+        if !fits || !slot_bytes.is_multiple_of(Self::UNIT) {
+            return Err(Error::Layout);
+        }
+        Ok(Store { flash, slot_bytes })
+    }
+
+    /// What every area is a multiple of.
+    const UNIT: usize = F::ERASE_SIZE.next_multiple_of(BLOCK_BYTES);
+
+    /// The largest model that fits.
+    pub fn slot_bytes(&self) -> usize {
+        self.slot_bytes
+    }
+
+    /// Opens the model in use. That reads all of it, so keep the result between queries.
+    pub fn model(&self) -> Result<Model<'_>, model::Error> {
+        open(&self.flash, self.slot_a()).or_else(|in_a| {
+            open(&self.flash, self.slot_b()).map_err(|in_b| match in_a {
+                // An empty A is usual, so B's fault says more.
+                model::Error::Erased | model::Error::Blank => in_b,
+                _ => in_a,
+            })
+        })
+    }
+
+    /// Starts to replace the model with a file of `length` bytes.
+    pub fn update(&mut self, length: usize) -> Result<Update<'_, F>, Error> {
+        let slot = match open(&self.flash, self.slot_a()) {
+            Ok(_) => self.slot_b(),
+            Err(_) => self.slot_a(),
+        };
+        let writer = Writer::new(&mut self.flash, slot.clone(), length)?;
+        Ok(Update { writer, slot })
+    }
+
+    /// Gives the flash back.
+    pub fn into_flash(self) -> F {
+        self.flash
+    }
+
+    /// The flash after the slots.
+    pub(crate) fn points(&self) -> &[u8] {
+        self.flash
+            .mapped()
+            .get(self.points_area())
+            .unwrap_or_default()
+    }
+
+    /// Starts to write `length` bytes after the slots.
+    pub(crate) fn write_points(&mut self, length: usize) -> Result<Writer<'_, F>, Error> {
+        let area = self.points_area();
+        Writer::new(&mut self.flash, area, length)
+    }
+
+    fn slot_a(&self) -> Range<usize> {
+        0..self.slot_bytes
+    }
+
+    fn slot_b(&self) -> Range<usize> {
+        self.slot_bytes..2 * self.slot_bytes
+    }
+
+    fn points_area(&self) -> Range<usize> {
+        2 * self.slot_bytes..self.flash.mapped().len() / Self::UNIT * Self::UNIT
+    }
+}
+
+fn open(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Model<'_>, model::Error> {
+    Model::open(flash.mapped().get(slot).unwrap_or_default())
+}
+
+/// A model on its way into the spare slot. Dropping it before the last byte keeps the old model.
+#[derive(Debug)]
+#[must_use = "an update counts once it is committed"]
+pub struct Update<'a, F> {
+    writer: Writer<'a, F>,
+    slot: Range<usize>,
+}
+
+impl<F: MappedFlash> Update<'_, F> {
+    /// Appends any number of bytes, erasing pages as they are reached. After an error, start again.
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.writer.write(bytes)
+    }
+
+    /// Checks the new model and makes it the one in use.
+    pub fn commit(self) -> Result<(), Error> {
+        self.writer.check_whole()?;
+        let is_slot_b = self.slot.start != 0;
+        open(self.writer.flash, self.slot).map_err(Error::Model)?;
+        if is_slot_b {
+            erase_page(self.writer.flash, 0)?;
+        }
+        Ok(())
+    }
+}
