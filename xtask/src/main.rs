@@ -1,5 +1,7 @@
 //! Set-up, firmware runs and benchmarks: `cargo xtask --help`.
 
+mod firmware;
+
 use anyhow::Result;
 use clap::Parser;
 
@@ -14,11 +16,14 @@ enum Task {
     DemoData(demo_data::Args),
     /// Run ruff and mypy on the benchmarks' Python peers
     LintPeers,
+    /// Build the firmware, run it in QEMU, and check its answers and its budgets
+    Firmware(firmware::Args),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
         Task::DemoData(args) => demo_data::run(&args),
         Task::LintPeers => python::lint(),
+        Task::Firmware(args) => firmware::run(args),
     }
 }

@@ -1,0 +1,69 @@
+//! The firmware that every board runs: it recommends, classifies, clusters and takes new models over a UART, and
+//! logs by defmt. A board's crate brings the UART and the flash.
+#![no_std]
+
+mod flash;
+
+use sneq_formats::message::Reply;
+use sneq_runtime::store::Store;
+
+pub use flash::{Controller, OnChipFlash};
+pub use sneq_formats::board::Board;
+pub use sneq_runtime::serve::Link;
+pub use sneq_runtime::store::MappedFlash;
+
+/// Serves for ever. `flash` starts at the board's first model slot.
+pub fn run(board: &Board, uart: impl Link, flash: impl MappedFlash, workspace: &mut [u8]) -> ! {
+    let store = Store::new(flash, board.slot_bytes as usize);
+    let mut store = defmt::unwrap!(store.ok(), "the flash does not hold two slots");
+    greet(board, &store);
+    let mut link = Logged(uart);
+    loop {
+        sneq_runtime::serve::serve(board.name, &mut link, &mut store, workspace);
+    }
+}
+
+/// Has its own frame, so that the model does not stay on the stack.
+#[inline(never)]
+fn greet(board: &Board, store: &Store<impl MappedFlash>) {
+    match store.model() {
+        Ok(model) => defmt::info!(
+            "sneq on {=str}: model {=u32:08x} of {=u32} nodes",
+            board.name,
+            model.checksum(),
+            model.nodes()
+        ),
+        Err(_) => defmt::warn!(
+            "sneq on {=str}: no model yet; send one with `sneq device push`",
+            board.name
+        ),
+    }
+}
+
+struct Logged<L>(L);
+
+impl<L: Link> Link for Logged<L> {
+    fn receive(&mut self) -> Option<u8> {
+        self.0.receive()
+    }
+
+    fn send(&mut self, frame: &[u8]) {
+        self.0.send(frame);
+    }
+
+    fn observe(&mut self, reply: &Reply<'_>) {
+        match reply {
+            Reply::Refused(refusal) => defmt::warn!("refused: {}", defmt::Display2Format(refusal)),
+            Reply::Info(info) => match info.model {
+                Ok(model) => defmt::info!("using model {=u32:08x}", model.checksum),
+                Err(_) => defmt::info!("using no model"),
+            },
+            Reply::Hits(hits) => {
+                for (node, score) in sneq_formats::message::unpack_hits(hits) {
+                    defmt::info!("recommended node {=u32}, score {=i64}", node, score);
+                }
+            }
+            _ => {}
+        }
+    }
+}

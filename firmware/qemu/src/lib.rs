@@ -1,0 +1,91 @@
+//! QEMU's three machines: their UART, flash and instruction counter. The log leaves by semihosting, which only
+//! an emulator or a debugger answers.
+#![no_std]
+
+#[cfg_attr(machine = "mps2-an386", path = "machine/mps2_an386.rs")]
+#[cfg_attr(machine = "microbit", path = "machine/microbit.rs")]
+#[cfg_attr(machine = "virt", path = "machine/virt.rs")]
+mod machine;
+pub mod meter;
+
+#[cfg(target_arch = "arm")]
+pub use cortex_m_rt::entry;
+use defmt_semihosting as _;
+pub use machine::{BOARD, Uart, flash};
+#[cfg(target_arch = "riscv32")]
+pub use riscv_rt::entry;
+
+/// What QEMU's loader put where the model slots are.
+pub fn loaded() -> &'static [u8] {
+    let (start, length) = (BOARD.model_address(), BOARD.store_bytes());
+    // SAFETY: the machine has this memory, and only the holder of `flash` may change it.
+    unsafe { core::slice::from_raw_parts(start as *const u8, length as usize) }
+}
+
+/// Ends the emulator with success.
+pub fn exit() -> ! {
+    semihosting::process::exit(0)
+}
+
+/// A peripheral's register, by its address.
+#[derive(Clone, Copy)]
+struct Register(usize);
+
+impl Register {
+    fn read(self) -> u32 {
+        // SAFETY: `machine` names only registers that the machine has.
+        unsafe { (self.0 as *const u32).read_volatile() }
+    }
+
+    fn write(self, value: u32) {
+        // SAFETY: as for reading.
+        unsafe { (self.0 as *mut u32).write_volatile(value) }
+    }
+}
+
+/// The machine's memory after the program, as flash.
+///
+/// # Safety
+///
+/// As for `flash`.
+#[cfg(not(machine = "microbit"))]
+unsafe fn memory_as_flash() -> sneq_runtime::store::RamFlash<'static> {
+    let (start, length) = (BOARD.model_address(), BOARD.store_bytes());
+    // SAFETY: the machine has this memory, and the caller promises that nothing else refers to it.
+    let memory = unsafe { core::slice::from_raw_parts_mut(start as *mut u8, length as usize) };
+    sneq_runtime::store::RamFlash(memory)
+}
+
+/// Sleeps until `is_ready`, which interrupt `number` announces. It is never taken, so it needs no handler.
+#[cfg(target_arch = "arm")]
+fn sleep_until(number: u32, is_ready: impl Fn() -> bool) {
+    const SET_ENABLED: Register = Register(0xe000_e100);
+    const CLEAR_PENDING: Register = Register(0xe000_e280);
+    while !is_ready() {
+        cortex_m::interrupt::disable();
+        SET_ENABLED.write(1 << number);
+        cortex_m::asm::wfi();
+        CLEAR_PENDING.write(1 << number);
+    }
+}
+
+#[panic_handler]
+fn panic(panic: &core::panic::PanicInfo) -> ! {
+    let place = panic.location().map(|place| (place.file(), place.line()));
+    defmt::error!("panicked at {}", place);
+    semihosting::process::exit(1)
+}
+
+#[cfg(target_arch = "arm")]
+#[cortex_m_rt::exception]
+unsafe fn HardFault(frame: &cortex_m_rt::ExceptionFrame) -> ! {
+    defmt::error!("hard fault at {=u32:#x}", frame.pc());
+    semihosting::process::exit(1)
+}
+
+#[cfg(target_arch = "riscv32")]
+#[unsafe(export_name = "ExceptionHandler")]
+extern "C" fn exception(_: &riscv_rt::TrapFrame) -> ! {
+    defmt::error!("exception at {=usize:#x}", riscv::register::mepc::read());
+    semihosting::process::exit(1)
+}

@@ -1,0 +1,108 @@
+//! What linking the runtime adds to a program: how much flash, and no panic, float routine or allocator.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use object::elf::PT_LOAD;
+use object::read::elf::{ElfFile32, ProgramHeader};
+use object::{LittleEndian, Object, ObjectSymbol};
+
+use super::cores::Core;
+use super::costs::Costs;
+use super::shell::output;
+use super::toolchain::{Toolchain, built};
+
+const PACKAGE: &str = "sneq-footprint";
+/// The function that the panic handler calls, and that does not exist.
+const PANIC_MARK: &str = "a_panic_is_reachable";
+
+/// Each program, and the one over which its size counts.
+const PROGRAMS: &[(&str, &str)] = &[("retrieve", "empty")];
+
+pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()> {
+    let target = core.target();
+    let cargo = || toolchain.cargo("build", PACKAGE, target);
+    let build_each = |cargo: &mut std::process::Command| {
+        let names = PROGRAMS
+            .iter()
+            .map(|program| program.0)
+            .chain(["empty", "every-call"]);
+        output(cargo.args(names.flat_map(|name| ["--bin", name])))
+    };
+    let build_control =
+        |cargo: &mut std::process::Command| output(cargo.args(["--bin", "control"]));
+    let can_panic = |outcome: Result<String>| match outcome {
+        Err(error) if error.to_string().contains(PANIC_MARK) => Ok(true),
+        outcome => outcome.map(|_| false),
+    };
+    let lenient = ["--features", "allow-panics"];
+
+    ensure!(
+        can_panic(build_control(&mut cargo()?))?,
+        "the check for panics misses the one in `control`"
+    );
+    build_control(cargo()?.args(lenient))?;
+    let control = unwanted_symbols(&built(target, "control"))?;
+    ensure!(
+        !control.is_empty(),
+        "the check for floats misses those in `control`"
+    );
+
+    let panics = can_panic(build_each(&mut cargo()?))?;
+    if panics {
+        build_each(cargo()?.args(lenient))?;
+    }
+    for (name, base) in PROGRAMS {
+        let added = flash_bytes(&built(target, name))? - flash_bytes(&built(target, base))?;
+        costs.record(name, core, added as f64)?;
+    }
+    let every_call = built(target, "every-call");
+    if panics {
+        bail!(
+            "a panic is reachable from the runtime. To see where:\n  \
+             arm-none-eabi-objdump -dlC {} | grep -B12 -E 'bl.*(panic|fail)'",
+            every_call.display()
+        );
+    }
+    let unwanted = unwanted_symbols(&every_call)?;
+    ensure!(
+        unwanted.is_empty(),
+        "the runtime links {}",
+        unwanted.join(", ")
+    );
+    Ok(())
+}
+
+/// The bytes of `program` that go into flash.
+pub fn flash_bytes(program: &Path) -> Result<u32> {
+    let bytes = fs::read(program)?;
+    let elf = ElfFile32::<LittleEndian>::parse(&*bytes)?;
+    let loaded =
+        (elf.elf_program_headers().iter()).filter(|header| header.p_type(LittleEndian) == PT_LOAD);
+    Ok(loaded.map(|header| header.p_filesz(LittleEndian)).sum())
+}
+
+/// The float routines and allocator calls in `program`. The M0 and RV32 have no FPU, so any float needs one.
+fn unwanted_symbols(program: &Path) -> Result<Vec<String>> {
+    let bytes = fs::read(program)?;
+    let elf = ElfFile32::<LittleEndian>::parse(&*bytes)?;
+    let names = elf.symbols().filter_map(|symbol| symbol.name().ok());
+    Ok(names
+        .filter(|name| is_unwanted(name))
+        .map(String::from)
+        .collect())
+}
+
+fn is_unwanted(symbol: &str) -> bool {
+    // libgcc's names have `sf` or `df` for the type, and Arm's have `f` or `d` at one end.
+    let is_float_routine = match (symbol.strip_prefix("__aeabi_"), symbol.strip_prefix("__")) {
+        (Some(arm), _) => arm.starts_with(['f', 'd']) || arm.ends_with("2f") || arm.ends_with("2d"),
+        (_, Some(gcc)) => !gcc.contains('_') && (gcc.contains("sf") || gcc.contains("df")),
+        _ => false,
+    };
+    is_float_routine
+        || ["compiler_builtins5float", "__rust_alloc", "malloc"]
+            .iter()
+            .any(|part| symbol.contains(part))
+}

@@ -1,0 +1,115 @@
+//! Building for other processors, with whatever is missing fetched into a cache outside the checkout.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::debian::{Debian, Program};
+use super::shell::{self, output, root};
+use super::targets;
+
+pub struct Toolchain {
+    cache: PathBuf,
+    debian: Debian,
+}
+
+impl Toolchain {
+    /// The cache is `SNEQ_CACHE`, else `sneq` in the user's cache folder.
+    pub fn new() -> Result<Toolchain> {
+        let named = |variable| env::var_os(variable).filter(|value| !value.is_empty());
+        let users_cache = (named("XDG_CACHE_HOME").map(PathBuf::from))
+            .or_else(|| Some(env::home_dir()?.join(".cache")));
+        let cache = (named("SNEQ_CACHE").map(PathBuf::from))
+            .or_else(|| Some(users_cache?.join("sneq")))
+            .context("set SNEQ_CACHE to a folder for the toolchains")?;
+        let cache = std::path::absolute(cache)?;
+        fs::create_dir_all(&cache).with_context(|| format!("cannot make {}", cache.display()))?;
+        let debian = Debian::new(&cache);
+        Ok(Toolchain { cache, debian })
+    }
+
+    /// Fetches `program` if need be, and returns the root under which it finds its own files.
+    pub fn require(&self, program: Program) -> Result<PathBuf> {
+        let _lock = self.lock()?;
+        self.debian.require(program)?;
+        Ok(self.debian.root_of(program))
+    }
+
+    /// A command for `program`, which is fetched if need be.
+    pub fn command(&self, program: Program) -> Result<Command> {
+        self.require(program)?;
+        self.debian.command(program.name)
+    }
+
+    /// A command for `name`, under which cargo can build for `target`.
+    pub fn cross(&self, name: &str, target: &str) -> Result<Command> {
+        let _lock = self.lock()?;
+        let mut command = shell::as_from_a_shell(self.debian.command(name)?);
+        // Flags meant for the host would replace the target's own, and move the counts.
+        command.env_remove("RUSTFLAGS");
+        if let Some(sysroot) = targets::require(&self.cache, target)? {
+            let flag = format!("--sysroot={}", sysroot.display());
+            command.env(targets::cargo_variable(target, "rustflags"), flag);
+        }
+        Ok(command)
+    }
+
+    /// `cargo VERB` on one package of the firmware workspace, optimised, for `target`.
+    pub fn cargo(&self, verb: &str, package: &str, target: &str) -> Result<Command> {
+        let mut cargo = self.cross(env!("CARGO"), target)?;
+        cargo.args([verb, "--release", "--package", package, "--target", target]);
+        in_firmware_workspace(&mut cargo);
+        Ok(cargo)
+    }
+
+    /// Builds one program of the firmware workspace.
+    pub fn build(&self, package: &str, program: &str, target: &str) -> Result<PathBuf> {
+        output(
+            self.cargo("build", package, target)?
+                .args(["--bin", program]),
+        )?;
+        Ok(built(target, program))
+    }
+
+    /// A command for one of the host programs in `firmware/tools`.
+    pub fn tool(&self, name: &str) -> Result<Command> {
+        let mut cargo = shell::cargo();
+        cargo.args([
+            "build",
+            "--profile",
+            "tools",
+            "--package",
+            "sneq-firmware-tools",
+        ]);
+        output(in_firmware_workspace(&mut cargo))?;
+        Ok(Command::new(target_folder().join("tools").join(name)))
+    }
+
+    /// Other checkouts share the cache.
+    fn lock(&self) -> Result<File> {
+        let file = File::create(self.cache.join("lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+}
+
+/// Where the firmware workspace is built.
+pub fn target_folder() -> PathBuf {
+    root().join("firmware/target")
+}
+
+/// Where cargo leaves `file` for `target`.
+pub fn built(target: &str, file: &str) -> PathBuf {
+    target_folder().join(target).join("release").join(file)
+}
+
+pub fn in_firmware_workspace(cargo: &mut Command) -> &mut Command {
+    cargo
+        .current_dir(root().join("firmware"))
+        .env("CARGO_TARGET_DIR", target_folder())
+        // The checks read the log, whatever level the user prefers.
+        .env("DEFMT_LOG", "info")
+}
