@@ -20,6 +20,11 @@ impl Python {
         Python::with("requirements.txt")
     }
 
+    /// PecanPy, Cleora, PyTorch, `implicit` and faiss.
+    pub fn embedders() -> Result<Python> {
+        Python::with("requirements-embedders.txt")
+    }
+
     fn with(requirements: &str) -> Result<Python> {
         let requirements = peers().join(requirements);
         let mut hasher = DefaultHasher::new();

@@ -1,1 +1,2 @@
 //! End-to-end tests of the built binary, in one executable so that they link once.
+mod manual;

@@ -8,7 +8,9 @@ use clap::{Parser, Subcommand};
 
 mod classify;
 mod inspect;
+mod manual;
 mod report;
+mod size;
 
 /// Graph recommendation and clustering for devices with kilobytes of RAM.
 #[derive(Parser)]
@@ -25,6 +27,10 @@ struct Cli {
 enum Command {
     Classify(classify::Args),
     Inspect(inspect::Args),
+    /// Print a shell's completion script
+    Completions(manual::CompletionsArgs),
+    /// Print the man page, or write one for each command
+    Man(manual::ManArgs),
 }
 
 /// Runs the command line: exit code 0 on success, 1 for bad input, 2 for bad usage.
@@ -45,6 +51,8 @@ fn run(cli: Cli) -> Result<()> {
         .num_threads(threads)
         .build_global()?;
     match cli.command {
+        Command::Completions(args) => manual::completions(args),
+        Command::Man(args) => manual::man(args),
         Command::Classify(args) => classify::run(args),
         Command::Inspect(args) => inspect::run(args),
     }
