@@ -16,6 +16,7 @@ pub(super) const BIAS: &str = "bias";
 pub(super) const NAMES: &str = "names";
 pub(super) const DISPLAY: &str = "display";
 pub(super) const CLASSES: &str = "classes";
+pub(super) const EDGES: &str = "edges";
 const TABLE: &str = "table";
 
 /// One named part of a model file.

@@ -5,6 +5,9 @@
 mod classes;
 mod codes;
 mod container;
+#[cfg(feature = "alloc")]
+mod edge_parts;
+mod edges;
 mod error;
 mod names;
 #[cfg(feature = "alloc")]
@@ -15,6 +18,9 @@ mod view;
 pub use classes::Classes;
 pub use codes::{BLOCK_NODES, Code};
 pub use container::Section;
+#[cfg(feature = "alloc")]
+pub use edge_parts::EdgeParts;
+pub use edges::{Cursor, Edges, SIGNALS};
 pub use error::{Error, SectionName};
 pub use names::{Name, Names};
 #[cfg(feature = "alloc")]

@@ -3,8 +3,10 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, NAMES, Outline, SHAPE, WORDS, put};
-use super::{Error, Model, Names, Section, Shape, codes, names, view};
+use super::container::{
+    self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, Outline, SHAPE, WORDS, put,
+};
+use super::{EdgeParts, Error, Model, Names, Section, Shape, codes, names, view};
 
 /// A model as plain vectors: what a trainer fills in, and what an editor changes and writes again.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,8 @@ pub struct ModelParts {
     pub display_names: Option<Vec<String>>,
     /// The classes, if there are any.
     pub classes: Vec<Class>,
+    /// The graph's edges, with a list for every node.
+    pub edges: Option<EdgeParts>,
 }
 
 /// One class, which scores `vector · x + intercept` on a node's decoded integer vector x.
@@ -54,6 +58,7 @@ impl ModelParts {
             names: None,
             display_names: None,
             classes: Vec::new(),
+            edges: None,
         }
     }
 
@@ -85,6 +90,7 @@ impl ModelParts {
                     .flat_map(|entry| entry.to_le_bytes())
                     .collect(),
             ),
+            (EDGES, true, self.packed_edges()?),
             (CLASSES, false, self.packed_classes()?),
             (
                 NAMES,
@@ -133,6 +139,11 @@ impl ModelParts {
         is_valid
             .then(|| codes::pack(self.shape, &self.codes))
             .ok_or(Error::bad(CODES))
+    }
+
+    fn packed_edges(&self) -> Result<Vec<u8>, Error> {
+        let packed = self.edges.as_ref().map(|edges| edges.pack(self.nodes()));
+        packed.unwrap_or(Some(Vec::new())).ok_or(Error::bad(EDGES))
     }
 
     fn packed_names(&self, section: &str, list: Option<&[String]>) -> Result<Vec<u8>, Error> {
@@ -207,6 +218,7 @@ impl From<&Model<'_>> for ModelParts {
             names: model.has_names().then(|| owned(model.names())),
             display_names: model.display_names().map(owned),
             classes: classes.collect(),
+            edges: model.edges().map(EdgeParts::from),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, NAMES, Outline, SHAPE, WORDS};
-use super::{Classes, Code, Error, Names, Section, SectionName, Shape, codes};
+use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, Outline, SHAPE, WORDS};
+use super::{Classes, Code, Edges, Error, Names, Section, SectionName, Shape, codes};
 
 /// A model, read in place from flash or memory at any alignment.
 ///
@@ -24,15 +24,25 @@ pub struct Model<'a> {
     names: &'a [u8],
     display_names: &'a [u8],
     classes: &'a [u8],
+    edges: &'a [u8],
 }
 
-const KNOWN_SECTIONS: [&str; 7] = [SHAPE, WORDS, CODES, BIAS, NAMES, DISPLAY, CLASSES];
+const KNOWN_SECTIONS: [&str; 8] = [SHAPE, WORDS, CODES, BIAS, NAMES, DISPLAY, CLASSES, EDGES];
 
 impl<'a> Model<'a> {
     /// Checks `bytes`, which may go on past the model's end.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = container::check(bytes)?;
-        let [outline, words, codes, bias, names, display_names, classes] = known_sections(file)?;
+        let [
+            outline,
+            words,
+            codes,
+            bias,
+            names,
+            display_names,
+            classes,
+            edges,
+        ] = known_sections(file)?;
         let outline = match container::take::<Outline>(outline) {
             Some((outline, [])) if outline.is_valid() => outline,
             _ => return Err(Error::bad(SHAPE)),
@@ -64,6 +74,8 @@ impl<'a> Model<'a> {
             Some(DISPLAY)
         } else if !classes.is_empty() && !classes_are_valid() {
             Some(CLASSES)
+        } else if !edges.is_empty() && !Edges::new(nodes, edges).is_valid() {
+            Some(EDGES)
         } else {
             None
         };
@@ -91,6 +103,7 @@ impl<'a> Model<'a> {
             names,
             display_names,
             classes,
+            edges,
         })
     }
 
@@ -208,6 +221,11 @@ impl<'a> Model<'a> {
     /// The classes, if the model was trained with labels.
     pub fn classes(&self) -> Option<Classes<'a>> {
         Classes::read(self.shape.dims(), self.classes)
+    }
+
+    /// The graph's edges, if the model was trained `--with-edges`.
+    pub fn edges(&self) -> Option<Edges<'a>> {
+        (!self.edges.is_empty()).then(|| Edges::new(self.nodes, self.edges))
     }
 }
 

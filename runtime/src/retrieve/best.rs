@@ -1,5 +1,7 @@
 //! The best hits so far, kept in the caller's slice.
 
+use super::heap;
+
 /// A recommended node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Hit {
@@ -71,21 +73,6 @@ impl<'a> Best<'a> {
     }
 }
 
-fn replace_root(heap: &mut [Hit], hit: Hit) {
-    let mut hole = 0;
-    loop {
-        let left = 2 * hole + 1;
-        let worse = match heap.get(left..) {
-            Some([first, second, ..]) => left + usize::from(first.beats(second)),
-            _ => left,
-        };
-        let sinks_past = heap.get(worse).copied().filter(|child| hit.beats(child));
-        if let Some(place) = heap.get_mut(hole) {
-            *place = sinks_past.unwrap_or(hit);
-        }
-        if sinks_past.is_none() {
-            return;
-        }
-        hole = worse;
-    }
+fn replace_root(hits: &mut [Hit], hit: Hit) {
+    heap::sink(hits, 0, hit, Hit::beats);
 }

@@ -22,6 +22,8 @@ pub enum Error {
     TooMuchWeight,
     /// The model was trained without labels.
     NoClasses,
+    /// The model has edges, and the runtime was built without its `edges` feature.
+    EdgesNotBuilt,
 }
 
 impl Error {
@@ -43,6 +45,9 @@ impl fmt::Display for Error {
                 out,
                 "the weights of a set may add up to at most {MAX_TOTAL_WEIGHT}"
             ),
+            Error::EdgesNotBuilt => {
+                out.write_str("the model has edges; build sneq-runtime with its `edges` feature")
+            }
             Error::NoClasses => out.write_str("the model has no classes"),
         }
     }

@@ -21,6 +21,7 @@
 
 mod best;
 mod error;
+mod heap;
 mod query;
 mod ranking;
 mod retriever;
@@ -30,6 +31,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod vector;
+mod walk;
 
 pub use best::Hit;
 pub use error::Error;

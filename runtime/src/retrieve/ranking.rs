@@ -5,6 +5,7 @@ use sneq_formats::model::Model;
 use super::best::Best;
 use super::table::QueryTable;
 use super::vector::QueryVector;
+use super::walk::{Strands, Walk};
 use super::{Filter, Hit, Query};
 
 pub(super) struct Ranking<'a, 'hits> {
@@ -13,42 +14,91 @@ pub(super) struct Ranking<'a, 'hits> {
     pub filter: &'a Filter<'a>,
     pub vector: QueryVector<'a>,
     pub table: QueryTable<'a>,
+    pub walk: Option<Walk<'a>>,
     pub best: Best<'hits>,
     /// A node whose deficit is larger cannot be among the best.
     pub slack: u32,
 }
 
-impl Ranking<'_, '_> {
-    /// Scores `node` exactly, and keeps it if it is allowed and among the best so far.
+impl<'a> Ranking<'a, '_> {
+    /// Keeps a node that the scan found, if it is allowed and among the best so far.
     #[inline(never)]
     pub fn offer(&mut self, node: u32) {
+        // A node that the walks reach was offered before, with its evidence.
+        if let Some(hit) = self.worthy(node, self.slack, 0)
+            && self
+                .walk()
+                .is_none_or(|walk| walk.evidence_for(node).is_none())
+        {
+            self.keep(hit);
+        }
+    }
+
+    /// Offers every node that the walks reach. They tend to be the best, which speeds up the scan.
+    pub fn offer_reached(&mut self, strands: Strands<'_>) {
+        if let Some(&walk) = self.walk() {
+            walk.for_each_reached(strands, |node, signals| {
+                self.offer_with(node, walk.evidence(signals))
+            });
+        }
+    }
+
+    /// Offers each of `nodes` once, in place of a scan.
+    pub fn offer_list(&mut self, nodes: &[u32]) {
+        let mut highest = None;
+        for &node in nodes {
+            // A rising list has no repeats to look for.
+            if Some(node) > highest || !self.best.holds(node) {
+                let evidence = self.walk().and_then(|walk| walk.evidence_for(node));
+                self.offer_with(node, evidence.unwrap_or(0));
+            }
+            highest = highest.max(Some(node));
+        }
+    }
+
+    fn offer_with(&mut self, node: u32, evidence: i64) {
+        let slack = self
+            .table
+            .slack(self.best.threshold().saturating_sub(evidence));
+        if let Some(hit) = self.worthy(node, slack, evidence) {
+            self.keep(hit);
+        }
+    }
+
+    /// The node with its exact score, if it is allowed and would be kept.
+    #[inline]
+    fn worthy(&self, node: u32, slack: u32, evidence: i64) -> Option<Hit> {
         let code = self
             .model
             .code(node)
-            .filter(|_| self.model.candidates().contains(&node));
-        let Some(deficit) = code.and_then(|code| self.table.deficit(code, self.slack)) else {
-            return;
-        };
+            .filter(|_| self.model.candidates().contains(&node))?;
+        let deficit = self.table.deficit(code, slack)?;
         let score = self
             .table
             .exact_score(deficit)
             .unwrap_or_else(|| self.vector.score(node));
-        let hit = Hit { node, score };
-        if self.best.would_keep(&hit) && !self.query.contains(node) && self.filter.allows(node) {
-            self.best.keep(hit);
-            self.slack = self.table.slack(self.best.threshold());
-        }
+        let hit = Hit {
+            node,
+            score: score + evidence,
+        };
+        let is_worthy = self.best.would_keep(&hit)
+            && !self.query.contains(node)
+            && self
+                .walk()
+                .is_none_or(|walk| !walk.is_known(self.query, node))
+            && self.filter.allows(node);
+        is_worthy.then_some(hit)
     }
 
-    /// Offers each of `nodes` once.
-    pub fn offer_list(&mut self, nodes: &[u32]) {
-        let mut highest = None;
-        for &node in nodes {
-            // An ascending list has no repeats to look for.
-            if Some(node) > highest || !self.best.holds(node) {
-                self.offer(node);
-            }
-            highest = highest.max(Some(node));
-        }
+    #[inline]
+    fn keep(&mut self, hit: Hit) {
+        self.best.keep(hit);
+        self.slack = self.table.slack(self.best.threshold());
+    }
+
+    /// Without the feature this is plainly `None`, so no walking is linked.
+    #[inline]
+    fn walk(&self) -> Option<&Walk<'a>> {
+        self.walk.as_ref().filter(|_| cfg!(feature = "edges"))
     }
 }

@@ -1,12 +1,13 @@
 //! The door to retrieval: a model and a workspace.
 
-use sneq_formats::model::{Model, Shape};
+use sneq_formats::model::{Model, SIGNALS, Shape};
 
 use super::best::Best;
 use super::ranking::Ranking;
 use super::scan::{Method, Scanner};
 use super::table::QueryTable;
 use super::vector::QueryVector;
+use super::walk::{self, Strands, Walk};
 use super::{Error, Filter, Hit, Query, Search};
 
 /// How to go through the codes. The answers are the same.
@@ -22,7 +23,7 @@ pub enum Scan {
 impl Scan {
     /// The workspace that a [`Retriever`] needs for `model`. It is the same on every target.
     pub fn workspace_bytes(self, model: &Model<'_>) -> usize {
-        self.workspace_bytes_for(model.shape())
+        self.workspace_bytes_for(model.shape()) + 4 * walk_words(model)
     }
 
     /// The workspace for any model of `shape` that has no edges.
@@ -39,11 +40,30 @@ impl Scan {
     }
 }
 
+fn walk_words(model: &Model<'_>) -> usize {
+    model
+        .edges()
+        .map_or(0, |edges| walk::workspace_words(edges.beam()))
+}
+
+fn start_walk<'a>(
+    model: &Model<'a>,
+    query: Query<'_>,
+    room: &'a mut [u32],
+) -> Option<(Walk<'a>, Strands<'a>)> {
+    let edges = model.edges().filter(|_| cfg!(feature = "edges"))?;
+    Some(Walk::new(edges, model.candidates().start, query, room))
+}
+
 /// Answers queries on one model, in a workspace that the caller owns.
+///
+/// With a model that has edges, it hides the query's known neighbours and adds evidence from short
+/// walks to the scores.
 pub struct Retriever<'a> {
     model: &'a Model<'a>,
     vector: &'a mut [i32],
     deficits: &'a mut [u32],
+    walks: &'a mut [u32],
     rounded: &'a mut [u8],
     pub(super) method: Method,
 }
@@ -51,15 +71,20 @@ pub struct Retriever<'a> {
 impl<'a> Retriever<'a> {
     /// Needs [`Scan::workspace_bytes`] of `workspace`, at any alignment. This is quick: all the work is in the queries.
     pub fn new(model: &'a Model<'a>, scan: Scan, workspace: &'a mut [u8]) -> Result<Self, Error> {
+        if model.edges().is_some() && !cfg!(feature = "edges") {
+            return Err(Error::EdgesNotBuilt);
+        }
         let needed = scan.workspace_bytes(model);
         let carve = |workspace: &'a mut [u8]| {
             let (_, words, _) = bytemuck::pod_align_to_mut::<u8, u32>(workspace.get_mut(..needed)?);
             let (vector, words) = words.split_at_mut_checked(model.shape().dims())?;
-            let (deficits, rounded) = words.split_at_mut_checked(model.shape().total_words())?;
+            let (deficits, words) = words.split_at_mut_checked(model.shape().total_words())?;
+            let (walks, rounded) = words.split_at_mut_checked(walk_words(model))?;
             Some(Retriever {
                 model,
                 vector: bytemuck::cast_slice_mut(vector),
                 deficits,
+                walks,
                 rounded: bytemuck::cast_slice_mut(rounded),
                 method: match scan {
                     Scan::Small => Method::Plain,
@@ -94,24 +119,44 @@ impl<'a> Retriever<'a> {
         let scanner = Scanner::new(self.method, &table, self.rounded);
         let best = Best::new(hits);
         let slack = table.slack(best.threshold());
-        Ok(Search::new(
-            Ranking {
-                model,
-                query,
-                filter,
-                vector,
-                table,
-                best,
-                slack,
-            },
-            scanner,
-        ))
+        let (walk, strands) = start_walk(model, query, self.walks).unzip();
+        let mut ranking = Ranking {
+            model,
+            query,
+            filter,
+            vector,
+            table,
+            walk,
+            best,
+            slack,
+        };
+        if let (Some(strands), None) = (strands, filter.only) {
+            ranking.offer_reached(strands);
+        }
+        Ok(Search::new(ranking, scanner))
     }
 
     /// The score that [`top_k`](Self::top_k) gives `target`, whether or not it could be an answer.
     pub fn score(&mut self, query: Query<'_>, target: u32) -> Result<i64, Error> {
         Error::check_node(target, self.model.nodes())?;
-        Ok(QueryVector::new(self.model, query, self.vector)?.score(target))
+        let score = QueryVector::new(self.model, query, self.vector)?.score(target);
+        let evidence = start_walk(self.model, query, self.walks)
+            .and_then(|(walk, _)| walk.evidence_for(target));
+        Ok(score + evidence.unwrap_or(0))
+    }
+
+    /// Calls `visit` with each node that walks from `source` reach, in rising order, and the signals
+    /// of which its evidence is a weighted sum. A trainer fits the weights to them.
+    pub fn for_each_reached(
+        &mut self,
+        source: u32,
+        visit: impl FnMut(u32, &[i32; SIGNALS]),
+    ) -> Result<(), Error> {
+        Error::check_node(source, self.model.nodes())?;
+        if let Some((walk, strands)) = start_walk(self.model, Query::Node(source), self.walks) {
+            walk.for_each_reached(strands, visit);
+        }
+        Ok(())
     }
 
     /// The score of `node` in each class, in the order of the model's class names.

@@ -41,10 +41,10 @@ pub(super) fn random_parts(shape: Shape, nodes: usize, seed: u32) -> ModelParts 
 }
 
 /// Each node's vector and bias, in the plainest way.
-struct Oracle(Vec<(Vec<i64>, i64)>);
+pub(super) struct Oracle(Vec<(Vec<i64>, i64)>);
 
 impl Oracle {
-    fn new(parts: &ModelParts) -> Self {
+    pub fn new(parts: &ModelParts) -> Self {
         let shape = parts.shape;
         let decode = |code: &[u8]| {
             let entries = code
@@ -66,7 +66,7 @@ impl Oracle {
         Oracle(parts.codes.chunks(shape.codebooks()).map(decode).collect())
     }
 
-    fn score(&self, query: Query<'_>, target: u32) -> i64 {
+    pub fn score(&self, query: Query<'_>, target: u32) -> i64 {
         let (b, bias) = &self.0[target as usize];
         let pair = |source: u32| {
             2 * self.0[source as usize]

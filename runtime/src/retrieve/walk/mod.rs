@@ -1,0 +1,202 @@
+//! Evidence from a model's edges: the mass that short random walks carry from the query to a node.
+//!
+//! At each step only a *beam* of nodes, those that send most along each edge, goes on. That bounds
+//! the RAM, and since the model fixes the beam, every machine gives the same answer.
+
+mod frontier;
+mod merge;
+#[cfg(all(test, feature = "edges"))]
+mod tests;
+
+use sneq_formats::model::{Edges, SIGNALS};
+
+use super::Query;
+use frontier::{Frontier, Source, VACANT, shares_of};
+use merge::{Merge, Strand};
+
+/// Walks of 2, 3 and 4 steps count. Each leaves from the frontier one step short of its end.
+const FRONTIERS: usize = 3;
+/// The mass with which a walk starts.
+const WHOLE: u32 = 1 << 31;
+
+/// The workspace that walks take, in 32-bit words.
+pub(super) const fn workspace_words(beam: usize) -> usize {
+    FRONTIERS * beam * (size_of::<Source>() + size_of::<Strand>()) / 4
+}
+
+/// What reaches one node from each frontier. The masses add up to at most [`WHOLE`] each.
+#[derive(Default)]
+struct Arrivals {
+    mass: [u32; FRONTIERS],
+    edges: [u32; FRONTIERS],
+}
+
+impl Arrivals {
+    fn add(&mut self, frontier: usize, share: u32) {
+        if let (Some(mass), Some(edges)) =
+            (self.mass.get_mut(frontier), self.edges.get_mut(frontier))
+        {
+            *mass = mass.saturating_add(share);
+            *edges += 1;
+        }
+    }
+}
+
+/// The walks of one query.
+#[derive(Clone, Copy)]
+pub(super) struct Walk<'a> {
+    edges: Edges<'a>,
+    /// The frontiers, one after the other.
+    sources: &'a [Source],
+    /// The sum of the query's positive weights.
+    weight: u32,
+    /// The number of edges by which the walk may leave the query.
+    degree: u32,
+}
+
+/// Room for going through the nodes that a [`Walk`] reaches.
+pub(super) struct Strands<'a>(&'a mut [Strand]);
+
+impl<'a> Walk<'a> {
+    /// `users` is the number of the model's users, and `room` has [`workspace_words`].
+    pub fn new(
+        edges: Edges<'a>,
+        users: u32,
+        query: Query<'_>,
+        room: &'a mut [u32],
+    ) -> (Self, Strands<'a>) {
+        let beam = edges.beam();
+        let (sources, strands) = room
+            .split_at_mut_checked(FRONTIERS * beam * 2)
+            .unwrap_or_default();
+        let (sources, strands) = (sources.as_chunks_mut().0, strands.as_chunks_mut().0);
+        let (first, rest) = sources.split_at_mut_checked(beam).unwrap_or_default();
+        let (second, third) = rest.split_at_mut_checked(beam).unwrap_or_default();
+
+        let liked = || query.members().filter(|member| member.weight > 0);
+        let weight: u32 = liked().map(|member| member.weight as u32).sum();
+        // A history of items stands for a user, whose walk has taken its first step.
+        let is_history = users > 0 && liked().all(|member| member.node >= users);
+        let mut start = Frontier::new(if is_history { first } else { third });
+        let mut degree = 0u32;
+        for member in liked() {
+            let mass = WHOLE.checked_div(weight).unwrap_or(0) * member.weight as u32;
+            start.admit(member.node, mass, || edges.degree(member.node));
+            degree = degree.saturating_add(if is_history {
+                1
+            } else {
+                edges.degree(member.node)
+            });
+        }
+
+        let mut step = |from: &[Source], to: &mut [Source]| {
+            let (mut merge, mut next) = (Merge::new(edges, from, strands), Frontier::new(to));
+            loop {
+                let mut mass = 0u32;
+                let arrive =
+                    |source| mass = mass.saturating_add(from.get(source).unwrap_or(&VACANT)[1]);
+                match merge.next(arrive) {
+                    Some(node) if query.contains(node) => {}
+                    Some(node) => next.admit(node, mass, || edges.degree(node)),
+                    None => break,
+                }
+            }
+        };
+        if !is_history {
+            step(third, first);
+        }
+        step(first, second);
+        step(second, third);
+        (
+            Walk {
+                edges,
+                sources,
+                weight,
+                degree,
+            },
+            Strands(strands),
+        )
+    }
+
+    /// Whether `node` is linked to one of the query's nodes.
+    pub fn is_known(&self, query: Query<'_>, node: u32) -> bool {
+        self.edges
+            .neighbours(node)
+            .any(|neighbour| query.contains(neighbour))
+    }
+
+    /// Calls `visit` with each node that is reached, in rising order, and its signals.
+    pub fn for_each_reached(
+        &self,
+        strands: Strands<'_>,
+        mut visit: impl FnMut(u32, &[i32; SIGNALS]),
+    ) {
+        let beam = self.edges.beam();
+        let mut merge = Merge::new(self.edges, self.sources, strands.0);
+        loop {
+            let mut arrivals = Arrivals::default();
+            let arrive = |source: usize| {
+                let frontier = usize::from(source >= beam) + usize::from(source >= 2 * beam);
+                arrivals.add(frontier, self.sources.get(source).unwrap_or(&VACANT)[1]);
+            };
+            let Some(node) = merge.next(arrive) else {
+                return;
+            };
+            visit(node, &self.signals(node, &arrivals));
+        }
+    }
+
+    /// The evidence for one node, found from its side, or `None` if it is not reached.
+    pub fn evidence_for(&self, node: u32) -> Option<i64> {
+        let (beam, mut arrivals) = (self.edges.beam(), Arrivals::default());
+        for neighbour in self.edges.neighbours(node) {
+            for frontier in 0..FRONTIERS {
+                let sources = self.sources.get(frontier * beam..(frontier + 1) * beam);
+                shares_of(sources.unwrap_or_default(), neighbour)
+                    .for_each(|share| arrivals.add(frontier, share));
+            }
+        }
+        (arrivals.edges != [0; FRONTIERS]).then(|| self.evidence(&self.signals(node, &arrivals)))
+    }
+
+    /// At most 2¹⁸ × 2⁴ × 2³¹ × 2⁵ in size.
+    pub fn evidence(&self, signals: &[i32; SIGNALS]) -> i64 {
+        let terms = self
+            .edges
+            .weights()
+            .zip(signals)
+            .map(|(weight, &signal)| i64::from(weight) * i64::from(signal));
+        i64::from(self.weight) * (terms.sum::<i64>() >> 8)
+    }
+
+    /// In 256ths.
+    fn signals(&self, node: u32, arrivals: &Arrivals) -> [i32; SIGNALS] {
+        let Arrivals {
+            mass: [two, three, four],
+            edges,
+        } = *arrivals;
+        let any = |mass| i32::from(mass > 0) << 8;
+        [
+            1 << 8,
+            log2(self.degree),
+            log2(self.edges.degree(node)),
+            log2(two / 4 + three / 4 + four / 4),
+            any(two),
+            log2(two),
+            log2(edges[0]),
+            any(three),
+            log2(three),
+            log2(edges[1]),
+            any(four),
+            log2(four),
+            log2(edges[2]),
+        ]
+    }
+}
+
+/// In 256ths, along a straight line between powers of two. Zero gives zero.
+fn log2(value: u32) -> i32 {
+    value.checked_ilog2().map_or(0, |whole| {
+        (whole << 8 | (value << (31 - whole)) >> 23 & 0xFF) as i32
+    })
+}

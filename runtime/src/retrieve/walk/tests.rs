@@ -1,0 +1,168 @@
+//! Evidence against a naive oracle.
+
+extern crate std;
+
+use core::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::prelude::rust_2024::*;
+use std::vec;
+
+use proptest::prelude::*;
+use sneq_formats::model::{EdgeParts, Model, ModelParts, SIGNALS, Shape};
+
+use crate::retrieve::tests::{Oracle, random_parts, seeded, top_k};
+use crate::retrieve::{Filter, Hit, Query, Retriever, Scan, Weighted};
+
+fn with_edges(
+    nodes: usize,
+    pairs: &[(u32, u32)],
+    beam: u32,
+    weights: [i32; SIGNALS],
+) -> ModelParts {
+    let mut lists = vec![BTreeSet::new(); nodes];
+    for &(a, b) in pairs {
+        lists[a as usize].insert(b);
+        lists[b as usize].insert(a);
+    }
+    let mut parts = random_parts(Shape::new(12, 16, 2).unwrap(), nodes, 5);
+    parts.edges = Some(EdgeParts {
+        neighbours: lists.into_iter().map(Vec::from_iter).collect(),
+        beam,
+        weights,
+    });
+    parts
+}
+
+/// The specification, word for word, with no bound on memory.
+fn evidence(parts: &ModelParts, set: &[Weighted], target: u32) -> i64 {
+    let edges = parts.edges.as_ref().unwrap();
+    let degree = |node: u32| edges.neighbours[node as usize].len() as u64;
+    let narrow = |masses: Vec<(u32, u64)>| {
+        let shares = masses
+            .into_iter()
+            .filter_map(|(node, mass)| Some((node, mass.checked_div(degree(node))?)));
+        let mut shares: Vec<_> = shares.filter(|&(_, share)| share > 0).collect();
+        shares.sort_by_key(|&(node, share)| (Reverse(share), node));
+        shares.truncate(edges.beam as usize);
+        shares
+    };
+    let arrivals = |frontier: &[(u32, u64)], node: u32| {
+        let next_to = frontier
+            .iter()
+            .filter(|(source, _)| edges.neighbours[*source as usize].contains(&node));
+        next_to.fold((0, 0), |(mass, count), (_, share)| {
+            (mass + share, count + 1)
+        })
+    };
+    let step = |frontier: &[(u32, u64)]| {
+        let others =
+            (0..parts.nodes() as u32).filter(|&node| set.iter().all(|member| member.node != node));
+        narrow(
+            others
+                .map(|node| (node, arrivals(frontier, node).0))
+                .collect(),
+        )
+    };
+
+    let liked: Vec<_> = set.iter().filter(|member| member.weight > 0).collect();
+    let weight: u64 = liked.iter().map(|member| member.weight as u64).sum();
+    let start = narrow(
+        liked
+            .iter()
+            .map(|member| (member.node, (1 << 31) / weight * member.weight as u64))
+            .collect(),
+    );
+    let is_history = parts.users > 0 && liked.iter().all(|member| member.node >= parts.users);
+    let first = if is_history { start } else { step(&start) };
+    let second = step(&first);
+    let third = step(&second);
+    let arrived = [first, second, third].map(|frontier| arrivals(&frontier, target));
+    if arrived == [(0, 0); 3] {
+        return 0;
+    }
+
+    let log2 = |value: u64| {
+        value.checked_ilog2().map_or(0, |whole| {
+            256 * u64::from(whole) + ((256 * value) >> whole) - 256
+        })
+    };
+    let exits = liked
+        .iter()
+        .map(|member| if is_history { 1 } else { degree(member.node) })
+        .sum();
+    let mut signals = vec![
+        256,
+        log2(exits),
+        log2(degree(target)),
+        log2(arrived.iter().map(|(mass, _)| mass / 4).sum()),
+    ];
+    signals.extend(
+        arrived
+            .iter()
+            .flat_map(|&(mass, count)| [256 * u64::from(mass > 0), log2(mass), log2(count)]),
+    );
+    let sum: i64 = signals
+        .iter()
+        .zip(edges.weights)
+        .map(|(&signal, weight)| signal as i64 * i64::from(weight))
+        .sum();
+    weight as i64 * sum.div_euclid(256)
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn scores_and_answers_equal_the_oracle(
+        nodes in 2..150u32,
+        pairs in prop::collection::vec(any::<(u32, u32)>(), 0..400),
+        beam in prop_oneof![1..6u32, 1..80u32],
+        weights in prop_oneof![prop::array::uniform13(-9000..20_000), any::<[i32; SIGNALS]>()],
+        members in prop::collection::vec((any::<u32>(), prop_oneof![-1..4i16, any::<i16>()]), 1..5),
+        (is_bipartite, is_single, is_listed) in any::<(bool, bool, bool)>(),
+        k in 0..40usize,
+    ) {
+        let users = if is_bipartite { nodes / 2 } else { 0 };
+        let sources = if is_bipartite { users } else { nodes };
+        let pairs: Vec<_> = pairs.iter().map(|(a, b)| (a % sources, users + b % (nodes - users))).collect();
+        let mut parts = with_edges(nodes as usize, &pairs, beam, weights);
+        parts.users = users;
+        let mut set: Vec<_> = members.iter().map(|&(node, weight)| Weighted { node: node % nodes, weight }).collect();
+        if is_single {
+            set = vec![Weighted { weight: 1, ..set[0] }];
+        }
+        let query = if is_single { Query::Node(set[0].node) } else { Query::Set(&set) };
+
+        let file = parts.to_bytes().unwrap();
+        let model = Model::open(&file).unwrap();
+        prop_assert_eq!(&ModelParts::from(&model), &parts);
+        let mut workspace = vec![0xA5; Scan::Small.workspace_bytes(&model)];
+        let mut retriever = Retriever::new(&model, Scan::Small, &mut workspace).unwrap();
+        let oracle = Oracle::new(&parts);
+        let mut expected = Vec::new();
+        for node in users..nodes {
+            let score = oracle.score(query, node) + evidence(&parts, &set, node);
+            prop_assert_eq!(retriever.score(query, node), Ok(score));
+            let is_known = |own: u32| own == node || pairs.contains(&(own, node)) || pairs.contains(&(node, own));
+            expected.extend(set.iter().all(|member| !is_known(member.node)).then_some(Hit { node, score }));
+        }
+        expected.sort_by_key(|hit| (Reverse(hit.score), hit.node));
+        expected.truncate(k);
+        let everything: Vec<u32> = (0..nodes + 2).collect();
+        let filter = if is_listed { Filter::default().only(&everything) } else { Filter::default() };
+        prop_assert_eq!(top_k(&parts, query, &filter, k), expected);
+    }
+}
+
+#[test]
+fn common_neighbours_lift_a_node_and_known_ones_are_hidden() {
+    let mut weights = [0; SIGNALS];
+    (weights[4], weights[6]) = (100, 10);
+    let mut parts = with_edges(6, &[(0, 1), (0, 2), (1, 4), (2, 4), (2, 3)], 8, weights);
+    parts.words.fill(0);
+    let hits = top_k(&parts, Query::Node(0), &Filter::default(), 6);
+    assert_eq!(
+        hits,
+        [(4, 110), (3, 100), (5, 0)].map(|(node, score)| Hit { node, score })
+    );
+}
