@@ -1,6 +1,7 @@
 //! Recommendation and clustering in integers.
 #![no_std]
 
+pub mod cluster;
 pub mod retrieve;
 pub mod serve;
 pub mod store;

@@ -1,0 +1,198 @@
+//! The largest eigenvalues and their vectors, one after another, by conjugate gradients on the
+//! Rayleigh quotient.
+//!
+//! Each iteration takes one product with the kernel, turns the vector x as far towards a search
+//! direction d as raises the quotient most, and makes a new direction from the residual r. That needs
+//! no shift for a kernel with negative eigenvalues, no bound on the spectrum, and only three short
+//! vectors and a wide one. Eigenvalues and the residual's length are in Q16 of the kernel's integers.
+
+use super::fixed::{at, bits, divide, mul_div, put, root, row, shift, split};
+use super::job::Job;
+use super::vector::{
+    Direction, SHORT_BITS, UNIT, add, component, dot, narrow, peak_bits, remove, rescale,
+};
+use super::workspace::Spectrum;
+
+/// The most iterations for one eigenvector.
+const MAX_ITERATIONS: u32 = 500;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Solver {
+    /// Whether the wanted eigenvalues crowd just below the first, as a graph's do.
+    pub crowded: bool,
+    /// The bits that a direction may have.
+    pub input_bits: i32,
+    /// Whether an eigenvector that k-means uses ran out of iterations.
+    pub gave_up: bool,
+    pub products: u32,
+    /// The eigenvector being sought.
+    index: usize,
+    iteration: u32,
+    value: i64,
+    residual: i64,
+    /// The lengths of the short vectors.
+    x_length: i64,
+    r_length: i64,
+    d_length: i64,
+    /// The slope of the quotient along d: d·r for a unit d.
+    slope: i64,
+}
+
+impl Solver {
+    pub fn new(crowded: bool, input_bits: i32) -> Self {
+        Self {
+            crowded,
+            input_bits,
+            ..Self::default()
+        }
+    }
+
+    /// Leaves a random direction in `short`, to be multiplied by the kernel.
+    pub fn start(&mut self, job: &mut Job) {
+        let spectrum = job.layout.spectrum(job.memory.scratch);
+        // Values of 19 bits keep 2²⁰ of them within a unit's length.
+        job.memory.wide.fill_with(|| job.random.next() as i32 >> 12);
+        // Twice, because the last vector of a small kernel is mostly removed by the first pass.
+        for _ in 0..2 {
+            remove_found(
+                job.memory.wide,
+                spectrum.vectors,
+                spectrum.lengths,
+                self.index,
+            );
+        }
+        self.d_length = narrow(job.memory.wide, job.memory.short, self.input_bits).0;
+        (self.iteration, self.residual, self.x_length, self.r_length) = (0, 0, 0, 0);
+    }
+
+    /// Takes K · d from `wide`, and leaves the next d in `short`. Returns whether all are found.
+    pub fn iterate(&mut self, job: &mut Job) -> bool {
+        let (layout, wide) = (job.layout, &mut *job.memory.wide);
+        let spectrum = layout.spectrum(job.memory.scratch);
+        let (found, x) = split(spectrum.vectors, self.index * layout.points);
+        let x = split(x, layout.points).0;
+        let d = Direction(job.memory.short, self.d_length);
+        self.products += 1;
+
+        let curvature = mul_div(component(wide, d), 1 << 16, self.d_length);
+        let (cos, sin) = self.turn(curvature);
+        self.iteration += 1;
+
+        // The new residual is what cos · r + sin · K d has outside the plane of x and d.
+        let image = shift(root((layout.points as i64) << 8) + 1, peak_bits(wide) + 12);
+        let image = divide(image, self.d_length) + 1;
+        let reach = mul_div(self.residual, cos, UNIT) + mul_div(image, sin.abs(), UNIT) + 1;
+        rescale(
+            wide,
+            mul_div(mul_div(sin, 1 << 32, self.d_length), 1 << 16, reach),
+        );
+        let old_r = Direction(spectrum.residual, self.r_length);
+        add(wide, old_r, mul_div(self.residual, cos, reach));
+        remove(wide, d);
+        remove(wide, Direction(x, self.x_length));
+        remove_found(wide, found, spectrum.lengths, self.index);
+        let along_old = component(wide, old_r);
+        let (r_length, length) = narrow(wide, spectrum.residual, SHORT_BITS);
+        let r = Direction(spectrum.residual, r_length);
+        let residual = mul_div(length, reach, UNIT);
+        // Polak and Ribière's weight for the old direction, against `slope` for the residual.
+        let momentum = (residual - mul_div(self.residual, along_old, length)).max(0);
+        (self.residual, self.r_length) = (residual, r_length);
+
+        wide.fill(0);
+        add(wide, Direction(x, self.x_length), cos);
+        add(wide, d, sin);
+        self.x_length = narrow(wide, x, SHORT_BITS).0;
+
+        let first = if self.index == 0 {
+            self.value
+        } else {
+            at(spectrum.values, 0)
+        };
+        let is_axis = self.index < layout.axes;
+        let converged = residual <= self.tolerance(first, is_axis);
+        if converged || self.iteration == MAX_ITERATIONS {
+            self.gave_up |= is_axis && !converged;
+            self.keep(spectrum, layout.points);
+            if self.index == layout.vectors {
+                return true;
+            }
+            self.start(job);
+            return false;
+        }
+
+        let (fresh, kept) = if self.iteration == 1 || self.slope <= 0 {
+            (1, 0)
+        } else {
+            (self.slope, momentum)
+        };
+        wide.fill(0);
+        add(wide, r, mul_div(UNIT, fresh, fresh + kept));
+        add(wide, d, mul_div(UNIT, kept, fresh + kept));
+        remove(wide, Direction(x, self.x_length));
+        self.d_length = narrow(wide, job.memory.short, self.input_bits).0;
+        let overlap = divide(dot(job.memory.short, r.0), r_length);
+        self.slope = mul_div(residual, overlap, self.d_length);
+        false
+    }
+
+    /// Solves the 2 × 2 problem in the plane of x and d, given d's own quotient. Raises the
+    /// eigenvalue, and returns the cosine and sine of the turn.
+    fn turn(&mut self, curvature: i64) -> (i64, i64) {
+        if self.iteration == 0 {
+            self.value = curvature;
+            return (0, UNIT);
+        }
+        let half_gap = (self.value - curvature) / 2;
+        let exponent = 29 - bits(half_gap.abs() | self.slope.abs());
+        let (half_gap, slope) = (shift(half_gap, exponent), shift(self.slope, exponent));
+        let radius = root(half_gap * half_gap + slope * slope);
+        // Two forms of one eigenvector; each is free of cancellation on its side.
+        let (along_x, along_d) = if half_gap >= 0 {
+            (radius + half_gap + i64::from(radius == 0), slope)
+        } else {
+            (slope.abs(), (radius - half_gap) * (slope >> 63 | 1))
+        };
+        let length = root(along_x * along_x + along_d * along_d);
+        self.value += shift(radius - half_gap, -exponent);
+        (
+            mul_div(along_x, UNIT, length),
+            mul_div(along_d, UNIT, length),
+        )
+    }
+
+    /// The residual that is small enough. A vector's error is its residual over the gap to the
+    /// unwanted eigenvalues; the vector after the axes is sought only for its value.
+    fn tolerance(&self, first: i64, is_axis: bool) -> i64 {
+        let scale = if self.crowded {
+            (first - self.value) * 4
+        } else {
+            self.value.abs()
+        };
+        (scale >> if is_axis { 9 } else { 7 }).max(first.abs() >> 13)
+    }
+
+    /// Files the finished vector. Of two that are nearly equal, the lesser may be found first.
+    fn keep(&mut self, spectrum: Spectrum, points: usize) {
+        let mut place = self.index;
+        while place > 0 && at(spectrum.values, place - 1) < self.value {
+            put(spectrum.values, place, at(spectrum.values, place - 1));
+            put(spectrum.lengths, place, at(spectrum.lengths, place - 1));
+            let (before, after) = split(split(spectrum.vectors, (place - 1) * points).1, points);
+            for (before, after) in before.iter_mut().zip(after) {
+                core::mem::swap(before, after);
+            }
+            place -= 1;
+        }
+        put(spectrum.values, place, self.value);
+        put(spectrum.lengths, place, self.x_length);
+        self.index += 1;
+    }
+}
+
+/// Makes `wide` orthogonal to the first `count` of `vectors`.
+fn remove_found(wide: &mut [i32], vectors: &[i16], lengths: &[i64], count: usize) {
+    for (index, &length) in lengths.iter().enumerate().take(count) {
+        remove(wide, Direction(row(vectors, index, wide.len()), length));
+    }
+}

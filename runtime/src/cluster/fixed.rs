@@ -1,0 +1,139 @@
+//! Integer arithmetic and slicing that cannot panic. "Qn" means n bits after the binary point.
+
+/// `value · numerator / denominator` with a 128-bit intermediate, or 0 for a zero denominator.
+#[inline(never)]
+pub(super) fn mul_div(value: i64, numerator: i64, denominator: i64) -> i64 {
+    let product = u128::from(value.unsigned_abs()) * u128::from(numerator.unsigned_abs());
+    let quotient = product.checked_div(denominator.unsigned_abs().into());
+    let size = i64::try_from(quotient.unwrap_or(0)).unwrap_or(i64::MAX);
+    if (value ^ numerator ^ denominator) < 0 {
+        -size
+    } else {
+        size
+    }
+}
+
+/// `value / denominator`, or 0 for a zero denominator.
+pub(super) fn divide(value: i64, denominator: i64) -> i64 {
+    value.checked_div(denominator).unwrap_or(0)
+}
+
+/// ⌊√`value`⌋, or 0 for a negative one. `core`'s would link a table and three functions.
+#[inline(never)]
+pub(super) fn root(value: i64) -> i64 {
+    let (mut rest, mut root) = (value, 0);
+    let mut bit = 1_i64 << (bits(value) & 62);
+    while bit != 0 {
+        let trial = root + bit;
+        root >>= 1;
+        if rest >= trial {
+            rest -= trial;
+            root += bit;
+        }
+        bit >>= 2;
+    }
+    root
+}
+
+/// The number of bits in the magnitude of `value`.
+pub(super) fn bits(value: i64) -> i32 {
+    64 - value.unsigned_abs().leading_zeros() as i32
+}
+
+/// ⌊`value` · 2^`exponent`⌋, modulo 2⁶⁴.
+pub(super) fn shift(value: i64, exponent: i32) -> i64 {
+    if exponent >= 0 {
+        value.wrapping_shl(exponent as u32)
+    } else {
+        value >> exponent.unsigned_abs().min(63)
+    }
+}
+
+/// An order-preserving code for `value`: its exponent, then `MANTISSA` bits after its leading one.
+pub(super) fn logarithmic<const MANTISSA: u32>(value: u32) -> u32 {
+    let exponent = (31 - MANTISSA).saturating_sub(value.leading_zeros());
+    (exponent << MANTISSA) + (value >> exponent)
+}
+
+/// The least value whose [`logarithmic`] code is `code`.
+pub(super) fn from_logarithmic<const MANTISSA: u32>(code: u32) -> i64 {
+    let exponent = (code >> MANTISSA).saturating_sub(1);
+    i64::from(code - (exponent << MANTISSA)) << exponent
+}
+
+/// Row `index` of a table that is `width` wide, or nothing if there is no such row.
+pub(super) fn row<T>(table: &[T], index: usize, width: usize) -> &[T] {
+    let rest = table.get(index.saturating_mul(width)..);
+    rest.and_then(|rest| rest.get(..width)).unwrap_or_default()
+}
+
+/// [`row`], to write to.
+pub(super) fn row_mut<T>(table: &mut [T], index: usize, width: usize) -> &mut [T] {
+    let rest = table.get_mut(index.saturating_mul(width)..);
+    rest.and_then(|rest| rest.get_mut(..width))
+        .unwrap_or_default()
+}
+
+/// Element `index`, or zero if there is none.
+pub(super) fn at<T: Copy + Default>(values: &[T], index: usize) -> T {
+    values.get(index).copied().unwrap_or_default()
+}
+
+/// Sets element `index`, if there is one.
+pub(super) fn put<T>(values: &mut [T], index: usize, value: T) {
+    if let Some(slot) = values.get_mut(index) {
+        *slot = value;
+    }
+}
+
+/// Copies as many elements as both slices have.
+pub(super) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
+    for (to, from) in to.iter_mut().zip(from) {
+        *to = *from;
+    }
+}
+
+/// Splits `values` after `count` elements, or at its end.
+pub(super) fn split<T>(values: &mut [T], count: usize) -> (&mut [T], &mut [T]) {
+    values.split_at_mut(count.min(values.len()))
+}
+
+/// Repeatable random numbers: a Weyl sequence through MurmurHash3's finaliser.
+#[derive(Clone, Copy)]
+pub(super) struct Random(pub u32);
+
+impl Random {
+    pub fn next(&mut self) -> u32 {
+        self.0 = self.0.wrapping_add(0x9E37_79B9);
+        let mixed = (self.0 ^ (self.0 >> 16)).wrapping_mul(0x85EB_CA6B);
+        let mixed = (mixed ^ (mixed >> 13)).wrapping_mul(0xC2B2_AE35);
+        mixed ^ (mixed >> 16)
+    }
+
+    /// A number from 0 to `limit` − 1.
+    pub fn below(&mut self, limit: i64) -> i64 {
+        mul_div(limit, self.next().into(), 1 << 32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn root_is_the_integer_square_root(value in 0..i64::MAX, down in 0..63_u32) {
+            prop_assert_eq!(root(value >> down), (value >> down).isqrt());
+        }
+
+        #[test]
+        fn a_logarithmic_code_brackets_its_value(value: u32, down in 0..32_u32) {
+            let value = value >> down;
+            let code = logarithmic::<3>(value);
+            prop_assert!(code < 256);
+            prop_assert!((from_logarithmic::<3>(code)..from_logarithmic::<3>(code + 1)).contains(&value.into()));
+        }
+    }
+}

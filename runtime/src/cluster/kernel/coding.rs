@@ -1,0 +1,148 @@
+//! The entrywise functions f: from an inner product to a code, and from a code to its level.
+
+use core::marker::PhantomData;
+
+use super::product::{add_by_multiplying, add_by_tables};
+use super::strips::Strips;
+use crate::cluster::scale::Scale;
+
+pub(in crate::cluster) const SIGN: Strips<Sign> = Strips(PhantomData);
+pub(in crate::cluster) const BINARY: Strips<Binary> = Strips(PhantomData);
+pub(in crate::cluster) const QUANTISED_2: Strips<Quantised<2>> = Strips(PhantomData);
+pub(in crate::cluster) const QUANTISED_3: Strips<Quantised<3>> = Strips(PhantomData);
+pub(in crate::cluster) const QUANTISED_4: Strips<Quantised<4>> = Strips(PhantomData);
+pub(in crate::cluster) const SPARSE: Strips<Sparse> = Strips(PhantomData);
+
+/// An odd function of the inner product. Oddness keeps spurious eigenvalues away.
+pub(in crate::cluster) trait Coding: Sync {
+    /// The bits in a code.
+    const BITS: usize;
+    /// Whether code 0 is level 0, and may be left out.
+    const THINS: bool;
+    /// The level at which f is 1.
+    const ONE: i32;
+    /// No level's magnitude is greater.
+    const LARGEST: i32 = Self::ONE;
+
+    /// The code for a product of this `magnitude` and sign.
+    fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8;
+
+    fn level(code: u8) -> i32;
+
+    /// Adds a packed strip's share of K · `x` to `sums`.
+    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]);
+
+    /// The code for the `product` of two points. A coin that depends on the pair gives 0 its sign.
+    fn encode(product: i32, point: usize, other: usize, scale: &Scale) -> u8 {
+        let coin = || {
+            let pair = (point as u32 + 1).wrapping_mul(other as u32 + 1);
+            pair.wrapping_mul(0x9E37_79B9) >> 31 == 0
+        };
+        let positive = product > 0 || (product == 0 && coin());
+        Self::code(product.unsigned_abs(), positive, scale)
+    }
+}
+
+pub(in crate::cluster) struct Sign;
+
+impl Coding for Sign {
+    const BITS: usize = 1;
+    const THINS: bool = false;
+    const ONE: i32 = 1;
+
+    fn code(_: u32, positive: bool, _: &Scale) -> u8 {
+        positive.into()
+    }
+
+    fn level(code: u8) -> i32 {
+        2 * i32::from(code) - 1
+    }
+
+    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+        add_by_tables::<Self, 1, 2>(rows, first, x, sums);
+    }
+}
+
+/// f₃.
+pub(in crate::cluster) struct Binary;
+
+impl Coding for Binary {
+    const BITS: usize = 2;
+    const THINS: bool = true;
+    const ONE: i32 = 1;
+
+    fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8 {
+        u8::from(magnitude > scale.cut as u32) << u8::from(!positive)
+    }
+
+    fn level(code: u8) -> i32 {
+        i32::from(code & 1) - i32::from(code >> 1)
+    }
+
+    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+        add_by_tables::<Self, 2, 4>(rows, first, x, sums);
+    }
+}
+
+/// f₂ with M = `BITS`. A code is a step and a sign bit; steps within the cut have the odd levels.
+pub(in crate::cluster) struct Quantised<const BITS: usize>;
+
+impl<const BITS: usize> Coding for Quantised<BITS> {
+    const BITS: usize = BITS;
+    const THINS: bool = false;
+    const ONE: i32 = 1 << (BITS - 1);
+
+    fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8 {
+        let steps = Self::ONE as u64 / 2;
+        let passes = |step| u64::from(magnitude) * steps > step * scale.cut as u64;
+        let passed: u8 = (1..steps + 1).map(|step| u8::from(passes(step))).sum();
+        passed << 1 | u8::from(positive)
+    }
+
+    fn level(code: u8) -> i32 {
+        i32::from(code | 1).min(Self::ONE) * Sign::level(code & 1)
+    }
+
+    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+        if BITS == 2 {
+            add_by_tables::<Self, BITS, 4>(rows, first, x, sums);
+        } else {
+            add_by_tables::<Self, BITS, 8>(rows, first, x, sums);
+        }
+    }
+}
+
+/// f₁. A code is t in sixteenths, as an `i8`, so it saturates near eight deviations.
+pub(in crate::cluster) struct Sparse;
+
+impl Coding for Sparse {
+    const BITS: usize = 8;
+    const THINS: bool = true;
+    const ONE: i32 = 16;
+    const LARGEST: i32 = 127;
+
+    fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8 {
+        if magnitude <= scale.cut as u32 {
+            return 0;
+        }
+        let halves =
+            (2 * Self::ONE as u64 * u64::from(magnitude)).checked_div(scale.deviation as u64);
+        let level = halves
+            .unwrap_or(0)
+            .div_ceil(2)
+            .clamp(1, Self::LARGEST as u64) as u8;
+        if positive {
+            level
+        } else {
+            level.wrapping_neg()
+        }
+    }
+
+    fn level(code: u8) -> i32 {
+        (code as i8).into()
+    }
+
+    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+        add_by_multiplying(rows, first, x, sums);
+    }
+}

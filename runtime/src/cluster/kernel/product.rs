@@ -1,0 +1,148 @@
+//! One strip's share of the product K · x.
+//!
+//! Each stored entry serves twice: a row gathers from the strip's eight values of x, and scatters
+//! its own value to the strip's eight sums. The strip's own rows hold both halves of their block,
+//! so they only gather. `Form::input_bits` bounds the totals; sums on the way may wrap.
+
+use super::coding::Coding;
+use crate::cluster::fixed::{at, split};
+use crate::cluster::source::Strip;
+
+const LANES: usize = Strip::POINTS;
+
+/// For each value of one field of a row: what it gathers, and the sum of x over the rows that have it.
+type Table = [[i32; 2]; 16];
+
+/// Splits rows of `BYTES` bytes into `FIELDS` fields of at most four bits, and looks those up.
+pub(super) fn add_by_tables<C: Coding, const BYTES: usize, const FIELDS: usize>(
+    rows: &[u8],
+    first: usize,
+    x: &[i16],
+    sums: &mut [i32],
+) {
+    let lanes_a_field = LANES / FIELDS;
+    let mut tables = [[[0; 2]; 16]; FIELDS];
+    for (field, table) in tables.iter_mut().enumerate() {
+        for lane in 0..lanes_a_field {
+            extend::<C>(
+                table,
+                lane,
+                at(x, first + field * lanes_a_field + lane).into(),
+            );
+        }
+    }
+    let rows = rows.as_chunks::<BYTES>().0;
+    let (earlier, own) = split(sums, first);
+    visit_rows(&mut tables, rows, x, earlier);
+    for (field, table) in tables.iter_mut().enumerate() {
+        for lane in (0..lanes_a_field).rev() {
+            let scattered = fold::<C>(table, lane);
+            if let Some(sum) = own.get_mut(field * lanes_a_field + lane) {
+                *sum = sum.wrapping_add(scattered);
+            }
+        }
+    }
+    let own_x = x.get(first..).unwrap_or_default();
+    visit_rows(
+        &mut tables,
+        rows.get(first..).unwrap_or_default(),
+        own_x,
+        own,
+    );
+    // The diagonal is stored as code 0, whatever its level, and counts as zero.
+    for (sum, &x) in own.iter_mut().zip(own_x).take(LANES) {
+        *sum = sum.wrapping_sub(C::level(0) * i32::from(x));
+    }
+}
+
+#[inline(never)]
+fn visit_rows<const BYTES: usize, const FIELDS: usize>(
+    tables: &mut [Table; FIELDS],
+    rows: &[[u8; BYTES]],
+    x: &[i16],
+    sums: &mut [i32],
+) {
+    let width = 8 * BYTES / FIELDS;
+    for ((row, &x), sum) in rows.iter().zip(x).zip(sums) {
+        let mut total = *sum;
+        let word = (row.iter().rev()).fold(0, |word, &byte| word << 8 | u32::from(byte));
+        // Written out, because firmware is compiled for size and would keep a loop.
+        macro_rules! visit {
+            ($($field:literal)*) => {$(
+                if let Some(table) = tables.get_mut($field) {
+                    let value = word.wrapping_shr(($field * width) as u32) & ((1 << width) - 1);
+                    let [gathered, scattered] = &mut table[value as usize & 15];
+                    total = total.wrapping_add(*gathered);
+                    *scattered = scattered.wrapping_add(x.into());
+                }
+            )*};
+        }
+        visit!(0 1 2 3 4 5 6 7);
+        *sum = total;
+    }
+}
+
+/// Extends what `table` gathers from its lower lanes to `lane`, whose value is `x`.
+fn extend<C: Coding>(table: &mut Table, lane: usize, x: i32) {
+    let lower = 1 << (lane * C::BITS);
+    for code in (0..1 << C::BITS).rev() {
+        let term = C::level(code as u8) * x;
+        for value in 0..lower {
+            table[(code * lower + value) & 15][0] = table[value & 15][0] + term;
+        }
+    }
+}
+
+/// What was scattered to `lane`, the highest left in `table`, which is then summed out of it.
+fn fold<C: Coding>(table: &mut Table, lane: usize) -> i32 {
+    let lower = 1 << (lane * C::BITS);
+    let mut total = 0_i32;
+    for value in 0..lower {
+        let mut merged = 0_i32;
+        for code in 0..1 << C::BITS {
+            let scattered = table[(code * lower + value) & 15][1];
+            merged = merged.wrapping_add(scattered);
+            total = total.wrapping_add(C::level(code as u8).wrapping_mul(scattered));
+        }
+        table[value & 15][1] = merged;
+    }
+    total
+}
+
+/// For rows of eight `i8` levels.
+pub(super) fn add_by_multiplying(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+    let own_x: [i16; LANES] = core::array::from_fn(|lane| at(x, first + lane));
+    let mut scattered = [0_i32; LANES];
+    let rows = rows.as_chunks::<LANES>().0.iter().zip(x).zip(&mut *sums);
+    for (index, ((row, &x), sum)) in rows.enumerate() {
+        let x = if index < first { x.into() } else { 0 };
+        for ((&level, &own_x), scattered) in row.iter().zip(&own_x).zip(&mut scattered) {
+            let level = i32::from(level as i8);
+            *sum = sum.wrapping_add(level.wrapping_mul(own_x.into()));
+            *scattered = scattered.wrapping_add(level.wrapping_mul(x));
+        }
+    }
+    for (sum, scattered) in split(sums, first).1.iter_mut().zip(scattered) {
+        *sum = sum.wrapping_add(scattered);
+    }
+}
+
+/// For a strip in indexed form, whose `entries` are (row, lane, code), each pair once.
+pub(super) fn add_indexed<C: Coding>(
+    entries: impl Iterator<Item = (usize, usize, u8)>,
+    first: usize,
+    x: &[i16],
+    sums: &mut [i32],
+) {
+    let mut own: [[i32; 2]; LANES] = core::array::from_fn(|lane| [at(x, first + lane).into(), 0]);
+    for (row, lane, code) in entries {
+        if let (Some(&x), Some(sum)) = (x.get(row), sums.get_mut(row)) {
+            let ([own_x, scattered], level) = (&mut own[lane % LANES], C::level(code));
+            *sum = sum.wrapping_add(level.wrapping_mul(*own_x));
+            *scattered = scattered.wrapping_add(level.wrapping_mul(x.into()));
+        }
+    }
+    for (sum, [_, scattered]) in split(sums, first).1.iter_mut().zip(own) {
+        *sum = sum.wrapping_add(scattered);
+    }
+}

@@ -1,0 +1,240 @@
+//! One triangle of a kernel, stored as strips of eight columns.
+//!
+//! A packed strip has a row for every point up to its own last: eight codes, lowest bits first.
+//! In a kernel that thins, a strip follows its length, a little-endian `u32`, and is indexed if that
+//! is shorter than packed. An indexed strip is a list of tokens, each a gap above a code. The gap
+//! counts the zeros before the entry, row by row; with code 0 it counts [`LONG_GAP`] times as many.
+
+use core::marker::PhantomData;
+
+use super::coding::Coding;
+use super::product::add_indexed;
+use super::{Form, Workers};
+use crate::cluster::assign::{self, Newcomer, Verdict};
+use crate::cluster::fixed::{at, bits, copy, put, root, row, row_mut, split};
+use crate::cluster::job::{Cursor, Job};
+use crate::cluster::source::{Source, Strip};
+use crate::cluster::workspace::Layout;
+
+const LANES: usize = Strip::POINTS;
+const HEADER: usize = size_of::<u32>();
+const LONG_GAP: usize = 64;
+/// One step multiplies whole strips until it has passed this many bytes.
+const BYTES_A_STEP: usize = 8192;
+
+/// The rows of all the packed strips for `points` points.
+pub(in crate::cluster) const fn strip_rows(points: usize) -> usize {
+    let whole = points / LANES;
+    let last = if points.is_multiple_of(LANES) {
+        0
+    } else {
+        points
+    };
+    whole * (whole + 1) * (LANES / 2) + last
+}
+
+pub(in crate::cluster) const fn header_bytes(points: usize) -> usize {
+    points.div_ceil(LANES) * HEADER
+}
+
+/// The expected size of an indexed kernel with `density` millionths of its entries, at random.
+pub(in crate::cluster) const fn indexed_bytes(points: usize, code_bits: u8, density: u32) -> u64 {
+    const ALL: u64 = 1_000_000;
+    let token = token_bytes(code_bits as usize);
+    let density = if density as u64 > ALL {
+        ALL
+    } else {
+        density as u64
+    };
+    // The chance of a gap that needs a token of its own, in Q30.
+    let mut long = ((ALL - density) << 30) / ALL;
+    let mut squarings = 8 * token - code_bits as usize;
+    while squarings > 0 {
+        long = (long * long) >> 30;
+        squarings -= 1;
+    }
+    let entries = points as u64 * points.saturating_sub(1) as u64 / 2 * density / ALL;
+    (entries + ((entries * long) >> 30)) * token as u64 + header_bytes(points) as u64
+}
+
+const fn token_bytes(code_bits: usize) -> usize {
+    code_bits / 8 + 1
+}
+
+pub(in crate::cluster) struct Strips<C>(pub PhantomData<C>);
+
+impl<C: Coding> Strips<C> {
+    const TOKEN: usize = token_bytes(C::BITS);
+    const MAX_GAP: usize = (1 << (8 * Self::TOKEN - C::BITS)) - 1;
+
+    fn rows(strip: usize, points: usize) -> usize {
+        points.min((strip + 1) * LANES)
+    }
+
+    /// Passes each token of the indexed form of `packed` to `emit`.
+    fn index(packed: &[u8], first: usize, emit: &mut dyn FnMut(usize)) {
+        let mut gap = 0;
+        for other in 0..packed.len() / C::BITS {
+            let mut word = little_endian(row(packed, other, C::BITS));
+            if word == 0 {
+                gap += LANES;
+                continue;
+            }
+            for point in first..first + LANES {
+                let code = word as usize & ((1 << C::BITS) - 1);
+                word >>= C::BITS;
+                if code == 0 || other > point {
+                    gap += 1;
+                    continue;
+                }
+                while gap > Self::MAX_GAP {
+                    let long = (gap / LONG_GAP).min(Self::MAX_GAP);
+                    emit(long << C::BITS);
+                    gap -= long * LONG_GAP;
+                }
+                emit(gap << C::BITS | code);
+                gap = 0;
+            }
+        }
+    }
+
+    /// Appends the shorter form of `packed` to the kernel, as far as that has room, and returns its size.
+    fn store(packed: &[u8], first: usize, room: &mut [u8]) -> usize {
+        let (header, room) = split(room, HEADER);
+        let mut length = 0;
+        Self::index(packed, first, &mut |token| {
+            for byte in token.to_le_bytes().into_iter().take(Self::TOKEN) {
+                put(room, length, byte);
+                length += 1;
+            }
+        });
+        if length >= packed.len() {
+            length = packed.len();
+            copy(room, packed);
+        }
+        copy(header, &(length as u32).to_le_bytes());
+        HEADER + length
+    }
+
+    /// The (row, lane, code) of each entry of an indexed strip.
+    fn entries(tokens: &[u8]) -> impl Iterator<Item = (usize, usize, u8)> {
+        let mut next = 0_usize;
+        tokens.chunks_exact(Self::TOKEN).filter_map(move |token| {
+            let token = little_endian(token) as usize;
+            let (gap, code) = (token >> C::BITS, (token & ((1 << C::BITS) - 1)) as u8);
+            if code == 0 {
+                next = next.wrapping_add(gap.wrapping_mul(LONG_GAP));
+                return None;
+            }
+            let place = next.wrapping_add(gap);
+            next = place.wrapping_add(1);
+            Some((place / LANES, place % LANES, code))
+        })
+    }
+
+    /// Moves `cursor` past a strip and, if `wanted`, adds that strip's share of K · `x` to `sums`.
+    fn pass_strip(kernel: &[u8], cursor: &mut Cursor, wanted: bool, x: &[i16], sums: &mut [i32]) {
+        let packed = Self::rows(cursor.outer, x.len()) * C::BITS;
+        let mut length = packed;
+        if C::THINS {
+            let header = kernel.get(cursor.byte..).and_then(<[u8]>::first_chunk);
+            length = header.map_or(0, |&header| u32::from_le_bytes(header)) as usize;
+            cursor.byte += HEADER;
+        }
+        let stored = row(kernel.get(cursor.byte..).unwrap_or_default(), 0, length);
+        let first = cursor.outer * LANES;
+        if wanted && length == packed {
+            C::add_packed(stored, first, x, sums);
+        } else if wanted {
+            add_indexed::<C>(Self::entries(stored), first, x, sums);
+        }
+        cursor.outer += 1;
+        cursor.byte += length;
+    }
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    (bytes.iter().rev()).fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+impl<C: Coding> Form for Strips<C> {
+    fn build(&self, job: &mut Job, source: &mut dyn Source) -> bool {
+        let (points, memory) = (job.layout.points, &mut job.memory);
+        let strip = job.centring.strip(job.cursor.outer);
+        let rows = Self::rows(job.cursor.outer, points);
+        if job.cursor.inner == 0 {
+            source.prepare(strip);
+        }
+        let room = split(memory.kernel, job.kernel_bytes).1;
+        let draft = if C::THINS {
+            &mut *memory.scratch
+        } else {
+            &mut *room
+        };
+        let packed = split(draft, rows * C::BITS).0;
+        for other in job.cursor.advance(rows) {
+            let products = job.centring.products(source, memory.wide, strip, other);
+            let (mut word, mut nonzero) = (0_u64, 0_u32);
+            for (lane, point) in (strip.first..rows).enumerate() {
+                if point != other {
+                    let code = C::encode(at(&products, lane), point, other, &job.scale);
+                    word |= u64::from(code).wrapping_shl((lane * C::BITS) as u32);
+                    nonzero += u32::from(other < point && (code != 0 || !C::THINS));
+                }
+            }
+            job.nonzero_pairs += u64::from(nonzero);
+            copy(row_mut(packed, other, C::BITS), &word.to_le_bytes());
+        }
+        if job.cursor.inner != 0 {
+            return false;
+        }
+        job.kernel_bytes += if C::THINS {
+            Self::store(row(memory.scratch, 0, rows * C::BITS), strip.first, room)
+        } else {
+            rows * C::BITS
+        };
+        rows == points
+    }
+
+    fn multiply(
+        &self,
+        job: &mut Job,
+        _: &mut dyn Source,
+        workers: Option<&mut dyn Workers>,
+    ) -> bool {
+        let (kernel, x) = (&*job.memory.kernel, &*job.memory.short);
+        let strips = x.len().div_ceil(LANES);
+        if let Some(workers) = workers
+            && job.cursor.outer == 0
+        {
+            workers.add_up(job.memory.wide, &|index, count, sums| {
+                let mut cursor = Cursor::default();
+                for strip in 0..strips {
+                    let wanted = strip.checked_rem(count) == Some(index);
+                    Self::pass_strip(kernel, &mut cursor, wanted, x, sums);
+                }
+            });
+            return true;
+        }
+        let pause = job.cursor.byte + BYTES_A_STEP;
+        while job.cursor.outer < strips && job.cursor.byte < pause {
+            Self::pass_strip(kernel, &mut job.cursor, true, x, job.memory.wide);
+        }
+        job.cursor.outer == strips
+    }
+
+    fn input_bits(&self, layout: &Layout) -> i32 {
+        31 - bits(layout.points as i64 * i64::from(C::LARGEST))
+    }
+
+    fn unit(&self, job: &Job) -> i64 {
+        i64::from(C::ONE) * root((job.layout.dims as i64) << 32)
+    }
+
+    fn place(&self, job: &mut Job, newcomer: &mut Newcomer) -> Verdict {
+        let (scale, points) = (job.scale, job.layout.points);
+        assign::extend_eigenvectors(job, newcomer, &|product, other| {
+            i64::from(C::level(C::encode(product, points, other, &scale))) << 16
+        })
+    }
+}

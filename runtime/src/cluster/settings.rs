@@ -1,0 +1,250 @@
+//! What to cluster with, and how much memory that takes.
+
+use super::Error;
+use super::kernel::{self, Form};
+use super::workspace::Layout;
+
+/// Where a kernel cuts the standardised inner products t.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cut {
+    /// At the threshold that suits the kernel: see its constructor.
+    Default,
+    /// At |t| = √2 · s, with s in thousandths, at most 100,000.
+    Threshold(u32),
+    /// So that about this many millionths of the entries lie beyond the cut, at least one.
+    Density(u32),
+}
+
+/// How each pair of points is compared and stored.
+///
+/// Firmware links only the kernels whose constructors it calls.
+#[derive(Clone, Copy)]
+pub struct Kernel {
+    pub(super) storage: Storage,
+    pub(super) cut: Option<Cut>,
+    /// `None` for a number of bits that no kernel has.
+    pub(super) form: Option<&'static dyn Form>,
+}
+
+/// What a kernel's size depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Storage {
+    /// This many bits for every entry of a triangle.
+    Packed(u8),
+    /// As `Packed`, or less where most entries are zero.
+    Thinned(u8),
+    Neighbours,
+    Nothing,
+}
+
+impl Kernel {
+    /// The sign of each inner product, at 1 bit an entry.
+    #[inline]
+    pub const fn sign() -> Self {
+        Self::new(Storage::Packed(1), None, &kernel::SIGN)
+    }
+
+    /// f₃: the sign beyond the cut and zero within it, at 2 bits an entry or less. By default s = 0.433.
+    #[inline]
+    pub const fn binary(cut: Cut) -> Self {
+        Self::new(Storage::Thinned(2), cut.or(433), &kernel::BINARY)
+    }
+
+    /// f₂: even steps within the cut and ±1 beyond it, at 2, 3 or 4 `bits` an entry.
+    /// By default s = 0.691, 1.128 and 1.497.
+    #[inline(always)]
+    pub const fn quantised(bits: u8, cut: Cut) -> Self {
+        let storage = Storage::Packed(bits);
+        match bits {
+            2 => Self::new(storage, cut.or(691), &kernel::QUANTISED_2),
+            3 => Self::new(storage, cut.or(1128), &kernel::QUANTISED_3),
+            4 => Self::new(storage, cut.or(1497), &kernel::QUANTISED_4),
+            _ => Self {
+                storage: Storage::Nothing,
+                cut: None,
+                form: None,
+            },
+        }
+    }
+
+    /// f₁: t in 8 bits beyond the cut and zero within it. By default s = 1.163, which keeps a
+    /// tenth of Gaussian products.
+    #[inline]
+    pub const fn sparse(cut: Cut) -> Self {
+        Self::new(Storage::Thinned(8), cut.or(1163), &kernel::SPARSE)
+    }
+
+    /// A graph that joins each point to its ten nearest, at 20 bytes a point.
+    ///
+    /// Nearest means the largest cosine or, for points of at most 8 values, the least distance.
+    #[inline]
+    pub const fn neighbours() -> Self {
+        Self::new(Storage::Neighbours, None, &kernel::Neighbours)
+    }
+
+    /// t itself. Nothing is stored: every product with the kernel reads all points twice.
+    #[inline]
+    pub const fn linear() -> Self {
+        Self::new(Storage::Nothing, Cut::Default.or(0), &kernel::Linear)
+    }
+
+    #[inline]
+    const fn new(storage: Storage, cut: Option<Cut>, form: &'static dyn Form) -> Self {
+        let form = Some(form);
+        Self { storage, cut, form }
+    }
+
+    /// The most points that this kernel takes.
+    pub const fn max_points(self) -> usize {
+        match self.storage {
+            Storage::Nothing => 1 << 20,
+            _ => 1 << 16,
+        }
+    }
+
+    /// The bytes that this kernel takes for `points` points.
+    ///
+    /// For [`binary`](Self::binary) and [`sparse`](Self::sparse), the most that it can take.
+    pub const fn bytes(self, points: usize) -> usize {
+        if points > self.max_points() {
+            return Settings::TOO_LARGE;
+        }
+        match self.storage {
+            Storage::Packed(bits) => kernel::strip_rows(points) * bits as usize,
+            Storage::Thinned(bits) => {
+                kernel::strip_rows(points) * bits as usize + kernel::header_bytes(points)
+            }
+            Storage::Neighbours => points * kernel::NEIGHBOURS * 2,
+            Storage::Nothing => 0,
+        }
+    }
+
+    /// About the bytes that this kernel takes when `density` millionths of its entries are not zero.
+    pub const fn bytes_at_density(self, points: usize, density: u32) -> usize {
+        let most = self.bytes(points);
+        let Storage::Thinned(bits) = self.storage else {
+            return most;
+        };
+        if points > self.max_points() {
+            return most;
+        }
+        let indexed = kernel::indexed_bytes(points, bits, density);
+        if indexed < most as u64 {
+            indexed as usize
+        } else {
+            most
+        }
+    }
+}
+
+impl core::fmt::Debug for Kernel {
+    fn fmt(&self, out: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        out.debug_struct("Kernel")
+            .field("storage", &self.storage)
+            .field("cut", &self.cut)
+            .finish()
+    }
+}
+
+impl Cut {
+    const fn or(self, threshold: u32) -> Option<Self> {
+        Some(match self {
+            Self::Default => Self::Threshold(threshold),
+            chosen => chosen,
+        })
+    }
+}
+
+/// A kernel, a number of clusters, and two options.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub(super) kernel: Kernel,
+    pub(super) clusters: usize,
+    pub(super) centre: bool,
+    pub(super) seed: u32,
+}
+
+impl Settings {
+    /// The most clusters: a label is one byte.
+    pub const MAX_CLUSTERS: usize = 255;
+    /// The most values in a point.
+    pub const MAX_DIMS: usize = 65_535;
+    /// The size given for a job that is beyond the limits, alike on 32 and 64 bits.
+    const TOO_LARGE: usize = u32::MAX as usize;
+
+    /// Settings that centre the points, with seed 0.
+    pub const fn new(kernel: Kernel, clusters: usize) -> Self {
+        Self {
+            kernel,
+            clusters,
+            centre: true,
+            seed: 0,
+        }
+    }
+
+    /// Whether to subtract the mean point first.
+    pub const fn centre(self, centre: bool) -> Self {
+        Self { centre, ..self }
+    }
+
+    /// The seed of the eigensolver's and k-means' random starts.
+    pub const fn seed(self, seed: u32) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// The workspace, kernel included, that is enough for any `points` points of `dims` values.
+    ///
+    /// It holds at any alignment, and on 32 and 64 bits alike. Beyond the limits it is `u32::MAX`.
+    pub const fn workspace_bytes(self, points: usize, dims: usize) -> usize {
+        self.workspace_bytes_with(points, dims, self.kernel.bytes(points))
+    }
+
+    /// The workspace that leaves `capacity` bytes to a [`binary`](Kernel::binary) or
+    /// [`sparse`](Kernel::sparse) kernel, whose size depends on the data.
+    ///
+    /// Other kernels, whose size does not, ignore `capacity`.
+    pub const fn workspace_bytes_with(self, points: usize, dims: usize, capacity: usize) -> usize {
+        if self.check_limits(points, dims).is_err() {
+            return Self::TOO_LARGE;
+        }
+        let most = self.kernel.bytes(points);
+        let kernel = match self.kernel.storage {
+            Storage::Thinned(_) if capacity < most => capacity,
+            _ => most,
+        };
+        Layout::new(self, points, dims).bytes_beside_kernel() + kernel
+    }
+
+    /// Whether these settings can cluster `points` points of `dims` values, given the memory.
+    pub const fn check(self, points: usize, dims: usize) -> Result<(), Error> {
+        let cut_is_valid = match self.kernel.cut {
+            Some(Cut::Threshold(threshold)) => threshold <= 100_000,
+            Some(Cut::Density(density)) => density >= 1 && density <= 1_000_000,
+            _ => true,
+        };
+        if self.kernel.form.is_none() || !cut_is_valid {
+            Err(Error::Setting)
+        } else if let Err(error) = self.check_limits(points, dims) {
+            Err(error)
+        } else if points < self.clusters {
+            Err(Error::TooFewPoints)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Within these limits no size or sum overflows 32 bits.
+    const fn check_limits(self, points: usize, dims: usize) -> Result<(), Error> {
+        let limit = self.kernel.max_points();
+        if self.clusters < 2 || self.clusters > Self::MAX_CLUSTERS {
+            Err(Error::Clusters)
+        } else if dims == 0 || dims > Self::MAX_DIMS {
+            Err(Error::Dims)
+        } else if points > limit {
+            Err(Error::TooManyPoints { limit })
+        } else {
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Points in RAM or memory-mapped flash.
+
+use super::dot::strip_products;
+use super::{Sample, Source, Strip};
+use crate::cluster::fixed::row;
+
+/// Points that lie one after another in RAM or memory-mapped flash, and are read in place.
+#[derive(Clone, Copy, Debug)]
+pub struct Points<'a, T> {
+    values: &'a [T],
+    dims: usize,
+}
+
+impl<'a, T: Sample> Points<'a, T> {
+    /// Points of `dims` values each. Values after the last whole point are ignored.
+    pub const fn new(values: &'a [T], dims: usize) -> Self {
+        Self { values, dims }
+    }
+}
+
+impl<T: Sample> Source for Points<'_, T> {
+    fn count(&self) -> usize {
+        self.values.len().checked_div(self.dims).unwrap_or(0)
+    }
+
+    fn dims(&self) -> usize {
+        self.dims
+    }
+
+    fn read(&mut self, index: usize, values: &mut [i16]) {
+        for (value, &stored) in values.iter_mut().zip(row(self.values, index, self.dims)) {
+            *value = stored.into();
+        }
+    }
+
+    fn products(&mut self, strip: Strip, other: usize) -> [i64; Strip::POINTS] {
+        let points = self.values.get(strip.first.saturating_mul(self.dims)..);
+        let other = row(self.values, other, self.dims);
+        strip_products(points.unwrap_or_default(), other, strip.narrow)
+    }
+}

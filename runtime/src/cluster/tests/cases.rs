@@ -1,0 +1,190 @@
+//! Inputs on which clustering tools are known to fail.
+
+use proptest::prelude::*;
+
+use super::*;
+
+/// The default cut would leave the sparse kernel of three equal blobs empty.
+fn kernels() -> impl Iterator<Item = Kernel> {
+    let is_sparse = |kernel: &Kernel| kernel.storage == settings::Storage::Thinned(8);
+    let dense_enough = Kernel::sparse(Cut::Density(500_000));
+    all_kernels().map(move |kernel| {
+        if is_sparse(&kernel) {
+            dense_enough
+        } else {
+            kernel
+        }
+    })
+}
+
+#[test]
+fn three_blobs_are_found_and_two_keep_them_whole() {
+    for points in [15, 90] {
+        let values = blobs(points, 32, 3, 30.0, 1);
+        let source = &mut Points::new(&values, 32);
+        for kernel in kernels() {
+            let (labels, summary) = cluster(Settings::new(kernel, 3), source);
+            assert_eq!(labels, blob_labels(points, 3), "{kernel:?}");
+            assert!(summary.stands_clear && summary.converged, "{kernel:?}");
+
+            // Five points are too few to hold together on an axis that is not theirs.
+            if points == 15 {
+                continue;
+            }
+            let (labels, summary) = cluster(Settings::new(kernel, 2), source);
+            assert_eq!(labels[3..], labels[..points - 3], "{kernel:?}");
+            assert_eq!(summary.clusters, 2);
+            if kernel.storage == settings::Storage::Neighbours {
+                assert!(!summary.stands_clear);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_point_with_an_empty_row_spoils_nothing() {
+    let mut values = blobs(60, 32, 3, 30.0, 2);
+    let mean = |dim| {
+        values
+            .iter()
+            .skip(dim)
+            .step_by(32)
+            .map(|&x| i32::from(x))
+            .sum::<i32>()
+            / 60
+    };
+    let mean: Vec<i8> = (0..32).map(|dim| mean(dim) as i8).collect();
+    values.extend(mean);
+    let settings = Settings::new(Kernel::binary(Cut::Default), 3);
+    let source = &mut Points::new(&values, 32);
+    assert!(
+        unpack(settings, source).0[60]
+            .iter()
+            .all(|&entry| entry == 0.0)
+    );
+    assert_eq!(cluster(settings, source).0[..60], blob_labels(60, 3));
+}
+
+#[test]
+fn an_empty_kernel_finds_one_cluster() {
+    let values = blobs(40, 8, 2, 30.0, 3);
+    let settings = Settings::new(Kernel::binary(Cut::Threshold(50_000)), 2);
+    let summary = cluster(settings, &mut Points::new(&values, 8)).1;
+    assert_eq!(
+        (
+            summary.nonzero_pairs,
+            summary.clusters,
+            summary.stands_clear
+        ),
+        (0, 1, false)
+    );
+}
+
+#[test]
+fn two_points_get_two_labels() {
+    for kernel in all_kernels() {
+        let source = &mut Points::new(&[5_i8, 1, 9, -3, 7, 2], 3);
+        assert_eq!(
+            cluster(Settings::new(kernel, 2), source).0,
+            [0, 1],
+            "{kernel:?}"
+        );
+    }
+}
+
+#[test]
+fn identical_points_share_a_cluster() {
+    for (kernel, dims) in kernels().flat_map(|kernel| [(kernel, 3), (kernel, 12)]) {
+        let settings = Settings::new(kernel, 3);
+        for settings in [settings, settings.centre(false)] {
+            let (labels, summary) =
+                cluster(settings, &mut Points::new(&vec![7_i8; 50 * dims], dims));
+            assert_eq!((labels, summary.clusters), (vec![0; 50], 1), "{settings:?}");
+        }
+        let two_places = blobs(2, dims, 2, 30.0, 4).repeat(30);
+        let (labels, summary) = cluster(settings, &mut Points::new(&two_places, dims));
+        assert_eq!(
+            (labels, summary.clusters),
+            (blob_labels(60, 2), 2),
+            "{kernel:?}"
+        );
+    }
+}
+
+#[test]
+fn impossible_jobs_are_refused() {
+    let refusal = |kernel, clusters, dims| {
+        let points = Points::new(&[1_i8; 6], dims);
+        Clusterer::new(Settings::new(kernel, clusters), &points, &mut [0; 4096]).err()
+    };
+    assert_eq!(refusal(Kernel::sign(), 4, 2), Some(Error::TooFewPoints));
+    assert_eq!(refusal(Kernel::sign(), 1, 2), Some(Error::Clusters));
+    assert_eq!(refusal(Kernel::sign(), 2, 0), Some(Error::Dims));
+    assert_eq!(
+        refusal(Kernel::quantised(5, Cut::Default), 2, 2),
+        Some(Error::Setting)
+    );
+    assert_eq!(
+        refusal(Kernel::binary(Cut::Density(0)), 2, 2),
+        Some(Error::Setting)
+    );
+}
+
+#[test]
+fn the_reported_workspace_is_enough_at_any_alignment_and_a_byte_less_is_not() {
+    let values = blobs(203, 20, 3, 6.0, 5);
+    let source = &mut Points::new(&values, 20);
+    for kernel in all_kernels().chain([Kernel::binary(Cut::Threshold(1500))]) {
+        let settings = Settings::new(kernel, 3);
+        let (labels, summary) = cluster(settings, source);
+        let needed = summary.workspace_bytes;
+        let mut buffer = vec![0x5C; needed + 8];
+        for offset in 0..8 {
+            let mut run = |length| {
+                let mut clusterer =
+                    Clusterer::new(settings, source, &mut buffer[offset..][..length])?;
+                clusterer.run(source).map(|_| clusterer.labels().to_vec())
+            };
+            assert_eq!(run(needed).as_ref(), Ok(&labels));
+            assert_eq!(run(needed - 1), Err(Error::WorkspaceTooSmall { needed }));
+        }
+    }
+}
+
+#[test]
+fn a_large_offset_or_gain_changes_no_label() {
+    let values = blobs(90, 32, 3, 30.0, 6);
+    for (gain, offset) in [(1, 30_000), (1, -30_000), (255, 0)] {
+        let moved: Vec<i16> = values
+            .iter()
+            .map(|&x| i16::from(x) * gain + offset)
+            .collect();
+        for kernel in kernels() {
+            let labels = cluster(Settings::new(kernel, 3), &mut Points::new(&moved, 32)).0;
+            assert_eq!(labels, blob_labels(90, 3), "{kernel:?}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    /// Tests run with overflow checks.
+    #[test]
+    fn extreme_values_overflow_nothing(
+        palette in prop::collection::vec(prop::sample::select(&[i16::MIN, i16::MAX, -1, 0, 0, 1, 2, 255][..]), 1..4),
+        picks in prop::collection::vec(0..12_usize, 24..400),
+        new in prop::collection::vec(prop::sample::select(&[i16::MIN, i16::MAX, 0][..]), 12),
+        dims in 1..=12_usize, clusters in 2..9_usize, kernel in 0..8_usize, centre: bool,
+    ) {
+        let values: Vec<i16> = picks.iter().map(|pick| palette[pick % palette.len()]).collect();
+        let clusters = clusters.min(values.len() / dims);
+        let settings = Settings::new(all_kernels().nth(kernel).unwrap(), clusters).centre(centre);
+        finished(settings, &mut Points::new(&values, dims), |done, source| {
+            let found = done.summary().unwrap().clusters;
+            assert_eq!(done.labels().iter().max().map(|&last| usize::from(last) + 1), Some(found));
+            let assignment = done.assign(source, &mut Points::new(&new, dims), 0).unwrap();
+            assert!(usize::from(assignment.cluster) < found && assignment.confidence <= 100);
+        });
+    }
+}

@@ -1,0 +1,192 @@
+//! How the caller's bytes are divided. Stages that never run together share memory.
+
+use bytemuck::Pod;
+
+use super::fixed::split;
+use super::kernel::NEIGHBOURS;
+use super::scale::HISTOGRAM_BINS;
+use super::settings::{Cut, Settings, Storage};
+
+/// Every array starts at a multiple of this many bytes.
+const ALIGNMENT: usize = 8;
+
+/// The dimensions of one job.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    pub points: usize,
+    pub dims: usize,
+    pub clusters: usize,
+    /// The eigenvectors that k-means sees.
+    pub axes: usize,
+    /// The axes, and one more eigenvector whose eigenvalue shows where the noise begins.
+    pub vectors: usize,
+    scratch_bytes: usize,
+}
+
+/// The arrays that live as long as the job.
+pub(super) struct Memory<'w> {
+    /// The mean point, in the scale that `Centring` states.
+    pub mean: &'w mut [i16],
+    /// The point last read.
+    pub point: &'w mut [i16],
+    /// A number a point: its offset while building, a vector while solving, a distance in k-means,
+    /// and at last its squared length.
+    pub wide: &'w mut [i32],
+    /// A number a point: its length while building, the search direction while solving, and then,
+    /// as bytes, its label.
+    pub short: &'w mut [i16],
+    /// A stage's own arrays. From the first eigenvector on, a [`Spectrum`].
+    pub scratch: &'w mut [u8],
+    pub kernel: &'w mut [u8],
+}
+
+/// The scratch memory once the kernel is built.
+pub(super) struct Spectrum<'m> {
+    /// Eigenvalues, descending, in Q16 of the kernel's own integers.
+    pub values: &'m mut [i64],
+    /// The Euclidean length of each eigenvector.
+    pub lengths: &'m mut [i64],
+    /// One eigenvector after another. k-means finds the embedding in their place.
+    pub vectors: &'m mut [i16],
+    /// The solver's residual. Later, each point's distance from the embedding's origin.
+    pub residual: &'m mut [i16],
+    /// The kernel's own arrays while solving, then [`Groups`].
+    pub rest: &'m mut [u8],
+}
+
+/// What k-means and the labelling of new points keep. Tables have one row a cluster.
+pub(super) struct Groups<'m> {
+    pub sums: &'m mut [i64],
+    pub sizes: &'m mut [u32],
+    pub centres: &'m mut [i16],
+    pub best_centres: &'m mut [i16],
+    /// The factor that turned each eigenvector into an axis, in Q30.
+    pub gains: &'m mut [i64],
+    /// A second point, to compare the first with.
+    pub probe: &'m mut [i16],
+}
+
+/// The bytes that `count` values of `T` take, with the padding after them.
+const fn span<T>(count: usize) -> usize {
+    (count * size_of::<T>()).next_multiple_of(ALIGNMENT)
+}
+
+const fn larger(one: usize, other: usize) -> usize {
+    if one > other { one } else { other }
+}
+
+/// Takes `count` values from the front of `bytes`, which is aligned and stays so.
+pub(super) fn take<'m, T: Pod>(bytes: &mut &'m mut [u8], count: usize) -> &'m mut [T] {
+    let (front, rest) = split(core::mem::take(bytes), span::<T>(count));
+    *bytes = rest;
+    split(cast(front), count).0
+}
+
+/// `values` as another type, or nothing if they are not aligned for it.
+pub(super) fn cast<A: Pod, B: Pod>(values: &mut [A]) -> &mut [B] {
+    bytemuck::try_cast_slice_mut(values).unwrap_or_default()
+}
+
+/// [`cast`], to read only.
+pub(super) fn view<A: Pod, B: Pod>(values: &[A]) -> &[B] {
+    bytemuck::try_cast_slice(values).unwrap_or_default()
+}
+
+/// `bytes` from their first aligned one, which is at most seven on.
+pub(super) fn aligned(bytes: &mut [u8]) -> &mut [u8] {
+    let padding = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
+    split(bytes, padding).1
+}
+
+impl Layout {
+    pub const fn new(settings: Settings, points: usize, dims: usize) -> Self {
+        let (clusters, storage) = (settings.clusters, settings.kernel.storage);
+        // Centring takes one degree of freedom from the clusters; a graph keeps them all.
+        let axes = clusters - !matches!(storage, Storage::Neighbours) as usize;
+        let vectors = if axes < points { axes + 1 } else { points };
+
+        let measuring = match settings.kernel.cut {
+            Some(Cut::Density(_)) => larger(span::<i64>(dims), span::<u32>(HISTOGRAM_BINS)),
+            _ => span::<i64>(dims),
+        };
+        let (building, multiplying) = match storage {
+            Storage::Packed(_) => (0, 0),
+            Storage::Thinned(bits) => (span::<u8>(points * bits as usize), 0),
+            Storage::Neighbours => (span::<i16>(points * NEIGHBOURS), 2 * span::<i16>(points)),
+            Storage::Nothing => (0, span::<i64>(dims)),
+        };
+        let groups = span::<i64>(clusters * axes)
+            + span::<u32>(clusters)
+            + 2 * span::<i16>(clusters * axes)
+            + span::<i64>(axes)
+            + span::<i16>(dims);
+        let spectrum = 2 * span::<i64>(vectors)
+            + span::<i16>(vectors * points)
+            + span::<i16>(points)
+            + larger(multiplying, groups);
+        let scratch_bytes = larger(larger(measuring, building), spectrum);
+        Self {
+            points,
+            dims,
+            clusters,
+            axes,
+            vectors,
+            scratch_bytes,
+        }
+    }
+
+    pub const fn bytes_beside_kernel(&self) -> usize {
+        ALIGNMENT - 1
+            + 2 * span::<i16>(self.dims)
+            + span::<i32>(self.points)
+            + span::<i16>(self.points)
+            + self.scratch_bytes
+    }
+
+    pub fn memory<'w>(&self, workspace: &'w mut [u8]) -> Memory<'w> {
+        // The capacity must not depend on how much padding this buffer happens to need.
+        let capacity = workspace.len().saturating_sub(self.bytes_beside_kernel());
+        let bytes = &mut aligned(workspace);
+        Memory {
+            mean: take(bytes, self.dims),
+            point: take(bytes, self.dims),
+            wide: take(bytes, self.points),
+            short: take(bytes, self.points),
+            scratch: take(bytes, self.scratch_bytes),
+            kernel: split(core::mem::take(bytes), capacity).0,
+        }
+    }
+
+    #[inline(never)]
+    pub fn spectrum<'m>(&self, mut scratch: &'m mut [u8]) -> Spectrum<'m> {
+        Spectrum {
+            values: take(&mut scratch, self.vectors),
+            lengths: take(&mut scratch, self.vectors),
+            vectors: take(&mut scratch, self.vectors * self.points),
+            residual: take(&mut scratch, self.points),
+            rest: scratch,
+        }
+    }
+
+    /// The eigenvalues, vectors and residual of [`spectrum`](Self::spectrum), to read only.
+    pub fn results<'m>(&self, scratch: &'m [u8]) -> (&'m [i64], &'m [i16], &'m [i16]) {
+        let vectors = 2 * span::<i64>(self.vectors);
+        let residual = vectors + span::<i16>(self.vectors * self.points);
+        let from = |start| view(scratch.get(start..).unwrap_or_default());
+        let values = view(scratch).get(..self.vectors).unwrap_or_default();
+        (values, from(vectors), from(residual))
+    }
+
+    #[inline(never)]
+    pub fn groups<'m>(&self, mut rest: &'m mut [u8]) -> Groups<'m> {
+        let table = self.clusters * self.axes;
+        Groups {
+            sums: take(&mut rest, table),
+            sizes: take(&mut rest, self.clusters),
+            centres: take(&mut rest, table),
+            best_centres: take(&mut rest, table),
+            gains: take(&mut rest, self.axes),
+            probe: take(&mut rest, self.dims),
+        }
+    }
+}
