@@ -2,7 +2,8 @@
 
 use crate::sparse::Csr;
 
-/// A graph, ready to train on.
+/// A graph, ready to train on. It comes from [`GraphFiles`](crate::GraphFiles) or a
+/// [`DatasetBuilder`](crate::DatasetBuilder).
 #[derive(Clone, Debug)]
 pub struct Dataset {
     /// Each node's id as typed. In a bipartite graph a user and an item may share one.
@@ -15,6 +16,31 @@ pub struct Dataset {
     pub(crate) users: Option<usize>,
     pub(crate) attributes: Option<Attributes>,
     pub(crate) labels: Option<Labels>,
+}
+
+impl Dataset {
+    /// The id of each node, at the index that a model gives it.
+    ///
+    /// Ids are in numeric order if all are plain integers, and else in order of first appearance. A bipartite
+    /// graph has its users first and then its items, each in such an order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The number of pairs that an edge joins.
+    pub fn edge_count(&self) -> usize {
+        self.adjacency.stored() / 2
+    }
+
+    /// The number of users, if the graph is bipartite.
+    pub fn user_count(&self) -> Option<usize> {
+        self.users
+    }
 }
 
 /// Node attributes as numbers.

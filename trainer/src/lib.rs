@@ -3,6 +3,7 @@
 mod cli;
 mod dataset;
 mod files;
+mod input;
 mod model;
 mod plot;
 mod progress;
@@ -12,3 +13,5 @@ pub mod theory;
 /// The `sneq` binary's entry point. It is not part of the library's API.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
+pub use dataset::Dataset;
+pub use input::{Columns, DatasetBuilder, Decimal, GraphFiles, Summary, TableOptions};

@@ -7,10 +7,12 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 mod classify;
+mod graph_args;
 mod inspect;
 mod manual;
 mod report;
 mod size;
+mod table_args;
 
 /// Graph recommendation and clustering for devices with kilobytes of RAM.
 #[derive(Parser)]

@@ -1,0 +1,144 @@
+//! The arguments that name a graph's files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::report;
+use super::table_args::{HEADING, PairColumnArgs, TableArgs};
+use crate::dataset::Dataset;
+use crate::input::{Additions, Columns, GraphFiles, Source, Summary, Trained};
+
+#[derive(clap::Args, Clone)]
+pub(crate) struct GraphArgs {
+    /// An edge list, plain or gzip, or an .npz, .npy or .mtx matrix; `-` is standard input
+    graph: PathBuf,
+    /// Attributes: a table or JSON whose first column is the node, or a matrix whose row i is node i
+    #[arg(long, value_name = "FILE")]
+    features: Option<PathBuf>,
+    /// Classes: `node,label` rows, or communities one a line
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+    /// Edges join a user to an item, with ids kept apart; attributes and labels describe items
+    #[arg(long)]
+    pub bipartite: bool,
+    #[command(flatten)]
+    reading: ReadingArgs,
+    /// The only columns of --features to train on
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "features", help_heading = HEADING)]
+    feature_columns: Vec<String>,
+    /// Columns of --features to leave out
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "features", help_heading = HEADING)]
+    ignore_columns: Vec<String>,
+    /// Columns of --features that hold categories or tags, though they look like numbers or prose
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "features", help_heading = HEADING)]
+    category_columns: Vec<String>,
+    /// The column of --labels that holds the label
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    label_column: Option<String>,
+    /// Each line of --labels lists the nodes of one community [default: found from the file]
+    #[arg(long, requires = "labels", conflicts_with = "label_column", help_heading = HEADING)]
+    communities: bool,
+}
+
+// What training and adding have in common.
+#[derive(clap::Args, Clone)]
+struct ReadingArgs {
+    #[command(flatten)]
+    table: TableArgs,
+    #[command(flatten)]
+    pairs: PairColumnArgs,
+    /// The column of the edges' weights [default: one that is plainly a weight or a rating]
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    weight_column: Option<String>,
+    /// Count every edge the same
+    #[arg(long, conflicts_with = "weight_column", help_heading = HEADING)]
+    unweighted: bool,
+    /// The column of the node, in tables of attributes and labels [default: the first]
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    node_column: Option<String>,
+    /// The column of --features whose text results show beside each id
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    name_column: Option<String>,
+}
+
+impl ReadingArgs {
+    fn columns(&self) -> Columns {
+        Columns {
+            weight: self.weight_column.clone(),
+            node: self.node_column.clone(),
+            display_name: self.name_column.clone(),
+            ..self.pairs.columns()
+        }
+    }
+}
+
+fn summarised((dataset, summary): (Dataset, Summary)) -> Dataset {
+    eprintln!("{}", report::printable_lines(&summary.to_string()));
+    dataset
+}
+
+impl GraphArgs {
+    /// Reads the files, and says on standard error what was read.
+    pub fn read(&self) -> Result<Dataset> {
+        let files = GraphFiles {
+            graph: self.graph.clone(),
+            features: self.features.clone(),
+            labels: self.labels.clone(),
+            bipartite: self.bipartite,
+            unweighted: self.reading.unweighted,
+            communities: self.communities,
+            table: self.reading.table.options(),
+            columns: Columns {
+                label: self.label_column.clone(),
+                only: self.feature_columns.clone(),
+                ignored: self.ignore_columns.clone(),
+                categories: self.category_columns.clone(),
+                ..self.reading.columns()
+            },
+        };
+        files.read().map(summarised)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [
+            Some(self.graph.as_path()),
+            self.features.as_deref(),
+            self.labels.as_deref(),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}
+
+#[derive(clap::Args, Clone)]
+pub(crate) struct AdditionArgs {
+    /// The new nodes' attributes, in the columns that training had
+    #[arg(long, value_name = "FILE", required_unless_present = "edges")]
+    features: Option<PathBuf>,
+    /// Edges of the new nodes, to old nodes or to each other
+    #[arg(long, value_name = "FILE")]
+    edges: Option<PathBuf>,
+    #[command(flatten)]
+    reading: ReadingArgs,
+}
+
+impl AdditionArgs {
+    /// Reads every node that the files name, old or new, and says on standard error what was read.
+    pub fn read(&self, trained: &Trained) -> Result<Dataset> {
+        let additions = Additions {
+            edges: self.edges.as_deref(),
+            features: self.features.as_deref(),
+            unweighted: self.reading.unweighted,
+            table: self.reading.table.options(),
+            columns: self.reading.columns(),
+        };
+        additions.read(trained, &Source::open).map(summarised)
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        [self.features.as_deref(), self.edges.as_deref()]
+            .into_iter()
+            .flatten()
+    }
+}

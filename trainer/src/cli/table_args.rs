@@ -1,0 +1,198 @@
+//! The flags that say how tables are written and which of their columns to read.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::report;
+use crate::input::{
+    self, Columns, Decimal, ListedNode, ListedPair, Notes, Points, Source, TableOptions,
+};
+
+pub(super) const HEADING: &str = "Reading tables";
+
+#[derive(clap::Args, Clone)]
+pub(crate) struct TableArgs {
+    /// The first row names the columns [default: found from the file]
+    #[arg(long, conflicts_with = "no_header", help_heading = HEADING)]
+    header: bool,
+    /// The first row is data
+    #[arg(long, help_heading = HEADING)]
+    no_header: bool,
+    /// What separates cells: one character, `tab` or `space` [default: found from the file]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter, help_heading = HEADING)]
+    delimiter: Option<char>,
+    /// The mark before a number's fraction: `point` or `comma` [default: found from the file]
+    #[arg(long, value_name = "MARK", value_parser = decimal, help_heading = HEADING)]
+    decimal: Option<Decimal>,
+}
+
+fn delimiter(text: &str) -> Result<char, &'static str> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" => Ok(' '),
+        _ => (text
+            .parse()
+            .ok()
+            .filter(|mark| !matches!(mark, '"' | '\n' | '\r')))
+        .ok_or("give one character other than a quote, `tab` or `space`"),
+    }
+}
+
+fn decimal(text: &str) -> Result<Decimal, &'static str> {
+    match text {
+        "point" | "." => Ok(Decimal::Point),
+        "comma" | "," => Ok(Decimal::Comma),
+        _ => Err("give `point` or `comma`"),
+    }
+}
+
+impl TableArgs {
+    pub fn options(&self) -> TableOptions {
+        TableOptions {
+            header: (self.header || self.no_header).then_some(self.header),
+            delimiter: self.delimiter,
+            decimal: self.decimal,
+        }
+    }
+}
+
+#[derive(clap::Args, Clone)]
+pub(crate) struct PairColumnArgs {
+    /// The column of each pair's first node, or user; any column may be given by name or by number from 1
+    #[arg(long, value_name = "COLUMN", visible_alias = "user-column", help_heading = HEADING)]
+    source_column: Option<String>,
+    /// The column of each pair's second node, or item
+    #[arg(long, value_name = "COLUMN", visible_alias = "item-column", help_heading = HEADING)]
+    target_column: Option<String>,
+}
+
+impl PairColumnArgs {
+    pub fn columns(&self) -> Columns {
+        Columns {
+            source: self.source_column.clone(),
+            target: self.target_column.clone(),
+            ..Columns::default()
+        }
+    }
+}
+
+/// Runs `read`, and prints its notes even if it fails, since they may explain why.
+fn noting<T>(read: impl FnOnce(&mut Notes) -> Result<T>) -> Result<T> {
+    let mut notes = Notes::new();
+    let result = read(&mut notes);
+    for note in notes {
+        eprintln!("note: {}", report::printable(&note));
+    }
+    result
+}
+
+// The flags of commands that read lists of nodes or of pairs.
+#[derive(clap::Args, Clone)]
+pub(crate) struct ListArgs {
+    #[command(flatten)]
+    table: TableArgs,
+    #[command(flatten)]
+    pairs: PairColumnArgs,
+    /// The column to read, where a list of nodes is a table
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    node_column: Option<String>,
+}
+
+impl ListArgs {
+    fn columns(&self) -> Columns {
+        Columns {
+            node: self.node_column.clone(),
+            ..self.pairs.columns()
+        }
+    }
+
+    /// The nodes at `path`, in order. `knows` settles a header; names that it does not know are returned too.
+    pub fn nodes(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedNode>> {
+        noting(|notes| {
+            input::read_nodes(
+                &Source::open(path)?,
+                self.table.options(),
+                &self.columns(),
+                knows,
+                notes,
+            )
+        })
+    }
+
+    /// The pairs at `path`, as for [`ListArgs::nodes`].
+    pub fn pairs(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedPair>> {
+        noting(|notes| {
+            input::read_pairs(
+                &Source::open(path)?,
+                self.table.options(),
+                &self.columns(),
+                knows,
+                notes,
+            )
+        })
+    }
+}
+
+// The flags of commands that read points.
+#[derive(clap::Args, Clone)]
+pub(crate) struct PointArgs {
+    #[command(flatten)]
+    table: TableArgs,
+    /// The columns that are the points' values, by name or by number from 1 [default: those of numbers]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = HEADING)]
+    columns: Vec<String>,
+    /// Columns to leave out
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = HEADING)]
+    ignore_columns: Vec<String>,
+    /// The column or array of true classes, which is never clustered on
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    label_column: Option<String>,
+    /// The column that names each point, in a table of true classes
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    node_column: Option<String>,
+}
+
+impl PointArgs {
+    fn columns(&self) -> Columns {
+        Columns {
+            only: self.columns.clone(),
+            ignored: self.ignore_columns.clone(),
+            label: self.label_column.clone(),
+            node: self.node_column.clone(),
+            ..Columns::default()
+        }
+    }
+
+    pub fn read(&self, source: &Source) -> Result<Points> {
+        noting(|notes| {
+            input::read_points(source, self.table.options(), &self.columns(), None, notes)
+        })
+    }
+
+    /// More points, which must have the dimensions of `fitted`.
+    pub fn read_like(&self, source: &Source, fitted: &Points) -> Result<Points> {
+        noting(|notes| {
+            input::read_points(
+                source,
+                self.table.options(),
+                &self.columns(),
+                Some(fitted),
+                notes,
+            )
+        })
+    }
+
+    /// The true class of each of `names`, where the file at `path` gives one.
+    pub fn truth(&self, path: &Path, names: &[String]) -> Result<Vec<Option<String>>> {
+        noting(|notes| {
+            input::read_truth(
+                &Source::open(path)?,
+                self.table.options(),
+                &self.columns(),
+                names,
+                notes,
+            )
+        })
+    }
+}

@@ -1,0 +1,308 @@
+//! Edges from an edge list or an adjacency matrix.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::arrays::{Array, Matrix};
+use super::draft::Draft;
+use super::number::{Unreadable, is_number};
+use super::table::{Role, Row, Table, names_ids};
+use super::{Columns, Notes, counted, limits};
+
+/// Where an edge's weight comes from.
+#[derive(Clone, Copy)]
+enum Weights {
+    None,
+    Column(usize),
+    /// NetworkX's `{'weight': 3}`.
+    Dict(usize),
+}
+
+/// Reads an edge list, and returns what was read, for the summary.
+pub(super) fn from_table(
+    table: &Table,
+    columns: &Columns,
+    weighted: bool,
+    draft: &mut Draft,
+    notes: &mut Notes,
+) -> Result<String> {
+    table.require_rows()?;
+    let ends = columns.ends(table, notes)?;
+    let [source, target] = ends;
+    check_is_a_list(table, ends)?;
+    if draft.users.is_none() {
+        check_is_one_id_space(table, ends, notes)?;
+    }
+    let weights = match &columns.weight {
+        _ if !weighted => Weights::None,
+        Some(name) => Weights::Column(table.column(name, "--weight-column")?),
+        None => find_weights(table, ends, notes)?,
+    };
+
+    let mut rows = 0;
+    for row in table.rows() {
+        let row = row?;
+        table.check_width(&row)?;
+        let (source, target) = (table.id(&row, source)?, table.id(&row, target)?);
+        let weight = weight(table, &row, weights)?;
+        draft
+            .add_edge(&source, &target, weight)
+            .with_context(|| table.line(row.line))?;
+        rows += 1;
+    }
+    let weights = match weights {
+        Weights::None => "no weights".to_owned(),
+        Weights::Column(column) | Weights::Dict(column) => {
+            format!("weights from {}", table.title(column))
+        }
+    };
+    Ok(format!(
+        "{} from {} to {}, {weights}",
+        counted(rows, "row"),
+        table.title(source),
+        table.title(target)
+    ))
+}
+
+/// Refuses the tables whose first two columns would pass for edges and are not.
+fn check_is_a_list(table: &Table, ends: [usize; 2]) -> Result<()> {
+    let rows = table.sample();
+    let is_chosen = ends != [0, 1] && !table.is_index(0);
+    let is_square = rows.len() == table.width() - usize::from(table.is_index(0)) && rows.len() > 3;
+    let has_zeros = |row: &Row| {
+        row.texts().skip(1).all(is_number) && row.texts().any(|cell| cell.parse() == Ok(0.0))
+    };
+    let is_named = ends.iter().any(|&end| {
+        [Role::Source, Role::User]
+            .iter()
+            .any(|role| role.is_named_by(table.name(end)))
+    });
+    ensure!(
+        is_chosen || is_named || !is_square || !rows.iter().all(has_zeros),
+        "it looks like an adjacency matrix; save it as .npy, .npz or .mtx, or as one edge a line"
+    );
+    if table.has_header() {
+        return Ok(());
+    }
+    // Only a last column of numbers may be left off some rows.
+    let by_extent = |row: &&Row| row.extent();
+    if let Some((short, long)) = rows
+        .iter()
+        .min_by_key(by_extent)
+        .zip(rows.iter().max_by_key(by_extent))
+    {
+        let is_optional_number =
+            long.extent() == short.extent() + 1 && table.is_numeric(short.extent());
+        ensure!(
+            short.extent() < 2 || short.extent() == long.extent() || is_optional_number,
+            "{} has {} cells and {} has {}; give one edge a line, with quotes around an id that holds the delimiter",
+            table.line(short.line),
+            short.extent(),
+            table.line(long.line),
+            long.extent()
+        );
+    }
+    Ok(())
+}
+
+fn check_is_one_id_space(
+    table: &Table,
+    [source, target]: [usize; 2],
+    notes: &mut Notes,
+) -> Result<()> {
+    ensure!(
+        !table.first_line().starts_with("% bip "),
+        "its first line says that it is bipartite; pass --bipartite"
+    );
+    if Role::User.is_named_by(table.name(source)) && Role::Item.is_named_by(table.name(target)) {
+        notes.push(format!(
+            "{} and {} share one id space; pass --bipartite to keep users and items apart",
+            table.title(source),
+            table.title(target)
+        ));
+    }
+    Ok(())
+}
+
+fn find_weights(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Result<Weights> {
+    let others =
+        (0..table.width()).filter(|column| !ends.contains(column) && !table.is_index(*column));
+    let is_named = |column: usize| !table.name(column).is_empty() && !is_number(table.name(column));
+    let has_weight_key = |&column: &usize| {
+        table
+            .sampled(column)
+            .any(|cell| dict_weight(cell).is_some())
+    };
+    if let Some(column) = others.clone().find(has_weight_key) {
+        return Ok(Weights::Dict(column));
+    }
+    let measures: Vec<usize> = others
+        .filter(|&column| {
+            let name = table.name(column);
+            let is_weight = Role::Weight.is_named_by(name) && table.sampled(column).any(is_number);
+            is_weight
+                || (table.is_numeric(column)
+                    && !names_ids(name)
+                    && !Role::Time.is_suggested_by(name)
+                    && !holds_times(table, column))
+        })
+        .collect();
+
+    let with = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
+        measures
+            .iter()
+            .copied()
+            .filter(|&column| test(table.name(column)))
+            .collect()
+    };
+    let by_name = [
+        with(&|name| {
+            ["weight", "rating"]
+                .iter()
+                .any(|word| name.eq_ignore_ascii_case(word))
+        }),
+        with(&|name| Role::Weight.is_named_by(name)),
+        with(&|name| Role::Weight.is_suggested_by(name)),
+    ];
+    match by_name
+        .iter()
+        .map(Vec::as_slice)
+        .find(|found| !found.is_empty())
+    {
+        Some(&[column]) => return Ok(Weights::Column(column)),
+        Some(several) => bail!(
+            "the weights could be any of {}; pass --weight-column NAME or --unweighted",
+            table.titles(several.iter().copied())
+        ),
+        None => {}
+    }
+    match measures.first() {
+        Some(&column) if !is_named(column) => return Ok(Weights::Column(column)),
+        Some(_) => notes.push(format!(
+            "did not use {} for weights; pass --weight-column NAME to do so",
+            table.titles(measures.iter().copied())
+        )),
+        None => {}
+    }
+    Ok(Weights::None)
+}
+
+/// Whether the numbers in `column` are years, dates such as 20240131, or Unix times since 1973.
+fn holds_times(table: &Table, column: usize) -> bool {
+    let values = || {
+        table
+            .sampled(column)
+            .filter_map(|cell| table.parse_number(cell).ok())
+            .filter(|&value| value != 0.0)
+    };
+    let all = |test: fn(f32) -> bool| values().next().is_some() && values().all(test);
+    all(|value| value >= 1e8)
+        || all(|value| (1.9e7..2.1e7).contains(&value))
+        || all(|value| value.fract() == 0.0 && (1900.0..2100.0).contains(&value))
+}
+
+fn dict_weight(cell: &str) -> Option<&str> {
+    let fields = cell.strip_prefix('{')?.strip_suffix('}')?.split(',');
+    let mut pairs = fields.filter_map(|field| field.split_once(':'));
+    pairs
+        .find(|(key, _)| key.trim_matches([' ', '\'', '"']) == "weight")
+        .map(|(_, value)| value.trim())
+}
+
+fn weight(table: &Table, row: &Row, weights: Weights) -> Result<f32> {
+    let (text, column) = match weights {
+        Weights::Column(column) if column < row.cells.len() || table.has_header() => {
+            (row.cell(column), column)
+        }
+        Weights::Dict(column) => (dict_weight(row.cell(column)).unwrap_or("1"), column),
+        _ => return Ok(1.0),
+    };
+    table
+        .number_in(text, row.line, column)
+        .map_err(|error| match table.parse_number(text) {
+            Err(Unreadable::Ambiguous) => error,
+            _ => anyhow::anyhow!("{error}, or pass --unweighted"),
+        })
+}
+
+/// Reads an adjacency matrix or an array of pairs, and returns what was read, for the summary.
+pub(super) fn from_matrix(
+    matrix: &Matrix,
+    weighted: bool,
+    draft: &mut Draft,
+    notes: &mut Notes,
+) -> Result<String> {
+    let (height, width) = matrix.shape();
+    if let Matrix::Dense(array) = matrix
+        && let Some(pairs) = pairs_in(array)
+    {
+        for [source, target] in pairs {
+            draft.add_edge(&array.text(source), &array.text(target), 1.0)?;
+        }
+        return Ok(format!("{}, no weights", counted(array.len() / 2, "pair")));
+    }
+    ensure!(
+        height == width || draft.users.is_some(),
+        "it is {height} × {width}, and a graph's matrix is square; if its rows are users and its columns items, pass --bipartite"
+    );
+    limits::check_rows(height.max(width), usize::MAX)?;
+    let sources = (0..height)
+        .map(|row| draft.sources().add(&row.to_string()))
+        .collect::<Result<Vec<_>>>()?;
+    let targets = (0..width)
+        .map(|column| draft.nodes.add(&column.to_string()))
+        .collect::<Result<Vec<_>>>()?;
+    let (mut entries, mut negative, mut varies) = (0, 0, false);
+    matrix.for_each(|row, column, value| {
+        entries += 1;
+        negative += usize::from(value < 0.0);
+        varies |= value != 1.0;
+        draft.link(
+            sources[row],
+            targets[column],
+            if weighted { value.abs() } else { 1.0 },
+        );
+    })?;
+    if weighted && negative > 0 {
+        notes.push(format!(
+            "{} count by their size; pass --unweighted to ignore all values",
+            counted(negative, "negative value")
+        ));
+    }
+    let weights = if weighted && varies {
+        "weights from its values"
+    } else {
+        "no weights"
+    };
+    Ok(format!(
+        "{height} × {width} with {entries} entries, nodes numbered from 0, {weights}"
+    ))
+}
+
+/// The places of each pair's ends, if `array` is a list of pairs, as PyTorch Geometric's `edge_index` is.
+fn pairs_in(array: &Array) -> Option<impl Iterator<Item = [usize; 2]>> {
+    let (height, width) = (array.height(), array.width());
+    let holds_ids = || array.is_text() || (0..array.len()).all(|at| array.index(at).is_some());
+    let is_list = array.axes() == 2 && (height == 2) != (width == 2) && holds_ids();
+    let count = array.len() / 2;
+    is_list.then(|| {
+        (0..count).map(move |pair| {
+            if width == 2 {
+                [2 * pair, 2 * pair + 1]
+            } else {
+                [pair, count + pair]
+            }
+        })
+    })
+}
+
+/// The ends of every edge of an adjacency matrix or an array of pairs, by name.
+pub(super) fn pairs_of_matrix(matrix: &Matrix) -> Result<Vec<[String; 2]>> {
+    if let Matrix::Dense(array) = matrix
+        && let Some(pairs) = pairs_in(array)
+    {
+        return Ok(pairs.map(|pair| pair.map(|end| array.text(end))).collect());
+    }
+    let mut pairs = Vec::new();
+    matrix.for_each(|row, column, _| pairs.push([row, column].map(|end| end.to_string())))?;
+    Ok(pairs)
+}

@@ -1,0 +1,189 @@
+//! JSON as a table: an object keyed by node, an array of records or of rows, or a record a line.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+use super::limits;
+use super::table::{Row, Table};
+
+/// The columns of an object keyed by node.
+pub(super) const KEY_COLUMN: &str = "node";
+const VALUE_COLUMN: &str = "value";
+/// Records become rows of full width, so their fields must mostly be the same.
+const FREE_CELLS: usize = 1 << 22;
+
+/// Whether `text` starts as JSON does and a table of ids such as `[a]` or `{1}` does not.
+pub(super) fn is_json(text: &str) -> bool {
+    let mut marks = text.chars().filter(|c| !c.is_whitespace());
+    matches!(
+        (marks.next(), marks.next()),
+        (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']' | '"'))
+    )
+}
+
+/// The top of a document, whose keys keep their order.
+enum Document {
+    Object(Vec<(String, Value)>),
+    Array(Vec<Document>),
+    Scalar(Value),
+}
+
+impl<'de> Deserialize<'de> for Document {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(DocumentVisitor)
+    }
+}
+
+struct DocumentVisitor;
+
+macro_rules! visit_scalars {
+    ($($method:ident: $scalar:ty),*) => {$(
+        fn $method<E>(self, scalar: $scalar) -> Result<Document, E> {
+            Ok(Document::Scalar(scalar.into()))
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for DocumentVisitor {
+    type Value = Document;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("JSON")
+    }
+
+    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E>(self) -> Result<Document, E> {
+        Ok(Document::Scalar(Value::Null))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Document, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose())
+            .collect::<Result<_, _>>()
+            .map(Document::Object)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Document, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Document::Array)
+    }
+}
+
+pub(super) fn table(text: &str) -> Result<Table<'static>> {
+    let documents = serde_json::Deserializer::from_str(text)
+        .into_iter()
+        .collect::<Result<Vec<Document>, _>>();
+    let documents = documents.map_err(|error| {
+        anyhow!("it is not valid JSON: {error}; correct it (JSON has no NaN or Infinity: write null for no value)")
+    })?;
+    let is_record = |fields: &[(String, Value)]| {
+        fields.iter().any(|(name, value)| {
+            super::table::names_ids(name)
+                && !name.ends_with(char::is_numeric)
+                && !value.is_array()
+                && !value.is_object()
+        })
+    };
+    let entries = match <[Document; 1]>::try_from(documents) {
+        Ok([Document::Array(entries)]) | Err(entries) => entries,
+        Ok([Document::Object(fields)]) if !is_record(&fields) => {
+            fields.into_iter().map(keyed_record).collect()
+        }
+        Ok(record) => record.into(),
+    };
+
+    let mut names = Vec::new();
+    let mut columns = HashMap::new();
+    let mut rows = Vec::new();
+    let mut room = FREE_CELLS.max(text.len());
+    for (line, entry) in (1..).zip(entries) {
+        let mut cells = Vec::new();
+        match entry {
+            Document::Object(fields) => {
+                for (name, value) in fields {
+                    let column = *columns.entry(name).or_insert_with_key(|name: &String| {
+                        names.push(name.clone());
+                        names.len() - 1
+                    });
+                    cells.resize(cells.len().max(column + 1), Cow::Borrowed(""));
+                    cells[column] = cell(value);
+                }
+            }
+            Document::Array(items) => {
+                for item in items {
+                    let Document::Scalar(value) = item else {
+                        bail!(
+                            "entry {line} nests too deeply; give each entry as a record or a flat list"
+                        );
+                    };
+                    cells.push(cell(value));
+                }
+            }
+            Document::Scalar(value) => cells.push(cell(value)),
+        }
+        limits::check_columns(cells.len())?;
+        ensure!(
+            cells.len() <= room,
+            "its records have too many different fields; give each node a list of tags"
+        );
+        room -= cells.len();
+        rows.push(Row { line, cells });
+    }
+    Ok(Table::from_entries(
+        (!names.is_empty()).then_some(names),
+        rows,
+    ))
+}
+
+fn keyed_record((node, value): (String, Value)) -> Document {
+    let mut fields = vec![(KEY_COLUMN.to_owned(), node.into())];
+    match value {
+        Value::Object(own) => fields.extend(own.into_iter().filter(|(name, _)| name != KEY_COLUMN)),
+        value => fields.push((VALUE_COLUMN.to_owned(), value)),
+    }
+    Document::Object(fields)
+}
+
+fn cell(value: Value) -> Cow<'static, str> {
+    match value {
+        Value::Null => "".into(),
+        Value::String(text) => text.trim().to_owned().into(),
+        other => other.to_string().into(),
+    }
+}
+
+/// The items of a cell that holds a list, as JSON or as Python and NumPy print one.
+pub(super) fn list(cell: &str) -> Option<Vec<Cow<'_, str>>> {
+    let inside = cell.strip_prefix('[')?.strip_suffix(']')?;
+    if inside.contains('"')
+        && let Ok(items) = serde_json::from_str::<Vec<Value>>(cell)
+    {
+        return Some(
+            items
+                .into_iter()
+                .map(self::cell)
+                .filter(|item| !item.is_empty())
+                .collect(),
+        );
+    }
+    let is_separator = |c: char| c == ',' || c.is_whitespace();
+    let mut items = Vec::new();
+    let mut rest = inside.trim_start_matches(is_separator);
+    let has_commas = inside.contains(',');
+    while let Some(first) = rest.chars().next() {
+        let (item, after) = match first {
+            '\'' | '"' => rest[1..].split_once(first)?,
+            _ if has_commas => rest.split_once(',').unwrap_or((rest, "")),
+            _ => rest.split_once(is_separator).unwrap_or((rest, "")),
+        };
+        items.push(item.trim().into());
+        rest = after.trim_start_matches(is_separator);
+    }
+    Some(items)
+}

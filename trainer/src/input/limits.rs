@@ -1,0 +1,67 @@
+//! The largest inputs accepted. `docs/limits.md` states the same figures.
+
+use anyhow::{Context, Result, ensure};
+
+/// Bytes in a file, or in an array of an archive, once unpacked.
+pub(super) const FILE_BYTES: u64 = 2 << 30;
+/// Nodes in a graph, classes in its labels, or rows in a matrix.
+pub(super) const NODES: usize = 1 << 24;
+/// Columns in a table or in a matrix of attributes.
+pub(super) const COLUMNS: usize = 1 << 20;
+/// Points times dimensions.
+pub(super) const POINT_VALUES: usize = 1 << 28;
+/// Bytes in an id, a label or a display name.
+pub(super) const NAME_BYTES: usize = 4096;
+
+/// Any archive may unpack to this many bytes; a larger one, to [`INFLATION`] times its packed size.
+const FREE_INFLATION_BYTES: u64 = 100 << 20;
+const INFLATION: u64 = 100;
+/// Any sparse matrix may claim this many rows; a larger one, [`ROWS_AN_ENTRY`] for each entry.
+const FREE_ROWS: usize = 1 << 20;
+const ROWS_AN_ENTRY: usize = 16;
+
+/// Refuses data that has grown too large, or out of all proportion to its `packed` bytes.
+pub(super) fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
+    ensure!(
+        unpacked <= FILE_BYTES,
+        "it holds more than the limit of {} GiB; use a part of the data",
+        FILE_BYTES >> 30
+    );
+    ensure!(
+        unpacked <= FREE_INFLATION_BYTES.max(packed.saturating_mul(INFLATION)),
+        "it inflates past the limit of {} MiB and {INFLATION} times its size; \
+         if that is real data, save it uncompressed",
+        FREE_INFLATION_BYTES >> 20
+    );
+    Ok(())
+}
+
+/// Refuses a claimed number of rows before anything is allocated for them.
+pub(super) fn check_rows(rows: usize, entries: usize) -> Result<()> {
+    ensure!(
+        rows <= NODES,
+        "it claims {rows} rows or columns, and the limit is {NODES}; check its header, or use a part of the data"
+    );
+    ensure!(
+        rows <= FREE_ROWS.max(entries.saturating_mul(ROWS_AN_ENTRY)),
+        "it claims {rows} rows or columns for only {entries} entries; check its header, or leave out the empty ones"
+    );
+    Ok(())
+}
+
+pub(super) fn check_columns(columns: usize) -> Result<()> {
+    ensure!(
+        columns <= COLUMNS,
+        "it has more than the limit of {COLUMNS} columns; leave out the rarest"
+    );
+    Ok(())
+}
+
+/// An empty vector with room for `count` values, or an error where allocating would abort.
+pub(super) fn room_for<T>(count: usize) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    values.try_reserve_exact(count).ok().with_context(|| {
+        format!("there is not enough memory for its {count} values; use a part of the data")
+    })?;
+    Ok(values)
+}
