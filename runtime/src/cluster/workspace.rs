@@ -79,7 +79,7 @@ const fn larger(one: usize, other: usize) -> usize {
 pub(super) fn take<'m, T: Pod>(bytes: &mut &'m mut [u8], count: usize) -> &'m mut [T] {
     let (front, rest) = split(core::mem::take(bytes), span::<T>(count));
     *bytes = rest;
-    split(cast(front), count).0
+    cast(split(front, count * size_of::<T>()).0)
 }
 
 /// `values` as another type, or nothing if they are not aligned for it.
