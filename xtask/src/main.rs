@@ -1,11 +1,10 @@
 //! Set-up, firmware runs and benchmarks: `cargo xtask --help`.
 
-mod firmware;
-
 use anyhow::Result;
 use clap::Parser;
 
 mod demo_data;
+mod firmware;
 mod python;
 mod shell;
 

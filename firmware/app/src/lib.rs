@@ -63,6 +63,11 @@ impl<L: Link> Link for Logged<L> {
                     defmt::info!("recommended node {=u32}, score {=i64}", node, score);
                 }
             }
+            Reply::Clustered(outcome) => defmt::info!(
+                "found {=u8} clusters in a workspace of {=u32} bytes",
+                outcome.clusters,
+                outcome.workspace_bytes
+            ),
             _ => {}
         }
     }

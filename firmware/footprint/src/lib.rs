@@ -11,6 +11,7 @@ use core::mem::MaybeUninit;
 pub use cortex_m_rt::entry;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
+use sneq_runtime::cluster::{Clusterer, Kernel, Points, Settings};
 use sneq_runtime::model::Model;
 use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan};
 
@@ -40,6 +41,16 @@ pub fn retrieve() -> Option<()> {
     let mut retriever = Retriever::new(&model, Scan::Fast, unknown()).ok()?;
     let hits = &mut [Hit::default(); 10];
     keep(retriever.top_k(unknown::<Query>(), unknown::<&Filter>(), hits));
+    Some(())
+}
+
+/// Clusters any int8 points into any number of clusters.
+#[inline(always)]
+pub fn cluster(kernel: Kernel) -> Option<()> {
+    let points = &mut Points::<i8>::new(unknown(), unknown());
+    let mut clusterer = Clusterer::new(Settings::new(kernel, unknown()), points, unknown()).ok()?;
+    keep(clusterer.run(points));
+    keep(clusterer.labels());
     Some(())
 }
 

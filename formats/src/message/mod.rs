@@ -4,12 +4,14 @@
 //! A variant's place is its number on the wire, so new ones go at the end.
 
 mod frame;
+mod job;
 mod lists;
 mod refusal;
 
 use serde::{Deserialize, Serialize};
 
 pub use frame::{Frame, Receiver};
+pub use job::{Cut, Job, Kernel, Outcome, Sample};
 pub use lists::{pack_hit, pack_member, unpack_hits, unpack_members};
 pub use refusal::{ModelFault, Refusal};
 
@@ -80,6 +82,25 @@ pub enum Request<'a> {
         /// The node's index.
         node: u32,
     },
+    /// Clusters the points in flash. Gets [`Reply::Working`] now and then, and at last [`Reply::Clustered`].
+    Cluster {
+        /// The points and the settings.
+        job: Job,
+        /// The [`checksum`] of the points. If it differs, the refusal is [`Refusal::NoPoints`].
+        checksum: u32,
+    },
+    /// Starts a transfer of points that are sketched and not kept. Its `End` is answered as `Cluster` is.
+    BeginStream {
+        /// The points and the settings.
+        job: Job,
+        /// The bits of a sketch.
+        bits: u16,
+    },
+    /// Gets [`Reply::Labels`] of the clustering that has just ended. Any other request forgets them.
+    Labels {
+        /// The points to pass over.
+        first: u32,
+    },
 }
 
 /// What a device answers.
@@ -102,6 +123,10 @@ pub enum Reply<'a> {
     Number(u64),
     /// Any other name.
     Text(&'a str),
+    /// The clustering has ended.
+    Clustered(Outcome),
+    /// The clusters of up to [`CHUNK_BYTES`] points.
+    Labels(&'a [u8]),
 }
 
 /// A device's room, and what it holds. Sizes are in bytes.

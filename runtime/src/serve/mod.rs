@@ -2,6 +2,7 @@
 //!
 //! The link is not authenticated. Whoever can write to it can replace the model.
 
+mod clustering;
 mod port;
 mod queries;
 #[cfg(test)]
@@ -39,6 +40,8 @@ pub fn serve<F: MappedFlash>(
         match request {
             Request::BeginModel { length } => transfer::model(port, store, length),
             Request::BeginPoints { length } => transfer::points(port, store, length),
+            Request::Cluster { job, checksum } => clustering::stored(port, job, checksum, store.points(), workspace),
+            Request::BeginStream { job, bits } => clustering::streamed(port, job, bits.into(), workspace),
             _ => queries::answer(port, board, store, workspace),
         };
     }
@@ -48,6 +51,6 @@ pub fn serve<F: MappedFlash>(
 fn starts_exchange(request: &Request<'_>) -> bool {
     matches!(
         request,
-        Request::BeginModel { .. } | Request::BeginPoints { .. }
+        Request::BeginModel { .. } | Request::BeginPoints { .. } | Request::Cluster { .. } | Request::BeginStream { .. }
     )
 }

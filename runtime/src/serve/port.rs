@@ -38,6 +38,12 @@ impl<'a> Port<'a> {
         Some((self.receiver.message()?, &mut self.replier))
     }
 
+    /// Tells the host to go on waiting.
+    pub fn still_working(&mut self) {
+        self.replier.reply(Ok(Reply::Working));
+        self.replier.reply = None;
+    }
+
     /// Answers the request that waits.
     pub fn reply(&mut self, outcome: Result<Reply<'_>, Refusal>) {
         self.replier.reply(outcome);

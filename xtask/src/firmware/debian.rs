@@ -8,7 +8,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::shell::output;
+use crate::shell::output;
 
 /// A program, and the Debian packages that make it work.
 #[derive(Clone, Copy)]
@@ -55,11 +55,10 @@ impl Debian {
         }
     }
 
-    /// A command that finds the unpacked programs and their libraries.
-    pub fn command(&self, name: &str) -> Result<Command> {
+    /// Lets `command` find the unpacked programs and their libraries.
+    pub fn expose_to(&self, mut command: Command) -> Result<Command> {
         let architecture = format!("lib/{}-linux-gnu", env::consts::ARCH);
         let (root, usr) = (self.root(), self.root().join("usr"));
-        let mut command = Command::new(name);
         for (variable, folders) in [
             ("PATH", vec![usr.join("bin")]),
             (

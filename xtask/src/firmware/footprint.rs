@@ -10,7 +10,7 @@ use object::{LittleEndian, Object, ObjectSymbol};
 
 use super::cores::Core;
 use super::costs::Costs;
-use super::shell::output;
+use crate::shell::output;
 use super::toolchain::{Toolchain, built};
 
 const PACKAGE: &str = "sneq-footprint";
@@ -18,7 +18,7 @@ const PACKAGE: &str = "sneq-footprint";
 const PANIC_MARK: &str = "a_panic_is_reachable";
 
 /// Each program, and the one over which its size counts.
-const PROGRAMS: &[(&str, &str)] = &[("retrieve", "empty")];
+const PROGRAMS: &[(&str, &str)] = &[("retrieve", "empty"), ("cluster-sign", "retrieve"), ("cluster-binary", "retrieve"), ("cluster-quantised", "retrieve"), ("cluster-neighbours", "retrieve")];
 
 pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()> {
     let target = core.target();

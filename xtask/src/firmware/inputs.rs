@@ -1,28 +1,159 @@
 //! The models and points that the checks run on: real ones under `SNEQ_DATA`, else seeded stand-ins.
 
-use std::fs;
+use std::cell::OnceCell;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use flate2::read::GzDecoder;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use sneq_formats::model::{ModelParts, Shape};
 
-/// As many as DBLP has.
-const COUNTED_NODES: usize = 17_716;
+use super::toolchain::target_folder;
+use crate::shell::{self, output};
 
-/// The model on which queries are counted.
-pub fn counted_model(folder: &Path) -> Result<PathBuf> {
-    let random = &mut StdRng::seed_from_u64(0);
-    let shape = Shape::new(12, 16, 32)?;
-    let words = (0..shape.total_words() * shape.dims())
-        .map(|_| random.random())
-        .collect();
-    let codes = (0..COUNTED_NODES * shape.codebooks()).map(|_| random.random_range(0..16));
-    let path = folder.join("random.sneq");
-    fs::write(
-        &path,
-        ModelParts::new(shape, 1.0, words, codes.collect()).to_bytes()?,
-    )?;
-    Ok(path)
+const DBLP_NODES: usize = 17_716;
+const IMAGE_SIDE: usize = 28;
+
+/// int8 points, one after another.
+pub struct Points {
+    pub values: Vec<i8>,
+    pub dims: usize,
+}
+
+impl Points {
+    pub fn count(&self) -> usize {
+        self.values.len() / self.dims
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        self.values.iter().map(|&value| value as u8).collect()
+    }
+
+    /// Writes the points as an IDX file of signed bytes.
+    pub fn write(&self, path: &Path) -> io::Result<()> {
+        let header = [0x0902, self.count(), self.dims].map(|field| (field as u32).to_be_bytes());
+        fs::write(path, [header.as_flattened(), &self.bytes()].concat())
+    }
+}
+
+pub struct Inputs {
+    folder: PathBuf,
+    data: Option<PathBuf>,
+    sneq: OnceCell<PathBuf>,
+}
+
+impl Inputs {
+    pub fn new() -> Result<Inputs> {
+        let folder = target_folder().join("inputs");
+        fs::create_dir_all(&folder)?;
+        let data = env::var_os("SNEQ_DATA").filter(|folder| !folder.is_empty());
+        if data.is_none() {
+            eprintln!(
+                "SNEQ_DATA is not set, so DBLP and MNIST are skipped: random codes and generated images stand in."
+            );
+        }
+        let data = data.map(|data| shell::root().join(data));
+        let sneq = OnceCell::new();
+        Ok(Inputs { folder, data, sneq })
+    }
+
+    /// A place for a scratch file.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// The `sneq` command that the tests use, run in the scratch folder.
+    pub fn sneq(&self) -> Result<Command> {
+        let mut command = Command::new(self.sneq_binary()?);
+        command.current_dir(&self.folder);
+        Ok(command)
+    }
+
+    /// The demo's model, with its names.
+    pub fn demo_model(&self) -> Result<PathBuf> {
+        self.trained("demo/debian.sneq", |sneq| sneq.args(["demo", "demo"]))
+    }
+
+    /// The model on which queries are counted: DBLP's, or random codes for as many nodes.
+    pub fn counted_model(&self) -> Result<PathBuf> {
+        if let Some(data) = &self.data {
+            let graph = data.join("graphs/dblp.npz");
+            return self.trained("dblp.sneq", |sneq| sneq.arg("train").arg(graph).args(["-o", "dblp.sneq"]));
+        }
+        let random = &mut StdRng::seed_from_u64(0);
+        let shape = Shape::new(12, 16, 32)?;
+        let words = (0..shape.total_words() * shape.dims()).map(|_| random.random()).collect();
+        let codes = (0..DBLP_NODES * shape.codebooks()).map(|_| random.random_range(0..16));
+        let path = self.path("random.sneq");
+        fs::write(&path, ModelParts::new(shape, 1.0, words, codes.collect()).to_bytes()?)?;
+        Ok(path)
+    }
+
+    /// The first `count` of MNIST's test images of a 0 or a 1, of which there are 2,115, at half brightness.
+    pub fn images(&self, count: usize) -> Result<Points> {
+        let dims = IMAGE_SIDE * IMAGE_SIDE;
+        let Some(data) = &self.data else {
+            let random = &mut StdRng::seed_from_u64(0);
+            let means: Vec<i8> = (0..2 * dims).map(|_| random.random_range(0..32)).collect();
+            let noisy = means.iter().cycle().map(|mean| mean + random.random_range(0..96));
+            let values = noisy.take(count * dims).collect();
+            return Ok(Points { values, dims });
+        };
+        let pixels = gunzip(&data.join("points/t10k-images-idx3-ubyte.gz"))?;
+        let digits = gunzip(&data.join("points/t10k-labels-idx1-ubyte.gz"))?;
+        let images = pixels[16..].chunks(dims).zip(&digits[8..]);
+        let chosen = images.filter(|&(_, &digit)| digit < 2).take(count);
+        let values = chosen.flat_map(|(image, _)| image).map(|&pixel| (pixel / 2) as i8).collect();
+        Ok(Points { values, dims })
+    }
+
+    /// 160 points of 128 values: every other row of the middle 16 × 16 pixels of the images.
+    pub fn small_points(&self) -> Result<Points> {
+        let images = self.images(160)?;
+        let rows = (images.values.chunks(images.dims))
+            .flat_map(|image| image.chunks(IMAGE_SIDE).skip(6).step_by(2).take(8));
+        let values = rows.flat_map(|row| &row[6..22]).copied().collect();
+        Ok(Points { values, dims: 128 })
+    }
+
+    /// `file`, made by `train` unless this very `sneq` has made it before.
+    fn trained(&self, file: &str, train: impl FnOnce(&mut Command) -> &mut Command) -> Result<PathBuf> {
+        let mut hasher = DefaultHasher::new();
+        fs::read(self.sneq_binary()?)?.hash(&mut hasher);
+        let maker = hasher.finish().to_string();
+        let (model, stamp) = (self.path(file), self.path(file).with_extension("maker"));
+        if !model.exists() || fs::read_to_string(&stamp).ok().as_ref() != Some(&maker) {
+            eprintln!("Training {file}");
+            output(train(&mut self.sneq()?))?;
+            fs::write(stamp, maker)?;
+        }
+        Ok(model)
+    }
+
+    fn sneq_binary(&self) -> Result<&Path> {
+        if let Some(binary) = self.sneq.get() {
+            return Ok(binary);
+        }
+        let build = ["build", "--package", "sneq", "--bin", "sneq", "--message-format", "json-render-diagnostics"];
+        let messages = output(shell::cargo().args(build))?;
+        let binary = (serde_json::Deserializer::from_str(&messages).into_iter::<serde_json::Value>())
+            .filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)))
+            .last()
+            .context("cargo did not name the binary")?;
+        Ok(self.sneq.get_or_init(|| binary))
+    }
+}
+
+fn gunzip(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| GzDecoder::new(file).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}; check SNEQ_DATA", path.display()))?;
+    Ok(bytes)
 }

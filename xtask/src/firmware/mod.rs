@@ -1,5 +1,6 @@
 //! `cargo xtask firmware`: builds the firmware, runs it on emulated cores, and holds it to its budgets.
 
+mod clustering;
 mod cores;
 mod costs;
 mod debian;
@@ -7,11 +8,9 @@ mod footprint;
 mod inputs;
 mod qemu;
 mod retrieval;
-mod shell;
 mod targets;
 mod toolchain;
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -20,6 +19,7 @@ use clap::ValueEnum;
 
 use cores::Core;
 use costs::Costs;
+use inputs::Inputs;
 use toolchain::Toolchain;
 
 #[derive(clap::Args)]
@@ -38,14 +38,15 @@ pub struct Args {
 enum Check {
     /// Instructions and RAM of a top-10 query
     Retrieval,
+    /// Instructions and RAM of clustering with the sign kernel
+    Clustering,
     /// Flash that the runtime adds; that it links no panic, float routine or allocator
     Footprint,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let toolchain = &Toolchain::new()?;
-    let scratch = toolchain::target_folder().join("inputs");
-    fs::create_dir_all(&scratch)?;
+    let inputs = &Inputs::new()?;
     let cores = Core::ALL
         .into_iter()
         .filter(|&core| args.core.is_none_or(|only| only == core));
@@ -70,11 +71,12 @@ pub fn run(args: Args) -> Result<()> {
                     Check::Retrieval => {
                         let model = match &args.model {
                             Some(model) => model.clone(),
-                            None => inputs::counted_model(&scratch)?,
+                            None => inputs.counted_model()?,
                         };
                         retrieval::check(toolchain, core, &model, &mut costs)
                     }
-                    Check::Footprint => footprint::check(toolchain, core, &mut costs),
+                    Check::Clustering => clustering::check(toolchain, core, inputs, &mut costs),
+Check::Footprint => footprint::check(toolchain, core, &mut costs),
                 },
             );
         }

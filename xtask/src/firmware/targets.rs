@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::shell::{cargo, output};
+use crate::shell::{cargo, output};
 
 /// Makes `target` usable, and returns the sysroot to pass to rustc if its own lacks the target.
 pub fn require(cache: &Path, target: &str) -> Result<Option<PathBuf>> {

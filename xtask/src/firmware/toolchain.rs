@@ -1,14 +1,13 @@
 //! Building for other processors, with whatever is missing fetched into a cache outside the checkout.
 
-use std::env;
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::debian::{Debian, Program};
-use super::shell::{self, output, root};
+use crate::shell::{self, output, root};
 use super::targets;
 
 pub struct Toolchain {
@@ -17,16 +16,8 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// The cache is `SNEQ_CACHE`, else `sneq` in the user's cache folder.
     pub fn new() -> Result<Toolchain> {
-        let named = |variable| env::var_os(variable).filter(|value| !value.is_empty());
-        let users_cache = (named("XDG_CACHE_HOME").map(PathBuf::from))
-            .or_else(|| Some(env::home_dir()?.join(".cache")));
-        let cache = (named("SNEQ_CACHE").map(PathBuf::from))
-            .or_else(|| Some(users_cache?.join("sneq")))
-            .context("set SNEQ_CACHE to a folder for the toolchains")?;
-        let cache = std::path::absolute(cache)?;
-        fs::create_dir_all(&cache).with_context(|| format!("cannot make {}", cache.display()))?;
+        let cache = shell::cache()?;
         let debian = Debian::new(&cache);
         Ok(Toolchain { cache, debian })
     }
@@ -41,13 +32,13 @@ impl Toolchain {
     /// A command for `program`, which is fetched if need be.
     pub fn command(&self, program: Program) -> Result<Command> {
         self.require(program)?;
-        self.debian.command(program.name)
+        self.debian.expose_to(Command::new(program.name))
     }
 
-    /// A command for `name`, under which cargo can build for `target`.
-    pub fn cross(&self, name: &str, target: &str) -> Result<Command> {
+    /// Lets `command`, and any cargo that it starts, build for `target`.
+    pub fn cross(&self, command: Command, target: &str) -> Result<Command> {
         let _lock = self.lock()?;
-        let mut command = shell::as_from_a_shell(self.debian.command(name)?);
+        let mut command = self.debian.expose_to(command)?;
         // Flags meant for the host would replace the target's own, and move the counts.
         command.env_remove("RUSTFLAGS");
         if let Some(sysroot) = targets::require(&self.cache, target)? {
@@ -59,7 +50,7 @@ impl Toolchain {
 
     /// `cargo VERB` on one package of the firmware workspace, optimised, for `target`.
     pub fn cargo(&self, verb: &str, package: &str, target: &str) -> Result<Command> {
-        let mut cargo = self.cross(env!("CARGO"), target)?;
+        let mut cargo = self.cross(shell::cargo(), target)?;
         cargo.args([verb, "--release", "--package", package, "--target", target]);
         in_firmware_workspace(&mut cargo);
         Ok(cargo)
@@ -90,7 +81,7 @@ impl Toolchain {
 
     /// Other checkouts share the cache.
     fn lock(&self) -> Result<File> {
-        let file = File::create(self.cache.join("lock"))?;
+        let file = File::create(self.cache.join("firmware.lock"))?;
         file.lock()?;
         Ok(file)
     }

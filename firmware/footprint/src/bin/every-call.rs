@@ -3,6 +3,9 @@
 #![no_main]
 
 use sneq_footprint::{entry, halt, keep, unknown};
+use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
+use sneq_runtime::serve::{Link, serve};
+use sneq_runtime::store::{RamFlash, Store};
 use sneq_runtime::model::{Model, Shape};
 use sneq_runtime::retrieve::{Filter, Retriever, Scan};
 
@@ -12,7 +15,13 @@ fn main() -> ! {
     if let Ok(model) = Model::open(unknown()) {
         read(&model);
         retrieve(&model);
+        if let Ok(codes) = Codes::new(&model, unknown()) {
+            keep(codes.subset(unknown()).map(|mut codes| read_points(&mut codes)));
+        }
     }
+    make_sources();
+    cluster();
+    update_and_serve();
     halt()
 }
 
@@ -37,8 +46,79 @@ fn retrieve(model: &Model<'_>) -> Option<()> {
     let filter = Filter::default().only(unknown()).except(unknown());
     keep(retriever.top_k(unknown(), &filter.matching(unknown()), unknown()));
     keep(retriever.top_k(unknown(), unknown(), unknown()));
+    if let Ok(mut search) = retriever.search(unknown(), unknown(), unknown()) {
+        keep(search.advance(unknown()));
+        keep(search.finish());
+    }
     keep(retriever.score(unknown(), unknown()));
     keep(retriever.classify(unknown()));
     retriever.class_scores(unknown()).ok()?.for_each(keep);
+    Some(())
+}
+
+/// Keeps every method of `source`, since the compiler cannot tell which will be called.
+fn read_points(source: &mut dyn Source) {
+    keep(source);
+}
+
+fn make_sources() -> Option<()> {
+    read_points(&mut Points::<i8>::new(unknown(), unknown()));
+    read_points(&mut Points::<u8>::new(unknown(), unknown()));
+    read_points(&mut Points::<i16>::new(unknown(), unknown()));
+    keep((Reader::buffer_len(unknown()), Sketches::bytes(unknown(), unknown())));
+    let fetch = |index, values: &mut [i16]| keep((index, values));
+    read_points(&mut Reader::new(unknown(), unknown(), unknown(), fetch).ok()?);
+    let mut sketches = Sketches::new(unknown(), unknown()).ok()?;
+    keep(sketches.push::<i8>(unknown()));
+    keep(sketches.push::<u8>(unknown()));
+    keep(sketches.push::<i16>(unknown()));
+    read_points(&mut sketches);
+    Some(())
+}
+
+fn cluster() -> Option<()> {
+    keep([
+        Kernel::sign(),
+        Kernel::binary(unknown()),
+        Kernel::quantised(unknown(), unknown()),
+        Kernel::sparse(unknown()),
+        Kernel::neighbours(),
+        Kernel::linear(),
+    ]);
+    let kernel = unknown::<Kernel>();
+    keep(kernel.bytes_at_density(unknown(), unknown()));
+    let settings = Settings::new(kernel, unknown()).centre(unknown()).seed(unknown());
+    keep(settings.workspace_bytes_with(unknown(), unknown(), unknown()));
+    let mut clusterer = Clusterer::new(settings, unknown(), unknown()).ok()?;
+    keep(clusterer.step(unknown()));
+    keep(clusterer.step_with(unknown(), unknown()));
+    keep(clusterer.run(unknown()));
+    keep((clusterer.labels(), clusterer.summary()));
+    clusterer.eigenvalues().for_each(keep);
+    keep(clusterer.coordinate(unknown(), unknown()));
+    keep(clusterer.neighbours(unknown()));
+    keep(clusterer.assign(unknown(), unknown(), unknown()));
+    Some(())
+}
+
+struct AnyLink;
+
+impl Link for AnyLink {
+    fn receive(&mut self) -> Option<u8> {
+        unknown()
+    }
+
+    fn send(&mut self, frame: &[u8]) {
+        keep(frame);
+    }
+}
+
+fn update_and_serve() -> Option<()> {
+    let mut store = Store::new(RamFlash(unknown()), unknown()).ok()?;
+    keep(store.model());
+    let mut update = store.update(unknown()).ok()?;
+    keep(update.write(unknown()));
+    keep(update.commit());
+    serve(unknown(), &mut AnyLink, &mut store, unknown());
     Some(())
 }

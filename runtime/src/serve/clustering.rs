@@ -1,0 +1,139 @@
+//! Clustering the points in flash, or the sketches of points that stream in.
+
+use sneq_formats::message::{self, CHUNK_BYTES, Job, Outcome, Refusal, Reply, Request, Sample};
+
+use super::port::Port;
+use super::transfer::{accept, receive};
+use crate::cluster::{Clusterer, Cut, Error, Kernel, Points, Settings, Sketches, Source, Stage};
+
+/// About a tenth of a second on a small processor, and long beside the time that a `Working` frame takes.
+const STEPS_BETWEEN_SIGNS_OF_LIFE: u32 = 16;
+
+/// Clusters the front of `flash`, if it has that `checksum`.
+#[inline(never)]
+pub(super) fn stored(port: &mut Port<'_>, job: Job, checksum: u32, flash: &[u8], workspace: &mut [u8]) -> Option<()> {
+    // First whatever the host would only learn after it had sent the points.
+    let settings = or_refuse(port, settings(&job, job.dims.into(), workspace.len(), 0))?;
+    let room = flash.len() as u32;
+    let bytes = (job.points as usize).checked_mul(job.point_bytes()).and_then(|length| flash.get(..length));
+    let bytes = or_refuse(port, bytes.ok_or(Refusal::TooLarge { room }))?;
+    if message::checksum(bytes) != checksum {
+        return or_refuse(port, Err(Refusal::NoPoints));
+    }
+    let dims = job.dims.into();
+    let source: &mut dyn Source = match job.sample {
+        Sample::I8 => &mut Points::<i8>::new(or_refuse(port, cast(bytes))?, dims),
+        Sample::U8 => &mut Points::new(bytes, dims),
+        _ => &mut Points::<i16>::new(or_refuse(port, cast(bytes))?, dims),
+    };
+    fit(port, settings, source, workspace, 0)
+}
+
+/// Sketches each point as its last byte arrives, and clusters the sketches at the `End`.
+#[inline(never)]
+pub(super) fn streamed(port: &mut Port<'_>, job: Job, bits: usize, workspace: &mut [u8]) -> Option<()> {
+    let sketch_bytes = Sketches::bytes(job.points as usize, bits);
+    let settings = or_refuse(port, settings(&job, bits, workspace.len(), sketch_bytes))?;
+    // Until the fit starts, its workspace holds the point that is arriving.
+    let needed = sketch_bytes + job.point_bytes() + 1;
+    let too_small = Refusal::Workspace { needed: needed as u32 };
+    let (memory, workspace) = or_refuse(port, workspace.split_at_mut_checked(sketch_bytes).ok_or(too_small))?;
+    let mut sketches = or_refuse(port, Sketches::new(bits, memory).map_err(|error| refusal(error, 0)))?;
+    let aligned = bytemuck::pod_align_to_mut::<u8, i16>(workspace).1;
+    let point = bytemuck::cast_slice_mut::<i16, u8>(aligned).get_mut(..job.point_bytes());
+    let point = accept(port, point.ok_or(too_small))?;
+
+    let mut arrived = 0;
+    receive(port, &mut |bytes| {
+        for &byte in bytes {
+            *point.get_mut(arrived).ok_or(Refusal::OutOfRange)? = byte;
+            arrived += 1;
+            if arrived == point.len() {
+                arrived = 0;
+                let pushed = match job.sample {
+                    Sample::I8 => sketches.push::<i8>(cast(point)?),
+                    Sample::U8 => sketches.push(point),
+                    _ => sketches.push::<i16>(cast(point)?),
+                };
+                pushed.map_err(|_| Refusal::OutOfOrder)?;
+            }
+        }
+        Ok(())
+    })?;
+    if (sketches.count(), arrived) != (job.points as usize, 0) {
+        return or_refuse(port, Err(Refusal::OutOfOrder));
+    }
+    fit(port, settings, &mut sketches, workspace, sketch_bytes)
+}
+
+/// Answers the waiting request with the outcome, and then hands out the labels. `beside` is RAM already in use.
+#[inline(never)]
+fn fit(port: &mut Port<'_>, settings: Settings, source: &mut dyn Source, workspace: &mut [u8], beside: usize) -> Option<()> {
+    let refusal = |error| refusal(error, beside);
+    let mut clusterer = or_refuse(port, Clusterer::new(settings, source, workspace).map_err(refusal))?;
+    let mut steps = 0_u32;
+    while or_refuse(port, clusterer.step(source).map_err(refusal))? != Stage::Done {
+        steps = steps.wrapping_add(1);
+        if steps.is_multiple_of(STEPS_BETWEEN_SIGNS_OF_LIFE) {
+            port.still_working();
+        }
+    }
+    let summary = or_refuse(port, clusterer.summary().ok_or(Refusal::OutOfOrder))?;
+    port.reply(Ok(Reply::Clustered(Outcome {
+        clusters: summary.clusters as u8,
+        converged: summary.converged,
+        stands_clear: summary.stands_clear,
+        kernel_bytes: summary.kernel_bytes as u32,
+        workspace_bytes: (beside + summary.workspace_bytes) as u32,
+    })));
+
+    while let Request::Labels { first } = port.request()?.0 {
+        let rest = clusterer.labels().get(first as usize..).unwrap_or_default();
+        port.reply(Ok(Reply::Labels(rest.get(..CHUNK_BYTES).unwrap_or(rest))));
+    }
+    Some(())
+}
+
+/// The settings of `job` for points of `dims` values, if they may fit in `room` with `beside` bytes of other things.
+fn settings(job: &Job, dims: usize, room: usize, beside: usize) -> Result<Settings, Refusal> {
+    let cut = |cut| match cut {
+        message::Cut::Threshold(threshold) => Cut::Threshold(threshold),
+        message::Cut::Density(density) => Cut::Density(density),
+        _ => Cut::Default,
+    };
+    let kernel = match job.kernel {
+        message::Kernel::Sign => Kernel::sign(),
+        message::Kernel::Binary(at) => Kernel::binary(cut(at)),
+        message::Kernel::Quantised(bits, at) => Kernel::quantised(bits, cut(at)),
+        message::Kernel::Sparse(at) => Kernel::sparse(cut(at)),
+        message::Kernel::Neighbours => Kernel::neighbours(),
+        message::Kernel::Linear => Kernel::linear(),
+        _ => return Err(Refusal::Unsupported),
+    };
+    let settings = Settings::new(kernel, job.clusters.into()).centre(job.centre).seed(job.seed);
+    let points = job.points as usize;
+    settings.check(points, dims).map_err(|error| refusal(error, beside))?;
+    if beside.saturating_add(settings.workspace_bytes_with(points, dims, 0)) > room {
+        let needed = settings.workspace_bytes(points, dims);
+        return Err(refusal(Error::WorkspaceTooSmall { needed }, beside));
+    }
+    Ok(settings)
+}
+
+fn cast<T: bytemuck::Pod>(bytes: &[u8]) -> Result<&[T], Refusal> {
+    bytemuck::try_cast_slice(bytes).map_err(|_| Refusal::Unsupported)
+}
+
+/// Goes on, with the request still waiting, or refuses it.
+fn or_refuse<T>(port: &mut Port<'_>, outcome: Result<T, Refusal>) -> Option<T> {
+    outcome.map_err(|refusal| port.reply(Err(refusal))).ok()
+}
+
+fn refusal(error: Error, beside: usize) -> Refusal {
+    match error {
+        Error::WorkspaceTooSmall { needed } => Refusal::Workspace {
+            needed: needed.saturating_add(beside).try_into().unwrap_or(u32::MAX),
+        },
+        _ => Refusal::OutOfRange,
+    }
+}
