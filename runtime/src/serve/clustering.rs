@@ -11,11 +11,19 @@ const STEPS_BETWEEN_SIGNS_OF_LIFE: u32 = 16;
 
 /// Clusters the front of `flash`, if it has that `checksum`.
 #[inline(never)]
-pub(super) fn stored(port: &mut Port<'_>, job: Job, checksum: u32, flash: &[u8], workspace: &mut [u8]) -> Option<()> {
+pub(super) fn stored(
+    port: &mut Port<'_>,
+    job: Job,
+    checksum: u32,
+    flash: &[u8],
+    workspace: &mut [u8],
+) -> Option<()> {
     // First whatever the host would only learn after it had sent the points.
     let settings = or_refuse(port, settings(&job, job.dims.into(), workspace.len(), 0))?;
     let room = flash.len() as u32;
-    let bytes = (job.points as usize).checked_mul(job.point_bytes()).and_then(|length| flash.get(..length));
+    let bytes = (job.points as usize)
+        .checked_mul(job.point_bytes())
+        .and_then(|length| flash.get(..length));
     let bytes = or_refuse(port, bytes.ok_or(Refusal::TooLarge { room }))?;
     if message::checksum(bytes) != checksum {
         return or_refuse(port, Err(Refusal::NoPoints));
@@ -31,14 +39,29 @@ pub(super) fn stored(port: &mut Port<'_>, job: Job, checksum: u32, flash: &[u8],
 
 /// Sketches each point as its last byte arrives, and clusters the sketches at the `End`.
 #[inline(never)]
-pub(super) fn streamed(port: &mut Port<'_>, job: Job, bits: usize, workspace: &mut [u8]) -> Option<()> {
+pub(super) fn streamed(
+    port: &mut Port<'_>,
+    job: Job,
+    bits: usize,
+    workspace: &mut [u8],
+) -> Option<()> {
     let sketch_bytes = Sketches::bytes(job.points as usize, bits);
     let settings = or_refuse(port, settings(&job, bits, workspace.len(), sketch_bytes))?;
     // Until the fit starts, its workspace holds the point that is arriving.
     let needed = sketch_bytes + job.point_bytes() + 1;
-    let too_small = Refusal::Workspace { needed: needed as u32 };
-    let (memory, workspace) = or_refuse(port, workspace.split_at_mut_checked(sketch_bytes).ok_or(too_small))?;
-    let mut sketches = or_refuse(port, Sketches::new(bits, memory).map_err(|error| refusal(error, 0)))?;
+    let too_small = Refusal::Workspace {
+        needed: needed as u32,
+    };
+    let (memory, workspace) = or_refuse(
+        port,
+        workspace
+            .split_at_mut_checked(sketch_bytes)
+            .ok_or(too_small),
+    )?;
+    let mut sketches = or_refuse(
+        port,
+        Sketches::new(bits, memory).map_err(|error| refusal(error, 0)),
+    )?;
     let aligned = bytemuck::pod_align_to_mut::<u8, i16>(workspace).1;
     let point = bytemuck::cast_slice_mut::<i16, u8>(aligned).get_mut(..job.point_bytes());
     let point = accept(port, point.ok_or(too_small))?;
@@ -68,9 +91,18 @@ pub(super) fn streamed(port: &mut Port<'_>, job: Job, bits: usize, workspace: &m
 
 /// Answers the waiting request with the outcome, and then hands out the labels. `beside` is RAM already in use.
 #[inline(never)]
-fn fit(port: &mut Port<'_>, settings: Settings, source: &mut dyn Source, workspace: &mut [u8], beside: usize) -> Option<()> {
+fn fit(
+    port: &mut Port<'_>,
+    settings: Settings,
+    source: &mut dyn Source,
+    workspace: &mut [u8],
+    beside: usize,
+) -> Option<()> {
     let refusal = |error| refusal(error, beside);
-    let mut clusterer = or_refuse(port, Clusterer::new(settings, source, workspace).map_err(refusal))?;
+    let mut clusterer = or_refuse(
+        port,
+        Clusterer::new(settings, source, workspace).map_err(refusal),
+    )?;
     let mut steps = 0_u32;
     while or_refuse(port, clusterer.step(source).map_err(refusal))? != Stage::Done {
         steps = steps.wrapping_add(1);
@@ -110,9 +142,13 @@ fn settings(job: &Job, dims: usize, room: usize, beside: usize) -> Result<Settin
         message::Kernel::Linear => Kernel::linear(),
         _ => return Err(Refusal::Unsupported),
     };
-    let settings = Settings::new(kernel, job.clusters.into()).centre(job.centre).seed(job.seed);
+    let settings = Settings::new(kernel, job.clusters.into())
+        .centre(job.centre)
+        .seed(job.seed);
     let points = job.points as usize;
-    settings.check(points, dims).map_err(|error| refusal(error, beside))?;
+    settings
+        .check(points, dims)
+        .map_err(|error| refusal(error, beside))?;
     if beside.saturating_add(settings.workspace_bytes_with(points, dims, 0)) > room {
         let needed = settings.workspace_bytes(points, dims);
         return Err(refusal(Error::WorkspaceTooSmall { needed }, beside));

@@ -40,8 +40,12 @@ pub fn serve<F: MappedFlash>(
         match request {
             Request::BeginModel { length } => transfer::model(port, store, length),
             Request::BeginPoints { length } => transfer::points(port, store, length),
-            Request::Cluster { job, checksum } => clustering::stored(port, job, checksum, store.points(), workspace),
-            Request::BeginStream { job, bits } => clustering::streamed(port, job, bits.into(), workspace),
+            Request::Cluster { job, checksum } => {
+                clustering::stored(port, job, checksum, store.points(), workspace)
+            }
+            Request::BeginStream { job, bits } => {
+                clustering::streamed(port, job, bits.into(), workspace)
+            }
             _ => queries::answer(port, board, store, workspace),
         };
     }
@@ -51,6 +55,9 @@ pub fn serve<F: MappedFlash>(
 fn starts_exchange(request: &Request<'_>) -> bool {
     matches!(
         request,
-        Request::BeginModel { .. } | Request::BeginPoints { .. } | Request::Cluster { .. } | Request::BeginStream { .. }
+        Request::BeginModel { .. }
+            | Request::BeginPoints { .. }
+            | Request::Cluster { .. }
+            | Request::BeginStream { .. }
     )
 }

@@ -22,7 +22,11 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
     fs::write(&file, [header.as_flattened(), &points.bytes()].concat())?;
     let machine = Machine::new(toolchain, core, "count-clustering")?;
     let log = machine.load(&file, core.board().model_address()).run()?;
-    costs.record_log(core, &log, &["kernel", "product", "clustering", "clustering-ram"])?;
+    costs.record_log(
+        core,
+        &log,
+        &["kernel", "product", "clustering", "clustering-ram"],
+    )?;
 
     let settings = Settings::new(Kernel::sign(), 2);
     let mut workspace = vec![0; settings.workspace_bytes(count, dims)];
@@ -31,7 +35,10 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
     let mut clusterer = Clusterer::new(settings, source, &mut workspace)?;
     clusterer.run(source)?;
     for line in [size, format!("labels {:?}\n", clusterer.labels())] {
-        ensure!(log.contains(&line), "the host has {line}and the device:\n{log}");
+        ensure!(
+            log.contains(&line),
+            "the host has {line}and the device:\n{log}"
+        );
     }
     Ok(())
 }

@@ -3,22 +3,28 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use object::elf::PT_LOAD;
 use object::read::elf::{ElfFile32, ProgramHeader};
-use object::{LittleEndian, Object, ObjectSymbol};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use super::cores::Core;
 use super::costs::Costs;
-use crate::shell::output;
 use super::toolchain::{Toolchain, built};
+use crate::shell::output;
 
 const PACKAGE: &str = "sneq-footprint";
 /// The function that the panic handler calls, and that does not exist.
 const PANIC_MARK: &str = "a_panic_is_reachable";
 
 /// Each program, and the one over which its size counts.
-const PROGRAMS: &[(&str, &str)] = &[("retrieve", "empty"), ("cluster-sign", "retrieve"), ("cluster-binary", "retrieve"), ("cluster-quantised", "retrieve"), ("cluster-neighbours", "retrieve")];
+const PROGRAMS: &[(&str, &str)] = &[
+    ("retrieve", "empty"),
+    ("cluster-sign", "retrieve"),
+    ("cluster-binary", "retrieve"),
+    ("cluster-quantised", "retrieve"),
+    ("cluster-neighbours", "retrieve"),
+];
 
 pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()> {
     let target = core.target();
@@ -60,9 +66,8 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
     let every_call = built(target, "every-call");
     if panics {
         bail!(
-            "a panic is reachable from the runtime. To see where:\n  \
-             arm-none-eabi-objdump -dlC {} | grep -B12 -E 'bl.*(panic|fail)'",
-            every_call.display()
+            "the runtime can panic at:\n  {}",
+            panic_places(&every_call)?.join("\n  ")
         );
     }
     let unwanted = unwanted_symbols(&every_call)?;
@@ -81,6 +86,21 @@ pub fn flash_bytes(program: &Path) -> Result<u32> {
     let loaded =
         (elf.elf_program_headers().iter()).filter(|header| header.p_type(LittleEndian) == PT_LOAD);
     Ok(loaded.map(|header| header.p_filesz(LittleEndian)).sum())
+}
+
+/// The `Location`s among the constants of `program`: a pointer to a file's name, its length, and a line.
+fn panic_places(program: &Path) -> Result<Vec<String>> {
+    let bytes = fs::read(program)?;
+    let elf = ElfFile32::<LittleEndian>::parse(&*bytes)?;
+    let constants = elf.section_by_name(".rodata").context("no constants")?;
+    let words: Vec<u32> = (constants.data()?.as_chunks().0.iter())
+        .map(|&word| u32::from_le_bytes(word))
+        .collect();
+    let places = words.array_windows().filter_map(|&[name, length, line]| {
+        let file = str::from_utf8(constants.data_range(name.into(), length.into()).ok()??).ok()?;
+        file.ends_with(".rs").then(|| format!("{file}:{line}"))
+    });
+    Ok(places.collect())
 }
 
 /// The float routines and allocator calls in `program`. The M0 and RV32 have no FPU, so any float needs one.

@@ -84,14 +84,21 @@ impl Inputs {
     pub fn counted_model(&self) -> Result<PathBuf> {
         if let Some(data) = &self.data {
             let graph = data.join("graphs/dblp.npz");
-            return self.trained("dblp.sneq", |sneq| sneq.arg("train").arg(graph).args(["-o", "dblp.sneq"]));
+            return self.trained("dblp.sneq", |sneq| {
+                sneq.arg("train").arg(graph).args(["-o", "dblp.sneq"])
+            });
         }
         let random = &mut StdRng::seed_from_u64(0);
         let shape = Shape::new(12, 16, 32)?;
-        let words = (0..shape.total_words() * shape.dims()).map(|_| random.random()).collect();
+        let words = (0..shape.total_words() * shape.dims())
+            .map(|_| random.random())
+            .collect();
         let codes = (0..DBLP_NODES * shape.codebooks()).map(|_| random.random_range(0..16));
         let path = self.path("random.sneq");
-        fs::write(&path, ModelParts::new(shape, 1.0, words, codes.collect()).to_bytes()?)?;
+        fs::write(
+            &path,
+            ModelParts::new(shape, 1.0, words, codes.collect()).to_bytes()?,
+        )?;
         Ok(path)
     }
 
@@ -101,7 +108,10 @@ impl Inputs {
         let Some(data) = &self.data else {
             let random = &mut StdRng::seed_from_u64(0);
             let means: Vec<i8> = (0..2 * dims).map(|_| random.random_range(0..32)).collect();
-            let noisy = means.iter().cycle().map(|mean| mean + random.random_range(0..96));
+            let noisy = means
+                .iter()
+                .cycle()
+                .map(|mean| mean + random.random_range(0..96));
             let values = noisy.take(count * dims).collect();
             return Ok(Points { values, dims });
         };
@@ -109,7 +119,10 @@ impl Inputs {
         let digits = gunzip(&data.join("points/t10k-labels-idx1-ubyte.gz"))?;
         let images = pixels[16..].chunks(dims).zip(&digits[8..]);
         let chosen = images.filter(|&(_, &digit)| digit < 2).take(count);
-        let values = chosen.flat_map(|(image, _)| image).map(|&pixel| (pixel / 2) as i8).collect();
+        let values = chosen
+            .flat_map(|(image, _)| image)
+            .map(|&pixel| (pixel / 2) as i8)
+            .collect();
         Ok(Points { values, dims })
     }
 
@@ -123,7 +136,11 @@ impl Inputs {
     }
 
     /// `file`, made by `train` unless this very `sneq` has made it before.
-    fn trained(&self, file: &str, train: impl FnOnce(&mut Command) -> &mut Command) -> Result<PathBuf> {
+    fn trained(
+        &self,
+        file: &str,
+        train: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Result<PathBuf> {
         let mut hasher = DefaultHasher::new();
         fs::read(self.sneq_binary()?)?.hash(&mut hasher);
         let maker = hasher.finish().to_string();
@@ -140,12 +157,21 @@ impl Inputs {
         if let Some(binary) = self.sneq.get() {
             return Ok(binary);
         }
-        let build = ["build", "--package", "sneq", "--bin", "sneq", "--message-format", "json-render-diagnostics"];
+        let build = [
+            "build",
+            "--package",
+            "sneq",
+            "--bin",
+            "sneq",
+            "--message-format",
+            "json-render-diagnostics",
+        ];
         let messages = output(shell::cargo().args(build))?;
-        let binary = (serde_json::Deserializer::from_str(&messages).into_iter::<serde_json::Value>())
-            .filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)))
-            .last()
-            .context("cargo did not name the binary")?;
+        let binary = (serde_json::Deserializer::from_str(&messages)
+            .into_iter::<serde_json::Value>())
+        .filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)))
+        .last()
+        .context("cargo did not name the binary")?;
         Ok(self.sneq.get_or_init(|| binary))
     }
 }

@@ -76,7 +76,7 @@ pub fn run(args: Args) -> Result<()> {
                         retrieval::check(toolchain, core, &model, &mut costs)
                     }
                     Check::Clustering => clustering::check(toolchain, core, inputs, &mut costs),
-Check::Footprint => footprint::check(toolchain, core, &mut costs),
+                    Check::Footprint => footprint::check(toolchain, core, &mut costs),
                 },
             );
         }

@@ -7,8 +7,8 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::debian::{Debian, Program};
-use crate::shell::{self, output, root};
 use super::targets;
+use crate::shell::{self, output, root};
 
 pub struct Toolchain {
     cache: PathBuf,

@@ -4,10 +4,10 @@
 
 use sneq_footprint::{entry, halt, keep, unknown};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
-use sneq_runtime::serve::{Link, serve};
-use sneq_runtime::store::{RamFlash, Store};
 use sneq_runtime::model::{Model, Shape};
 use sneq_runtime::retrieve::{Filter, Retriever, Scan};
+use sneq_runtime::serve::{Link, serve};
+use sneq_runtime::store::{RamFlash, Store};
 
 #[entry]
 fn main() -> ! {
@@ -16,7 +16,11 @@ fn main() -> ! {
         read(&model);
         retrieve(&model);
         if let Ok(codes) = Codes::new(&model, unknown()) {
-            keep(codes.subset(unknown()).map(|mut codes| read_points(&mut codes)));
+            keep(
+                codes
+                    .subset(unknown())
+                    .map(|mut codes| read_points(&mut codes)),
+            );
         }
     }
     make_sources();
@@ -51,6 +55,7 @@ fn retrieve(model: &Model<'_>) -> Option<()> {
         keep(search.finish());
     }
     keep(retriever.score(unknown(), unknown()));
+    keep(retriever.for_each_reached(unknown(), |node, bonus| keep((node, bonus))));
     keep(retriever.classify(unknown()));
     retriever.class_scores(unknown()).ok()?.for_each(keep);
     Some(())
@@ -65,7 +70,10 @@ fn make_sources() -> Option<()> {
     read_points(&mut Points::<i8>::new(unknown(), unknown()));
     read_points(&mut Points::<u8>::new(unknown(), unknown()));
     read_points(&mut Points::<i16>::new(unknown(), unknown()));
-    keep((Reader::buffer_len(unknown()), Sketches::bytes(unknown(), unknown())));
+    keep((
+        Reader::buffer_len(unknown()),
+        Sketches::bytes(unknown(), unknown()),
+    ));
     let fetch = |index, values: &mut [i16]| keep((index, values));
     read_points(&mut Reader::new(unknown(), unknown(), unknown(), fetch).ok()?);
     let mut sketches = Sketches::new(unknown(), unknown()).ok()?;
@@ -87,7 +95,9 @@ fn cluster() -> Option<()> {
     ]);
     let kernel = unknown::<Kernel>();
     keep(kernel.bytes_at_density(unknown(), unknown()));
-    let settings = Settings::new(kernel, unknown()).centre(unknown()).seed(unknown());
+    let settings = Settings::new(kernel, unknown())
+        .centre(unknown())
+        .seed(unknown());
     keep(settings.workspace_bytes_with(unknown(), unknown(), unknown()));
     let mut clusterer = Clusterer::new(settings, unknown(), unknown()).ok()?;
     keep(clusterer.step(unknown()));

@@ -24,7 +24,10 @@ fn main() -> ! {
     let needed = SETTINGS.workspace_bytes(count, dims);
     defmt::println!("workspace {=usize}", needed);
     let short = Clusterer::new(SETTINGS, points, &mut memory[..needed - 1]).err();
-    defmt::assert!(short == Some(Error::WorkspaceTooSmall { needed }), "a byte less must be refused");
+    defmt::assert!(
+        short == Some(Error::WorkspaceTooSmall { needed }),
+        "a byte less must be refused"
+    );
 
     let ((), stack) = meter::stack_bytes(|| count_fit(points, &mut memory[..needed]));
     meter::report("clustering-ram", (needed + stack) as u64, 1);
