@@ -10,6 +10,7 @@ mod classify;
 mod graph_args;
 mod inspect;
 mod manual;
+mod plan;
 mod report;
 mod size;
 mod table_args;
@@ -29,6 +30,8 @@ struct Cli {
 enum Command {
     Classify(classify::Args),
     Inspect(inspect::Args),
+    /// List each clustering kernel's memory and predicted error
+    Plan(plan::Args),
     /// Print a shell's completion script
     Completions(manual::CompletionsArgs),
     /// Print the man page, or write one for each command
@@ -53,6 +56,7 @@ fn run(cli: Cli) -> Result<()> {
         .num_threads(threads)
         .build_global()?;
     match cli.command {
+        Command::Plan(args) => plan::run(args),
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),
         Command::Classify(args) => classify::run(args),

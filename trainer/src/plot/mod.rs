@@ -8,6 +8,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 mod panels;
+pub(crate) mod theory;
 
 pub(crate) use panels::{Series, bars, lines, scatter};
 
