@@ -25,6 +25,7 @@ const ROWS: &[(&str, &str, [f64; 3])] = &[
     ("clustering",        "  Whole fit: millions of instructions",          [NONE; 3]),
     ("clustering-ram",    "  RAM with the stack, bytes",                    [192.0 * KIB, 16.0 * KIB, 192.0 * KIB]),
     ("retrieve",          "Flash to open and retrieve, bytes",              [8.0 * KIB; 3]),
+    ("edges",             "  More with the `edges` feature",                [NONE; 3]),
     ("cluster-sign",      "  More to cluster with the sign kernel",         [16.0 * KIB; 3]),
     ("cluster-binary",    "  More with the binarised kernel",               [16.0 * KIB; 3]),
     ("cluster-quantised", "  More with the 2-bit kernel",                   [16.0 * KIB; 3]),

@@ -17,59 +17,61 @@ const PACKAGE: &str = "sneq-footprint";
 /// The function that the panic handler calls, and that does not exist.
 const PANIC_MARK: &str = "a_panic_is_reachable";
 
-/// Each program, and the one over which its size counts.
-const PROGRAMS: &[(&str, &str)] = &[
-    ("retrieve", "empty"),
-    ("cluster-sign", "retrieve"),
-    ("cluster-binary", "retrieve"),
-    ("cluster-quantised", "retrieve"),
-    ("cluster-neighbours", "retrieve"),
+const KERNELS: [&str; 4] = [
+    "cluster-sign",
+    "cluster-binary",
+    "cluster-quantised",
+    "cluster-neighbours",
 ];
 
 pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()> {
     let target = core.target();
-    let cargo = || toolchain.cargo("build", PACKAGE, target);
-    let build_each = |cargo: &mut std::process::Command| {
-        let names = PROGRAMS
-            .iter()
-            .map(|program| program.0)
-            .chain(["empty", "every-call"]);
-        output(cargo.args(names.flat_map(|name| ["--bin", name])))
+    // Says whether the programs can panic. If so, they are linked again, in a way that allows it.
+    let link = |programs: &[&str], features: &str| {
+        let build = |features: &str| {
+            let mut cargo = toolchain.cargo("build", PACKAGE, target)?;
+            cargo.args(programs.iter().flat_map(|name| ["--bin", name]));
+            output(cargo.args(["--features", features]))
+        };
+        match build(features) {
+            Err(error) if error.to_string().contains(PANIC_MARK) => {
+                build(&format!("{features} allow-panics")).map(|_| true)
+            }
+            outcome => outcome.map(|_| false),
+        }
     };
-    let build_control =
-        |cargo: &mut std::process::Command| output(cargo.args(["--bin", "control"]));
-    let can_panic = |outcome: Result<String>| match outcome {
-        Err(error) if error.to_string().contains(PANIC_MARK) => Ok(true),
-        outcome => outcome.map(|_| false),
-    };
-    let lenient = ["--features", "allow-panics"];
+    let size = |name| flash_bytes(&built(target, name)).map(f64::from);
 
     ensure!(
-        can_panic(build_control(&mut cargo()?))?,
-        "the check for panics misses the one in `control`"
+        link(&["control"], "")?,
+        "the check misses the panic in `control`"
     );
-    build_control(cargo()?.args(lenient))?;
-    let control = unwanted_symbols(&built(target, "control"))?;
+    let floats = unwanted_symbols(&built(target, "control"))?;
     ensure!(
-        !control.is_empty(),
-        "the check for floats misses those in `control`"
+        !floats.is_empty(),
+        "the check misses the floats in `control`"
     );
 
-    let panics = can_panic(build_each(&mut cargo()?))?;
-    if panics {
-        build_each(cargo()?.args(lenient))?;
+    let sized_can_panic = link(&[&["empty", "retrieve"], &KERNELS[..]].concat(), "")?;
+    let (empty, retrieve) = (size("empty")?, size("retrieve")?);
+    costs.record("retrieve", core, retrieve - empty)?;
+    for name in KERNELS {
+        costs.record(name, core, size(name)? - retrieve)?;
     }
-    for (name, base) in PROGRAMS {
-        let added = flash_bytes(&built(target, name))? - flash_bytes(&built(target, base))?;
-        costs.record(name, core, added as f64)?;
-    }
+
+    let can_panic = link(&["retrieve", "every-call"], "edges")?;
+    costs.record("edges", core, size("retrieve")? - retrieve)?;
     let every_call = built(target, "every-call");
-    if panics {
+    if can_panic {
         bail!(
             "the runtime can panic at:\n  {}",
             panic_places(&every_call)?.join("\n  ")
         );
     }
+    ensure!(
+        !sized_can_panic,
+        "the runtime can panic when it is built without `edges`"
+    );
     let unwanted = unwanted_symbols(&every_call)?;
     ensure!(
         unwanted.is_empty(),

@@ -44,7 +44,9 @@ impl Machine {
 
     /// Builds `name`, one of the programs in `firmware/qemu`, and gives it a machine.
     pub fn new(toolchain: &Toolchain, core: Core, name: &str) -> Result<Machine> {
-        let program = toolchain.build("sneq-qemu", name, core.target())?;
+        // The budgets are for the codes alone, and the firmware takes any model.
+        let features = if name == "serve" { "edges" } else { "" };
+        let program = toolchain.build("sneq-qemu", name, features, core.target())?;
         let mut machine = Machine::plain(toolchain, core, &program)?;
         let mut decoder = toolchain.tool("decode-log")?;
         decoder.arg(program);

@@ -57,11 +57,15 @@ impl Toolchain {
     }
 
     /// Builds one program of the firmware workspace.
-    pub fn build(&self, package: &str, program: &str, target: &str) -> Result<PathBuf> {
-        output(
-            self.cargo("build", package, target)?
-                .args(["--bin", program]),
-        )?;
+    pub fn build(
+        &self,
+        package: &str,
+        program: &str,
+        features: &str,
+        target: &str,
+    ) -> Result<PathBuf> {
+        let mut cargo = self.cargo("build", package, target)?;
+        output(cargo.args(["--bin", program, "--features", features]))?;
         Ok(built(target, program))
     }
 
