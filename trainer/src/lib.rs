@@ -1,6 +1,7 @@
 //! Turns a graph into 48 bits a node, in a file that `sneq-runtime` reads in place.
 
 mod cli;
+mod cluster;
 mod dataset;
 mod files;
 mod input;

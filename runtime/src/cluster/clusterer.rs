@@ -36,11 +36,12 @@ pub enum Stage {
     Done,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Phase {
     Measure,
     Sample,
     Build,
+    Overflowed,
     Start,
     Multiply,
     Iterate,
@@ -48,7 +49,6 @@ enum Phase {
     Group,
     Finish,
     Done,
-    Overflowed,
 }
 
 /// One clustering, from its first step to the labelling of new points.
@@ -199,6 +199,11 @@ impl<'w> Clusterer<'w> {
         }
     }
 
+    /// How many eigenvectors are ready, of at most one more than the clusters: a measure of progress.
+    pub fn eigenvectors_found(&self) -> usize {
+        self.solver.index
+    }
+
     /// Each point's cluster, numbered from 0 in order of first appearance. Empty until done.
     pub fn labels(&self) -> &[u8] {
         view(self.job.memory.short)
@@ -248,10 +253,10 @@ impl<'w> Clusterer<'w> {
         })
     }
 
-    /// The points nearest to `point`, nearest first. Empty until done, or if the kernel is not
+    /// The points nearest to `point`, nearest first. Empty until the kernel is built, or if it is not
     /// [`neighbours`](super::Kernel::neighbours).
     pub fn neighbours(&self, point: usize) -> &[u16] {
-        if self.solver.crowded && point < self.done_points() {
+        if self.solver.crowded && self.phase >= Phase::Start {
             neighbour_lists(&self.job)(point)
         } else {
             &[]

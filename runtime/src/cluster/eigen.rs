@@ -26,7 +26,7 @@ pub(super) struct Solver {
     pub gave_up: bool,
     pub products: u32,
     /// The eigenvector being sought.
-    index: usize,
+    pub index: usize,
     iteration: u32,
     value: i64,
     residual: i64,

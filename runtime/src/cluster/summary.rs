@@ -30,13 +30,17 @@ pub struct Summary {
 /// Whether the gap after the first `axes` of `values` is wider than noise makes.
 ///
 /// The largest eigenvalues of noise lie within about 2 / √n of each other, in proportion to their
-/// distance from zero or, in a graph, from the first.
+/// distance from zero; in a graph, within twice that, in proportion to their distance from the first.
 pub(super) fn stands_clear(values: &[i64], axes: usize, points: usize, is_graph: bool) -> bool {
     let (Some(&first), Some(&last)) = (values.first(), values.get(axes.wrapping_sub(1))) else {
         return false;
     };
     let next = values.get(axes).copied().unwrap_or(0);
-    let spread = if is_graph { 2 * (first - next) } else { next };
-    let noise = mul_div(spread, 2 << 8, root((points as i64) << 16)).min(spread / 2);
+    let (spread, times) = if is_graph {
+        (first - next, 4)
+    } else {
+        (next, 2)
+    };
+    let noise = mul_div(spread, times << 8, root((points as i64) << 16)).min(spread / 2);
     last > 0 && last - next > noise.max(first >> 10)
 }

@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 mod classify;
+mod cluster;
 mod graph_args;
 mod inspect;
 mod manual;
@@ -29,6 +30,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Classify(classify::Args),
+    Cluster(cluster::Args),
     Inspect(inspect::Args),
     /// List each clustering kernel's memory and predicted error
     Plan(plan::Args),
@@ -60,6 +62,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),
         Command::Classify(args) => classify::run(args),
+        Command::Cluster(args) => cluster::run(args),
         Command::Inspect(args) => inspect::run(args),
     }
 }

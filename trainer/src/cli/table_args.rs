@@ -183,6 +183,12 @@ impl PointArgs {
         })
     }
 
+    /// The nodes at `path`, as for [`ListArgs::nodes`].
+    pub fn nodes(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedNode>> {
+        let (source, options) = (Source::open(path)?, self.table.options());
+        noting(|notes| input::read_nodes(&source, options, &self.columns(), knows, notes))
+    }
+
     /// The true class of each of `names`, where the file at `path` gives one.
     pub fn truth(&self, path: &Path, names: &[String]) -> Result<Vec<Option<String>>> {
         noting(|notes| {

@@ -27,10 +27,12 @@ impl ModelFile {
             Ok(bytes)
         };
         let bytes = read().with_context(|| format!("cannot read the model {}", path.display()))?;
-        Ok(ModelFile {
-            path: path.to_owned(),
-            bytes,
-        })
+        Ok(Self::from_bytes(path, bytes))
+    }
+
+    pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Self {
+        let path = path.to_owned();
+        ModelFile { path, bytes }
     }
 
     pub fn open(&self) -> Result<Model<'_>> {

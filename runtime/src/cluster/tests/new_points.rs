@@ -13,7 +13,7 @@ fn new_points_join_their_blobs_and_outliers_are_doubted() {
         let outliers: Vec<i16> = stretched.chain(stranger).chain([i16::MAX; DIMS]).collect();
         let dense_enough =
             all_kernels().filter(|kernel| kernel.storage != settings::Storage::Thinned(8));
-        for kernel in dense_enough.chain([Kernel::sparse(Cut::Density(900_000))]) {
+        for kernel in dense_enough.chain([Kernel::sparse(Cut::Threshold(200))]) {
             finished(
                 Settings::new(kernel, clusters),
                 &mut Points::new(old, DIMS),

@@ -1,0 +1,113 @@
+//! `sneq cluster`: spectral clustering of points, or of a model's nodes.
+
+mod kernel_args;
+mod subjects;
+mod summary;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+pub(super) use self::kernel_args::KernelArgs;
+use self::subjects::Subjects;
+use super::report::{self, Cell, Format, FormatArgs};
+use super::table_args::PointArgs;
+use crate::cluster::{self, Agreement};
+use crate::{files, input};
+
+/// Group points, or a model's nodes, by spectral clustering on a compressed kernel
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Points (CSV, .npy, .npz, IDX or svmlight; `-` for standard input) or a .sneq model
+    #[arg(value_name = "POINTS|MODEL")]
+    input: PathBuf,
+    #[command(flatten)]
+    kernel: KernelArgs,
+    /// The RAM that a device has for this, such as 96KiB: picks the best kernel that fits
+    #[arg(long, value_name = "SIZE", value_parser = super::size::parse)]
+    ram: Option<usize>,
+    /// Cluster only the model's nodes that this file lists
+    #[arg(long, value_name = "NODES")]
+    only: Option<PathBuf>,
+    /// Print the clusters of these new points instead, each with a confidence; for a model, a list of nodes
+    #[arg(long, value_name = "POINTS")]
+    assign: Option<PathBuf>,
+    /// The true classes of the clustered points: prints accuracy and NMI
+    #[arg(long, value_name = "FILE")]
+    truth: Option<PathBuf>,
+    /// Write the kernel, its sizes and its eigenvalues to this file
+    #[arg(long, value_name = "JSON")]
+    report: Option<PathBuf>,
+    /// Draw the points in eigenvector space, and the eigenvalues
+    #[arg(long, value_name = "SVG")]
+    plot: Option<PathBuf>,
+    #[command(flatten)]
+    output: FormatArgs,
+    #[command(flatten)]
+    reading: PointArgs,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let request = args.kernel.request(args.ram);
+    for output in [&args.report, &args.plot].into_iter().flatten() {
+        let others = [&args.only, &args.assign, &args.truth]
+            .into_iter()
+            .flatten();
+        files::check_output(output, others.chain([&args.input]).map(PathBuf::as_path))?;
+    }
+    anyhow::ensure!(
+        args.report.is_none() || args.report != args.plot,
+        "--report and --plot name the same file; choose another name for one"
+    );
+    let subjects = Subjects::read(&args, &request)?;
+    let classes = (args.truth.as_ref())
+        .map(|path| args.reading.truth(path, &subjects.names))
+        .transpose()?;
+    let clustering = cluster::cluster(&subjects.data, &request, &subjects.new_values)
+        .with_context(|| format!("cannot cluster {}", input::file_name(&args.input)))?;
+    let agreement =
+        (classes.as_ref()).and_then(|classes| Agreement::new(&clustering.labels, classes));
+
+    if let Some(path) = &args.report {
+        let json = summary::json(&clustering, &subjects.data, &request, agreement.as_ref());
+        files::replace(path, format!("{json:#}\n").as_bytes())?;
+    }
+    if let Some(path) = &args.plot {
+        files::replace(
+            path,
+            cluster::figure(&clustering, classes.as_deref())?.as_bytes(),
+        )?;
+    }
+
+    let format = args.output.format;
+    let printed = if args.assign.is_some() {
+        let rows = (0..).zip(&clustering.assignments).map(|(index, new)| {
+            let confidence = Cell::Real(f64::from(new.confidence) / 100.0, 2);
+            vec![
+                subjects.cell(&subjects.new_names, index),
+                Cell::Integer(new.cluster.into()),
+                confidence,
+            ]
+        });
+        report::print(format, &["point", "cluster", "confidence"], rows)
+    } else {
+        let rows = (0..).zip(&clustering.labels).map(|(index, &label)| {
+            vec![
+                subjects.cell(&subjects.names, index),
+                Cell::Integer(label.into()),
+            ]
+        });
+        report::print(format, &["point", "cluster"], rows)
+    };
+    // After the rows, where a terminal still shows it, and even if their reader has left.
+    eprint!("{}", summary::text(&clustering, &subjects.data, &request));
+    if let Some(agreement) = agreement {
+        let line = summary::agreement(&agreement, clustering.labels.len());
+        if format == Format::Table && printed.is_ok() {
+            report::to_stdout(|out| writeln!(out, "{line}"))?;
+        } else {
+            eprintln!("{line}");
+        }
+    }
+    printed
+}
