@@ -59,3 +59,13 @@ pub(crate) struct Labels {
     /// One row a node and one column a class: a node may have several, or none.
     pub membership: Csr,
 }
+
+#[cfg(feature = "train")]
+impl Labels {
+    pub fn labelled_nodes(&self) -> Vec<u32> {
+        let nodes = 0..self.membership.height() as u32;
+        nodes
+            .filter(|&node| !self.membership.columns(node as usize).is_empty())
+            .collect()
+    }
+}

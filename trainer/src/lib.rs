@@ -3,16 +3,37 @@
 mod cli;
 mod cluster;
 mod dataset;
+#[cfg(feature = "train")]
+mod dense;
+#[cfg(feature = "train")]
+mod encoder;
+#[cfg(feature = "train")]
+mod eval;
 mod files;
+#[cfg(feature = "train")]
+mod graph;
 mod input;
 mod model;
 mod plot;
 mod progress;
+#[cfg(feature = "train")]
+mod quantise;
+#[cfg(feature = "train")]
+mod random;
 mod sparse;
 pub mod theory;
+#[cfg(feature = "train")]
+mod train;
 
 /// The `sneq` binary's entry point. It is not part of the library's API.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
 pub use dataset::Dataset;
 pub use input::{Columns, DatasetBuilder, Decimal, GraphFiles, Summary, TableOptions};
+#[cfg(feature = "train")]
+pub use train::{Backend, CodeSize, Recipe, Settings, train};
+
+#[cfg(feature = "train")]
+fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap())
+}

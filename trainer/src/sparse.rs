@@ -92,6 +92,45 @@ impl Csr {
         })
     }
 
+    /// The entries for which `change(row, column, value)` gives a new value.
+    #[cfg(feature = "train")]
+    pub fn filter_map(&self, mut change: impl FnMut(u32, u32, f32) -> Option<f32>) -> Self {
+        let mut changed = Csr::with_width(self.width);
+        changed.columns.reserve(self.stored());
+        changed.values.reserve(self.stored());
+        for row in 0..self.height() {
+            let entries = self.row(row);
+            changed.push_row(
+                entries.filter_map(|(column, value)| {
+                    Some((column, change(row as u32, column, value)?))
+                }),
+            );
+        }
+        changed
+    }
+
+    #[cfg(feature = "train")]
+    pub fn transposed(&self) -> Self {
+        let mut starts = vec![0; self.width + 1];
+        self.columns
+            .iter()
+            .for_each(|&column| starts[column as usize + 1] += 1);
+        (0..self.width).for_each(|column| starts[column + 1] += starts[column]);
+        let (mut columns, mut values) = (vec![0; self.stored()], vec![0.0; self.stored()]);
+        let mut next = starts.clone();
+        for (row, column, value) in self.entries() {
+            let place = &mut next[column as usize];
+            (columns[*place], values[*place]) = (row, value);
+            *place += 1;
+        }
+        Csr {
+            starts,
+            columns,
+            values,
+            width: self.height(),
+        }
+    }
+
     pub fn contains(&self, row: u32, column: u32) -> bool {
         self.columns(row as usize).binary_search(&column).is_ok()
     }

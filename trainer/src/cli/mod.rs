@@ -8,13 +8,20 @@ use clap::{Parser, Subcommand};
 
 mod classify;
 mod cluster;
+#[cfg(feature = "train")]
+mod eval;
+#[cfg(feature = "train")]
 mod graph_args;
 mod inspect;
 mod manual;
 mod plan;
 mod report;
+#[cfg(feature = "train")]
+mod settings_args;
 mod size;
 mod table_args;
+#[cfg(feature = "train")]
+mod train;
 
 /// Graph recommendation and clustering for devices with kilobytes of RAM.
 #[derive(Parser)]
@@ -29,6 +36,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[cfg(feature = "train")]
+    Train(train::Args),
+    #[cfg(feature = "train")]
+    Eval(eval::Args),
     Classify(classify::Args),
     Cluster(cluster::Args),
     Inspect(inspect::Args),
@@ -58,6 +69,10 @@ fn run(cli: Cli) -> Result<()> {
         .num_threads(threads)
         .build_global()?;
     match cli.command {
+        #[cfg(feature = "train")]
+        Command::Train(args) => train::run(args),
+        #[cfg(feature = "train")]
+        Command::Eval(args) => eval::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),

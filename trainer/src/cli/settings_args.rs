@@ -1,0 +1,81 @@
+//! The arguments that say how to train, which `train` and `eval` share.
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+
+use super::size;
+use crate::train::{Backend, CodeSize, Part, Recipe, Settings};
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Training")]
+pub(crate) struct SettingsArgs {
+    /// How to train
+    #[arg(long, value_enum, default_value_t)]
+    recipe: Recipe,
+    /// Bits a node, the bias included [default: 48]
+    #[arg(long, value_name = "N", conflicts_with_all = ["codebooks", "words", "max_size"])]
+    bits: Option<usize>,
+    /// Codebooks, 1 to 64; a node takes M × log₂ K bits [default: as many as make 48 bits]
+    #[arg(long, value_name = "M", conflicts_with = "max_size")]
+    codebooks: Option<usize>,
+    /// Words a codebook, a power of two from 2 to 256 [default: 16, or 8 in the paper recipe]
+    #[arg(long, value_name = "K", conflicts_with = "max_size")]
+    words: Option<usize>,
+    /// Use the most bits at which the whole file fits in this size, such as 64KiB
+    #[arg(long, value_name = "SIZE", value_parser = size::parse)]
+    max_size: Option<usize>,
+    /// The length of the vectors [default: from the bits]
+    #[arg(long, value_name = "N")]
+    dims: Option<usize>,
+    /// Training steps [default: the recipe decides]
+    #[arg(long, value_name = "N")]
+    steps: Option<NonZeroUsize>,
+    /// Leave the users out of the model; query it with `recommend --like`
+    #[arg(long, requires = "bipartite", conflicts_with = "with_edges")]
+    items_only: bool,
+    /// Store the edges too: known neighbours are then hidden, and short walks add to the scores
+    #[arg(long)]
+    with_edges: bool,
+    /// On the CPU, one seed gives the same bytes on any number of threads
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Where to train
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
+    /// Parts of the tuned recipe to leave out, for the benchmarks
+    #[arg(long, value_enum, value_delimiter = ',', hide = true)]
+    without: Vec<Part>,
+}
+
+impl SettingsArgs {
+    /// The settings, checked as far as they can be before a file is read.
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings {
+            recipe: self.recipe,
+            dims: self.dims,
+            steps: self.steps.map(NonZeroUsize::get),
+            seed: self.seed,
+            backend: self.backend,
+            items_only: self.items_only,
+            with_edges: self.with_edges,
+            without: self.without.clone(),
+            ..Settings::default()
+        };
+        if self.codebooks.or(self.words).is_some() {
+            let words = self.words.unwrap_or(1 << settings.word_bits());
+            let codebooks = self
+                .codebooks
+                .unwrap_or(CodeSize::DEFAULT_BITS / words.max(2).ilog2() as usize);
+            settings.size = CodeSize::Codebooks { codebooks, words };
+        }
+        settings.size = self
+            .bits
+            .map(CodeSize::Bits)
+            .or(self.max_size.map(CodeSize::FileBytes))
+            .unwrap_or(settings.size);
+        settings.check()?;
+        settings.backend.engine()?;
+        Ok(settings)
+    }
+}

@@ -1,0 +1,128 @@
+//! One run's division of a graph into what training sees and what it is tested on.
+
+use rand::Rng;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::Protocol;
+use crate::dataset::{Dataset, Labels};
+use crate::graph::{self, Held, Pair};
+use crate::random::Seed;
+use crate::sparse::Csr;
+use crate::train::VALIDATION_SHARE;
+
+const TEST_SHARE: f64 = 0.1;
+/// Ranking is tested on a sample of the nodes when more than this have a test pair.
+const MOST_QUERIES: usize = 5000;
+
+pub(crate) struct Split {
+    /// The graph without its test pairs, and with the labels that training may see.
+    pub known: Dataset,
+    /// The known edges without the validation pairs.
+    pub training: Csr,
+    pub validation: Vec<Pair>,
+    pub test: Vec<Pair>,
+    /// As many pairs as `test` has, none of them an edge, unless the graph has too few such.
+    pub non_edges: Vec<Pair>,
+    /// The nodes whose rankings are tested, in order.
+    pub queries: Vec<u32>,
+    /// The nodes whose labels training does not see, in random order.
+    pub unlabelled: Vec<u32>,
+}
+
+impl Split {
+    pub fn new(dataset: &Dataset, protocol: &Protocol, seed: Seed) -> Self {
+        let (graph, nodes) = (&dataset.adjacency, dataset.node_count());
+        // A rare item may lose its only rating, as a new one would have none.
+        let protected = dataset.users.unwrap_or(nodes);
+        let Held {
+            mut kept,
+            pairs: mut test,
+        } = graph::hold_out(graph, TEST_SHARE, protected, seed.of("test"));
+        if protocol.spare_test {
+            Held { kept, pairs: test } =
+                graph::hold_out(&kept, TEST_SHARE, protected, seed.of("trial"));
+        }
+        let share = VALIDATION_SHARE * graph.stored() as f64 / kept.stored() as f64;
+        let Held {
+            kept: training,
+            pairs: validation,
+        } = graph::hold_out(&kept, share, nodes, seed.of("validation"));
+
+        let mut queries: Vec<u32> = test
+            .iter()
+            .flatten()
+            .copied()
+            .filter(|&node| (node as usize) < protected)
+            .collect();
+        queries.sort_unstable();
+        queries.dedup();
+        queries.shuffle(&mut seed.of("queries").generator());
+        queries.truncate(MOST_QUERIES);
+        queries.sort_unstable();
+
+        let (labels, unlabelled) = dataset
+            .labels
+            .as_ref()
+            .map(|labels| hide(labels, protocol.label_share, seed.of("labels")))
+            .unzip();
+        Split {
+            non_edges: non_edges(dataset, &test, seed.of("non-edges")),
+            known: Dataset {
+                adjacency: kept,
+                labels,
+                ..dataset.clone()
+            },
+            unlabelled: unlabelled.unwrap_or_default(),
+            training,
+            validation,
+            test,
+            queries,
+        }
+    }
+
+    /// The edges that a method may learn from. Where users and items are tested, validation is the method's own affair.
+    pub fn learnable(&self) -> &Csr {
+        if self.known.users.is_some() {
+            &self.known.adjacency
+        } else {
+            &self.training
+        }
+    }
+}
+
+/// The labels of a `share` of the labelled nodes, and the other labelled nodes.
+fn hide(labels: &Labels, share: f64, seed: Seed) -> (Labels, Vec<u32>) {
+    let mut shown = labels.labelled_nodes();
+    shown.shuffle(&mut seed.generator());
+    let hidden = shown.split_off((shown.len() as f64 * share).ceil() as usize);
+    shown.sort_unstable();
+    let membership = labels
+        .membership
+        .filter_map(|node, _, value| shown.binary_search(&node).is_ok().then_some(value));
+    (
+        Labels {
+            classes: labels.classes.clone(),
+            membership,
+        },
+        hidden,
+    )
+}
+
+/// Random pairs of nodes, or of a tested user and any item.
+fn non_edges(dataset: &Dataset, test: &[Pair], seed: Seed) -> Vec<Pair> {
+    const TRIES_A_PAIR: usize = 100;
+    let (random, nodes) = (&mut seed.generator(), dataset.node_count() as u32);
+    let draw = |_| match dataset.users {
+        Some(users) => Some([
+            test.choose(random)?[0],
+            random.random_range(users as u32..nodes),
+        ]),
+        None => Some([(); 2].map(|()| random.random_range(0..nodes))),
+    };
+    let is_non_edge = |&[a, b]: &Pair| a < b && !dataset.adjacency.contains(a, b);
+    (0..TRIES_A_PAIR * test.len())
+        .filter_map(draw)
+        .filter(is_non_edge)
+        .take(test.len())
+        .collect()
+}

@@ -1,0 +1,78 @@
+//! The costly steps of training, each in two forms that agree: a fused op for the CPU, and a twin
+//! in plain tensor ops for CUDA.
+
+mod adam;
+mod attach;
+mod averaging;
+mod contrast;
+mod imitation;
+mod sparse_map;
+#[cfg(test)]
+mod tests;
+mod unit;
+
+use candle_core::{CpuStorage, Device, Result, Storage, Tensor};
+
+pub(crate) use adam::Parameter;
+pub(crate) use averaging::{Averaging, Neighbourhoods, Shares};
+pub(crate) use contrast::{Contrast, Group};
+pub(crate) use imitation::{Entry, Imitation, Rivals};
+pub(crate) use sparse_map::SparseMap;
+
+use crate::dense::Matrix;
+
+/// The logit of a node that meets itself among its rivals.
+const EXCLUDED: f32 = -1e4;
+
+/// Which of the two forms the ops take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Form {
+    Fused,
+    Plain,
+}
+
+/// Where tensors live, and the form of the ops there.
+#[derive(Clone, Debug)]
+pub(crate) struct Engine {
+    pub device: Device,
+    pub form: Form,
+}
+
+impl Engine {
+    pub fn upload(&self, matrix: Matrix) -> Result<Tensor> {
+        upload(matrix, &self.device)
+    }
+}
+
+fn upload(matrix: Matrix, device: &Device) -> Result<Tensor> {
+    let shape = (matrix.height(), matrix.width());
+    Tensor::from_vec(matrix.into_values(), shape, device)
+}
+
+pub(crate) fn download(tensor: &Tensor) -> Result<Matrix> {
+    Ok(Matrix::new(
+        tensor.flatten_all()?.to_vec1()?,
+        tensor.dim(1)?,
+    ))
+}
+
+/// Lends the values of a CPU tensor, row by row.
+fn with_values<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R) -> Result<R> {
+    let tensor = tensor.detach().contiguous()?;
+    let (storage, layout) = tensor.storage_and_layout();
+    match &*storage {
+        Storage::Cpu(CpuStorage::F32(values)) => Ok(read(
+            &values[layout.start_offset()..][..tensor.elem_count()],
+        )),
+        _ => candle_core::bail!("a fused op needs f32 values on the CPU"),
+    }
+}
+
+/// Sums along the last axis by a product, since CUDA's reduction takes a block of threads for each row.
+fn row_sums(rows: &Tensor) -> Result<Tensor> {
+    let mut shape = rows.dims().to_vec();
+    let width = shape.pop().unwrap_or(1);
+    shape.push(1);
+    let ones = Tensor::ones((width, 1), rows.dtype(), rows.device())?.contiguous()?;
+    rows.reshape(((), width))?.matmul(&ones)?.reshape(shape)
+}

@@ -1,0 +1,287 @@
+//! SNEQ as published: He et al., "SNEQ: Semi-Supervised Attributed Network Embedding with
+//! Attention-Based Quantisation", AAAI 2020. Equation numbers are the paper's.
+
+mod network;
+mod triplets;
+
+use anyhow::Result;
+use candle_core::Tensor;
+use rand::seq::IndexedRandom;
+use sneq_formats::model::Shape;
+
+pub(crate) use network::Network;
+
+use super::attributes::Scaling;
+use super::ops::{Engine, Form, Parameter, SparseMap, download};
+use super::semantic::{LabelBatch, LabelSampler, root};
+use super::{Checkpoint, Embedding, Job, Learned, finite, prefetch, validation};
+use crate::dense::{Matrix, dot};
+use crate::encoder::Weights;
+use crate::quantise::{Codebooks, Quantised};
+use crate::random::{Generator, Seed};
+use crate::sparse::Csr;
+use crate::{knob, progress};
+
+const STEPS: usize = 10_000;
+const BATCH: usize = 100;
+const LABELLED_A_STEP: usize = 32;
+const RATE: f32 = 0.001;
+/// M_c of Eq. 4.
+const SEMANTIC_MARGIN: f32 = 8.0;
+const CHECKPOINTS: usize = 10;
+
+pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned> {
+    let seed = Seed(job.settings.seed).of("paper");
+    let graph = job.whole.unwrap_or(job.graph);
+    let scaling = job.dataset.attributes.as_ref().map(Scaling::fit);
+    let inputs = match job.dataset.attributes.as_ref().zip(scaling.as_ref()) {
+        Some((attributes, scaling)) => scaling.apply(&attributes.matrix),
+        None => adjacency_rows(graph),
+    };
+    let sampler = Sampler {
+        graph,
+        inputs: &inputs,
+        anchors: (0..graph.height() as u32)
+            .filter(|&node| !graph.columns(node as usize).is_empty())
+            .collect(),
+        labels: job.dataset.labels.as_ref().and_then(LabelSampler::new),
+        form: engine.form,
+    };
+    let mut model = Model::new(
+        inputs.width(),
+        shape,
+        engine,
+        &mut seed.of("start").generator(),
+    )?;
+    let steps = job.settings.steps.unwrap_or(STEPS);
+    // The curve is for `eval`. Once every edge is trained on, no pair is left to validate with.
+    let validation = job
+        .whole
+        .is_none()
+        .then(|| validation::Validation::new(job))
+        .flatten();
+    let (bar, mut curve, mut losses) = (progress::bar("training", steps), Vec::new(), Vec::new());
+    let draw = |step: usize| sampler.draw(&mut seed.at(step).generator());
+    prefetch::each_batch(0..steps, draw, |step, batch| {
+        losses.push(model.train(&batch, step as f64 / steps as f64)?);
+        if (steps - 1 - step).is_multiple_of(steps.div_ceil(CHECKPOINTS)) {
+            let validation = match &validation {
+                Some(validation) => {
+                    Some(validation.score(&by_distance(model.encode(&inputs, engine.form)?.0)))
+                }
+                None => None,
+            };
+            curve.push(Checkpoint::after(step + 1, &mut losses, validation)?);
+        }
+        bar.inc(1);
+        Ok(())
+    })?;
+
+    let (vectors, codes) = model.encode(&inputs, engine.form)?;
+    let words = finite(download(model.words.tensor())?)?;
+    let mut quantised = Quantised {
+        books: Codebooks {
+            shape,
+            words,
+            bias: vec![0.0; shape.total_words()],
+        },
+        codes,
+    };
+    if knob("refit", 1.0) > 0.0 {
+        // Training fitted the words to soft shares. With the hard codes known, Eq. 5 itself can be solved.
+        quantised.refit_words(&vectors, 4);
+    }
+    let layers = model.layers.each_ref().map(|layer| layer.tensor().detach());
+    let weights = Weights::Paper {
+        first: model.first.tensor().detach(),
+        layers,
+    };
+    Ok(Learned {
+        floats: by_distance(vectors),
+        quantised,
+        curve,
+        scaling,
+        weights,
+    })
+}
+
+/// The input of a graph with no attributes: each node's edges, at unit length.
+pub(crate) fn adjacency_rows(graph: &Csr) -> Csr {
+    let lengths: Vec<f32> = (0..graph.height())
+        .map(|node| dot(graph.values(node), graph.values(node)).sqrt())
+        .collect();
+    graph.filter_map(|node, _, weight| Some(weight / lengths[node as usize].max(f32::MIN_POSITIVE)))
+}
+
+/// The paper ranks its floats by Euclidean distance.
+fn by_distance(vectors: Matrix) -> Embedding {
+    let bias = vectors.rows().map(|vector| -dot(vector, vector)).collect();
+    Embedding { vectors, bias }
+}
+
+struct Sampler<'a> {
+    graph: &'a Csr,
+    inputs: &'a Csr,
+    anchors: Vec<u32>,
+    labels: Option<LabelSampler<'a>>,
+    form: Form,
+}
+
+struct Batch {
+    /// The input columns in use: only their weights are touched.
+    columns: Vec<u32>,
+    /// On those columns: the anchors, the nearer nodes, the farther ones, then the labelled ones.
+    inputs: SparseMap,
+    margins: Vec<f32>,
+    labelled: Option<LabelBatch>,
+}
+
+impl Sampler<'_> {
+    fn draw(&self, random: &mut Generator) -> Batch {
+        let anchors: Vec<u32> = (0..BATCH)
+            .filter_map(|_| self.anchors.choose(random).copied())
+            .collect();
+        let triplets: Vec<_> = anchors
+            .iter()
+            .map(|&anchor| triplets::draw(self.graph, anchor, random))
+            .collect();
+        let labelled = self
+            .labels
+            .as_ref()
+            .map(|labels| labels.draw(LABELLED_A_STEP, random));
+        let roles = (0..3).flat_map(|role| triplets.iter().map(move |triplet| triplet.nodes[role]));
+        let nodes: Vec<u32> = roles
+            .chain(
+                labelled
+                    .iter()
+                    .flat_map(|batch| batch.nodes.iter().copied()),
+            )
+            .collect();
+
+        // Column 0 is always there, so that a batch of empty rows still makes a tensor.
+        let mut columns: Vec<u32> = nodes
+            .iter()
+            .flat_map(|&node| self.inputs.columns(node as usize))
+            .copied()
+            .chain([0])
+            .collect();
+        columns.sort_unstable();
+        columns.dedup();
+        let mut inputs = Csr::with_width(columns.len());
+        for &node in &nodes {
+            let place = |column: u32| columns.partition_point(|&used| used < column) as u32;
+            inputs.push_row(
+                self.inputs
+                    .row(node as usize)
+                    .map(|(column, value)| (place(column), value)),
+            );
+        }
+        let margins = triplets
+            .iter()
+            .map(|triplet| triplet.margin as f32)
+            .collect();
+        Batch {
+            columns,
+            inputs: SparseMap::new(inputs, self.form),
+            margins,
+            labelled,
+        }
+    }
+}
+
+struct Model {
+    first: Parameter,
+    layers: [Parameter; 5],
+    words: Parameter,
+}
+
+impl Model {
+    fn new(inputs: usize, shape: Shape, engine: &Engine, random: &mut Generator) -> Result<Self> {
+        let layers = network::first_layers(shape.dims(), shape.words(), random)
+            .map(|layer| Parameter::new(layer, engine));
+        let [a, b, c, d, e] = layers;
+        Ok(Model {
+            first: Parameter::new(
+                Matrix::random(inputs, network::HIDDEN, knob("init", 0.1), random),
+                engine,
+            )?,
+            layers: [a?, b?, c?, d?, e?],
+            words: Parameter::new(
+                Matrix::random(shape.total_words(), shape.dims(), 0.01, random),
+                engine,
+            )?,
+        })
+    }
+
+    fn network(&self) -> Network<Tensor> {
+        Network::from_layers(self.layers.each_ref().map(|layer| layer.tensor().clone()))
+    }
+
+    /// One step on Eq. 13, at `progress` (μ) from 0 to 1. Returns the loss.
+    fn train(&mut self, batch: &Batch, progress: f64) -> Result<Tensor> {
+        let (network, first) = (self.network(), self.first.lend_rows(&batch.columns)?);
+        let embeddings = network.embed(&batch.inputs.apply(&first)?)?;
+        let role = |index: usize| embeddings.narrow(0, index * BATCH, BATCH);
+        let anchors = role(0)?;
+        let distance = |index: usize| root(&(&anchors - role(index)?)?.sqr()?.sum(1)?);
+        let margins = (Tensor::from_slice(&batch.margins, BATCH, embeddings.device())?
+            * f64::from(knob("ms", 1.0)))?;
+        let adaptive = ((distance(1)? - distance(2)?)? + margins)?
+            .relu()?
+            .mean_all()?;
+
+        let decoded = network
+            .assign(&anchors)?
+            .reshape(anchors.shape())?
+            .matmul(self.words.tensor())?;
+        let quantisation = ((&anchors - decoded)?.sqr()?.mean_all()? * f64::from(knob("qs", 1.0)))?;
+
+        let (alpha, beta) = schedule(progress);
+        let mut loss = (adaptive + (quantisation * beta)?)?;
+        if let Some(labelled) = &batch.labelled {
+            let vectors = embeddings.narrow(0, 3 * BATCH, labelled.nodes.len())?;
+            loss =
+                (loss + (labelled.loss(&vectors, knob("mc", SEMANTIC_MARGIN).into())? * alpha)?)?;
+        }
+        let gradients = loss.backward()?;
+        self.first
+            .step_rows(&batch.columns, &first, &gradients, RATE)?;
+        for parameter in self.layers.iter_mut().chain([&mut self.words]) {
+            parameter.step(&gradients, RATE)?;
+        }
+        Ok(loss.detach())
+    }
+
+    fn encode(&self, inputs: &Csr, form: Form) -> Result<(Matrix, Vec<u8>)> {
+        let network =
+            Network::from_layers(self.layers.each_ref().map(|layer| layer.tensor().detach()));
+        encode(&self.first.tensor().detach(), &network, inputs, form)
+    }
+}
+
+/// The embedding and the code of each row of `inputs`.
+pub(crate) fn encode(
+    first: &Tensor,
+    network: &Network<Tensor>,
+    inputs: &Csr,
+    form: Form,
+) -> Result<(Matrix, Vec<u8>)> {
+    const NODES_AT_ONCE: usize = 4096;
+    let (mut values, mut codes) = (Vec::new(), Vec::new());
+    for start in (0..inputs.height()).step_by(NODES_AT_ONCE) {
+        let mut rows = Csr::with_width(inputs.width());
+        (start..inputs.height())
+            .take(NODES_AT_ONCE)
+            .for_each(|node| rows.push_row(inputs.row(node)));
+        let embeddings = network.embed(&SparseMap::new(rows, form).apply(first)?)?;
+        codes.extend(network.codes(&embeddings)?);
+        values.extend(download(&embeddings)?.into_values());
+    }
+    Ok((finite(Matrix::new(values, network.output.dim(1)?))?, codes))
+}
+
+/// The weights α of the semantic loss and β of the quantisation loss, with ω = 0.5.
+fn schedule(progress: f64) -> (f64, f64) {
+    let rise = 1.0 / (1.0 + (-0.5 * progress).exp());
+    (0.1 * rise, 1.0 - rise)
+}

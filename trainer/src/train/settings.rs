@@ -1,0 +1,199 @@
+//! What to train, and the checks that turn it into a code's shape.
+
+use anyhow::{Context, Result, bail, ensure};
+use sneq_formats::model::Shape;
+
+/// How to train.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Recipe {
+    /// The best answers for the bits; stops by itself
+    #[default]
+    Tuned,
+    /// SNEQ as published
+    Paper,
+}
+
+/// Where to train.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The GPU if this build has CUDA and finds one, else the CPU
+    #[default]
+    Auto,
+    /// The CPU
+    Cpu,
+    /// The first NVIDIA GPU
+    Cuda,
+}
+
+/// How large a node's code is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CodeSize {
+    /// So many bits, the bias included.
+    Bits(usize),
+    /// M codebooks of K words: M · log₂ K bits.
+    Codebooks {
+        /// M, from 1 to 64.
+        codebooks: usize,
+        /// K, a power of two from 2 to 256.
+        words: usize,
+    },
+    /// The most bits at which the whole file takes at most so many bytes.
+    FileBytes(usize),
+}
+
+impl CodeSize {
+    pub(crate) const DEFAULT_BITS: usize = 48;
+}
+
+/// The settings of [`train`](crate::train()). Start from the default and change what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How to train.
+    pub recipe: Recipe,
+    /// 48 bits by default.
+    pub size: CodeSize,
+    /// The length of the vectors. By default it follows from the code's size.
+    pub dims: Option<usize>,
+    /// Training steps. By default the recipe decides.
+    pub steps: Option<usize>,
+    /// On the CPU, one seed gives the same bytes on any number of threads.
+    pub seed: u64,
+    /// Where to train.
+    pub backend: Backend,
+    /// Leaves the users of a bipartite graph out of the model.
+    pub items_only: bool,
+    /// Stores the edges too, so that the runtime hides known neighbours and weighs the graph's evidence.
+    pub with_edges: bool,
+    /// Parts of the tuned recipe to leave out, to measure what they add.
+    pub(crate) without: Vec<Part>,
+}
+
+/// A part of the tuned recipe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Part {
+    /// The prior from a node's degree
+    Prior,
+    /// Hiding a batch's edges from the averaging
+    Masking,
+    /// Averaging over neighbours
+    Averaging,
+    /// The attributes
+    Attributes,
+    /// The semantic-margin loss
+    Labels,
+    /// The teacher's evidence from short walks
+    Walks,
+    /// The student: the network's own vectors are coded
+    Student,
+    /// Training the student further while its nodes are coded
+    Settling,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            recipe: Recipe::default(),
+            size: CodeSize::Bits(CodeSize::DEFAULT_BITS),
+            dims: None,
+            steps: None,
+            seed: 0,
+            backend: Backend::default(),
+            items_only: false,
+            with_edges: false,
+            without: Vec::new(),
+        }
+    }
+}
+
+/// Longer vectors only cost memory: no code is long enough to describe them.
+const MAX_TUNED_DIMS: usize = 1024;
+/// The paper's codebooks have (M · K)² values, each with its optimiser's state.
+const MAX_PAPER_DIMS: usize = 4096;
+
+impl Settings {
+    /// Checks what can be checked before any file is read.
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(self.steps != Some(0), "--steps must be at least 1");
+        ensure!(
+            !(self.items_only && self.with_edges),
+            "--items-only leaves out the users, and so every edge; drop it or --with-edges"
+        );
+        ensure!(
+            !self.shapes()?.is_empty(),
+            "no code suits --dims under the paper recipe; drop --dims"
+        );
+        Ok(())
+    }
+
+    pub(crate) fn has(&self, part: Part) -> bool {
+        !self.without.contains(&part)
+    }
+
+    /// The shapes that these settings allow, from the fewest bits to the most.
+    pub(crate) fn shapes(&self) -> Result<Vec<Shape>> {
+        match self.size {
+            CodeSize::Bits(bits) => {
+                let divides = |&word_bits: &usize| {
+                    bits % word_bits == 0
+                        && (1..=Shape::MAX_CODEBOOKS).contains(&(bits / word_bits))
+                };
+                let Some(word_bits) = [self.word_bits(), 4, 5, 6, 3, 7, 8, 2, 1]
+                    .into_iter()
+                    .find(divides)
+                else {
+                    bail!(
+                        "a code cannot have {bits} bits; choose --bits from the multiples of 4 up to 256, or of 8 up to 512"
+                    )
+                };
+                Ok(vec![self.shape(bits / word_bits, 1 << word_bits)?])
+            }
+            CodeSize::Codebooks { codebooks, words } => Ok(vec![self.shape(codebooks, words)?]),
+            CodeSize::FileBytes(_) => {
+                let shapes = (1..=Shape::MAX_CODEBOOKS)
+                    .map(|codebooks| self.shape(codebooks, 1 << self.word_bits()));
+                Ok(shapes.flatten().collect())
+            }
+        }
+    }
+
+    /// log₂ K, where the user does not choose K.
+    pub(crate) fn word_bits(&self) -> usize {
+        match self.recipe {
+            Recipe::Tuned => 4,
+            Recipe::Paper => 3,
+        }
+    }
+
+    fn shape(&self, codebooks: usize, words: usize) -> Result<Shape> {
+        let bits = (Shape::new(codebooks, words, 1).ok().map(Shape::code_bits)).with_context(|| {
+            format!("a model cannot have {codebooks} codebooks of {words} words; --codebooks goes from 1 to 64, and --words is a power of two from 2 to 256")
+        })?;
+        let dims = match self.recipe {
+            Recipe::Tuned => {
+                let dims = self.dims.unwrap_or_else(|| super::tuned::dims_for(bits));
+                ensure!(
+                    (2..=MAX_TUNED_DIMS).contains(&dims),
+                    "--dims must be from 2 to {MAX_TUNED_DIMS}"
+                );
+                dims
+            }
+            Recipe::Paper => {
+                let dims = codebooks * words;
+                ensure!(
+                    self.dims.is_none_or(|asked| asked == dims),
+                    "the paper recipe has M × K = {dims} dimensions; drop --dims"
+                );
+                ensure!(
+                    dims <= MAX_PAPER_DIMS,
+                    "the paper recipe would have M × K = {dims} dimensions, and takes at most {MAX_PAPER_DIMS}; choose fewer --codebooks or --words"
+                );
+                dims
+            }
+        };
+        Ok(Shape::new(codebooks, words, dims)?)
+    }
+}
