@@ -1,8 +1,10 @@
 //! Which columns of a table to read.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 
-use super::table::{Role, Table, names_ids};
+use super::table::{Role, Table, folded, names_ids};
 use super::{Notes, quoted};
 
 /// Columns chosen by name, or by number from 1. What is left unset is found from each file.
@@ -139,13 +141,9 @@ impl Columns {
                 .filter(|row| knows(&table.text(row, column)))
                 .count()
         };
-        let names_nodes = |column: usize| {
-            let name = table.name(column);
-            names_ids(name) || Role::Item.is_named_by(name) || Role::User.is_named_by(name)
-        };
         let first = matches(0);
         let is_better = |column: usize| {
-            if names_nodes(column) {
+            if names_nodes(table.name(column)) {
                 matches(column) > 2 * first || (table.is_index(0) && matches(column) >= first)
             } else {
                 // Small numbers of any meaning would match ids by chance.
@@ -160,4 +158,25 @@ impl Columns {
             .max_by_key(|&column| matches(column))
             .unwrap_or(0)
     }
+
+    /// The column of each row's node where the nodes are new, so that only the header can tell.
+    pub(super) fn new_node(&self, table: &Table, attributes: &[&str], notes: &mut Notes) -> usize {
+        if self.node.is_some() || !table.has_header() {
+            return self.node(table, &|_| false, notes);
+        }
+        let attributes: HashSet<String> = attributes.iter().map(|name| folded(name)).collect();
+        let shown = self.display_name.as_ref().and_then(|name| table.find(name));
+        let free = (0..table.width()).filter(|&at| !attributes.contains(&folded(table.name(at))));
+        let is_likely = |&column: &usize| {
+            let name = table.name(column);
+            let is_text = Role::Text.is_suggested_by(name) || shown == Some(column);
+            !table.is_index(column) && (names_nodes(name) || (column == 0 && !is_text))
+        };
+        let likely = free.clone().find(is_likely);
+        likely.or(free.min()).unwrap_or(0)
+    }
+}
+
+fn names_nodes(name: &str) -> bool {
+    names_ids(name) || Role::Item.is_named_by(name) || Role::User.is_named_by(name)
 }

@@ -81,6 +81,12 @@ pub(super) fn check_name(name: &str) -> Result<()> {
         quoted(name),
         limits::NAME_BYTES
     );
+    // A C string would end there.
+    ensure!(
+        !name.contains('\0'),
+        "{} holds a NUL, which no name may; remove it, or save the file as UTF-8",
+        quoted(name)
+    );
     Ok(())
 }
 
@@ -132,8 +138,13 @@ impl Draft {
         self.users.as_mut().unwrap_or(&mut self.nodes)
     }
 
+    /// The numbers of an edge's ends, which become nodes.
+    pub fn ends(&mut self, source: &str, target: &str) -> Result<(u32, u32)> {
+        Ok((self.sources().add(source)?, self.nodes.add(target)?))
+    }
+
     pub fn add_edge(&mut self, source: &str, target: &str, weight: f32) -> Result<()> {
-        let (source, target) = (self.sources().add(source)?, self.nodes.add(target)?);
+        let (source, target) = self.ends(source, target)?;
         self.link(source, target, weight);
         Ok(())
     }

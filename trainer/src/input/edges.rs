@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::arrays::{Array, Matrix};
 use super::draft::Draft;
-use super::number::{Unreadable, is_number};
+use super::number::{Unreadable, is_blank_number, is_number};
 use super::table::{Role, Row, Table, names_ids};
 use super::{Columns, Notes, counted, limits};
 
@@ -38,16 +38,38 @@ pub(super) fn from_table(
         None => find_weights(table, ends, notes)?,
     };
 
-    let mut rows = 0;
+    let (mut rows, mut positive, mut sum) = (0, 0, 0.0);
+    let mut blanks = Vec::new();
     for row in table.rows() {
         let row = row?;
         table.check_width(&row)?;
         let (source, target) = (table.id(&row, source)?, table.id(&row, target)?);
-        let weight = weight(table, &row, weights)?;
-        draft
-            .add_edge(&source, &target, weight)
-            .with_context(|| table.line(row.line))?;
+        let (source, target) =
+            (draft.ends(&source, &target)).with_context(|| table.line(row.line))?;
+        match weight(table, &row, weights)? {
+            Some(weight) => {
+                draft.link(source, target, weight);
+                positive += u32::from(weight > 0.0);
+                sum += f64::from(weight.max(0.0));
+            }
+            None => blanks.push((row.line, source, target)),
+        }
         rows += 1;
+    }
+    if let Some(&(line, ..)) = blanks.first() {
+        let mean = if positive > 0 {
+            (sum / f64::from(positive)) as f32
+        } else {
+            1.0
+        };
+        for &(_, source, target) in &blanks {
+            draft.link(source, target, mean);
+        }
+        notes.push(format!(
+            "gave the mean weight, {mean:.2}, to {} with none, from {}",
+            counted(blanks.len(), "row"),
+            table.line(line)
+        ));
     }
     let weights = match weights {
         Weights::None => "no weights".to_owned(),
@@ -208,16 +230,21 @@ fn dict_weight(cell: &str) -> Option<&str> {
         .map(|(_, value)| value.trim())
 }
 
-fn weight(table: &Table, row: &Row, weights: Weights) -> Result<f32> {
+/// The weight of `row`, or `None` if its cell is blank.
+fn weight(table: &Table, row: &Row, weights: Weights) -> Result<Option<f32>> {
     let (text, column) = match weights {
         Weights::Column(column) if column < row.cells.len() || table.has_header() => {
             (row.cell(column), column)
         }
         Weights::Dict(column) => (dict_weight(row.cell(column)).unwrap_or("1"), column),
-        _ => return Ok(1.0),
+        _ => return Ok(Some(1.0)),
     };
+    if is_blank_number(text) {
+        return Ok(None);
+    }
     table
         .number_in(text, row.line, column)
+        .map(Some)
         .map_err(|error| match table.parse_number(text) {
             Err(Unreadable::Ambiguous) => error,
             _ => anyhow::anyhow!("{error}, or pass --unweighted"),
@@ -232,6 +259,12 @@ pub(super) fn from_matrix(
     notes: &mut Notes,
 ) -> Result<String> {
     let (height, width) = matrix.shape();
+    if let Matrix::Dense(array) = matrix {
+        ensure!(
+            (height, width) != (2, 2) || (0..4).all(|at| array.index(at) < Some(2)),
+            "it is 2 × 2, so it could be pairs or a matrix; save it as text, one edge a line"
+        );
+    }
     if let Matrix::Dense(array) = matrix
         && let Some(pairs) = pairs_in(array)
     {
@@ -251,16 +284,17 @@ pub(super) fn from_matrix(
     let targets = (0..width)
         .map(|column| draft.nodes.add(&column.to_string()))
         .collect::<Result<Vec<_>>>()?;
+    let is_symmetric = draft.users.is_none() && matrix.is_symmetric();
     let (mut entries, mut negative, mut varies) = (0, 0, false);
     matrix.for_each(|row, column, value| {
         entries += 1;
         negative += usize::from(value < 0.0);
         varies |= value != 1.0;
-        draft.link(
-            sources[row],
-            targets[column],
-            if weighted { value.abs() } else { 1.0 },
-        );
+        // The other triangle of a symmetric matrix is no repeat to report.
+        if row <= column || !is_symmetric {
+            let weight = if weighted { value.abs() } else { 1.0 };
+            draft.link(sources[row], targets[column], weight);
+        }
     })?;
     if weighted && negative > 0 {
         notes.push(format!(

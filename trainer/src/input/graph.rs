@@ -113,7 +113,7 @@ impl GraphFiles {
         match (&features, own_attributes) {
             (Some(source), _) => {
                 let described = reading.describe(source, None, is_one_file)?;
-                reading.check_some_match(source.name(), &described.nodes)?;
+                reading.match_ids(source.name(), "kept, with no edge", &described.nodes)?;
                 reading.add_attributes(source.name(), described)?;
             }
             (None, Some(described)) => reading.add_attributes(&graph, described)?,

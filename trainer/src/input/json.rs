@@ -9,7 +9,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
 use super::limits;
-use super::table::{Row, Table};
+use super::table::{Row, Table, is_comment};
 
 /// The columns of an object keyed by node.
 pub(super) const KEY_COLUMN: &str = "node";
@@ -19,11 +19,21 @@ const FREE_CELLS: usize = 1 << 22;
 
 /// Whether `text` starts as JSON does and a table of ids such as `[a]` or `{1}` does not.
 pub(super) fn is_json(text: &str) -> bool {
-    let mut marks = text.chars().filter(|c| !c.is_whitespace());
-    matches!(
-        (marks.next(), marks.next()),
-        (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']' | '"'))
-    )
+    // JSON has no comments, and its parser is the one to say so.
+    let lines = text.lines().filter(|line| !is_comment(line));
+    let mut marks = lines.flat_map(str::chars).filter(|c| !c.is_whitespace());
+    let is_one_list = || {
+        let inside = text
+            .trim()
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'));
+        inside.is_some_and(|inside| inside.contains(',') && !inside.contains(']'))
+    };
+    is_one_list()
+        || matches!(
+            (marks.next(), marks.next()),
+            (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '[' | ']' | '"'))
+        )
 }
 
 /// The top of a document, whose keys keep their order.
@@ -80,7 +90,11 @@ pub(super) fn table(text: &str) -> Result<Table<'static>> {
         .into_iter()
         .collect::<Result<Vec<Document>, _>>();
     let documents = documents.map_err(|error| {
-        anyhow!("it is not valid JSON: {error}; correct it (JSON has no NaN or Infinity: write null for no value)")
+        let remedy = match text.contains("NaN") || text.contains("Infinity") {
+            true => "JSON has no NaN or Infinity, so write null for no value",
+            false => "correct it",
+        };
+        anyhow!("it is not valid JSON: {error}; {remedy}")
     })?;
     let is_record = |fields: &[(String, Value)]| {
         fields.iter().any(|(name, value)| {

@@ -35,9 +35,12 @@ pub(crate) fn read_nodes(
     knows: &dyn Fn(&str) -> bool,
     notes: &mut Notes,
 ) -> Result<Vec<ListedNode>> {
-    let expected = Expected::new(options, 1)
-        .knowing(knows)
-        .naming(&columns.node);
+    let expected = Expected {
+        is_list: columns.node.is_none(),
+        ..Expected::new(options, 1)
+            .knowing(knows)
+            .naming(&columns.node)
+    };
     source.read(&expected, notes, |content, notes| {
         let table = table(content)?;
         let column = match &columns.node {

@@ -33,9 +33,12 @@ mod lists;
 mod number;
 mod points;
 mod reading;
+mod slips;
 mod source;
 mod summary;
 mod table;
+#[cfg(test)]
+mod tests;
 mod truth;
 
 /// What a reader skipped or had to choose, for the user to check.

@@ -55,8 +55,10 @@ fn parse_formatted(cell: &str, decimal: Option<Decimal>) -> Result<f32, Unreadab
     let (cell, divisor) = cell
         .strip_suffix('%')
         .map_or((cell, 1.0), |rest| (rest, 100.0));
-    let (cell, sign) = cell
-        .strip_prefix(['-', '−'])
+    // Accounts write −3 as `(3)` or `3-`.
+    let (cell, sign) = (cell.strip_prefix(['-', '−']))
+        .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'))
+        .or_else(|| cell.strip_suffix('-'))
         .map_or((cell, 1.0), |rest| (rest, -1.0));
     let cell = cell.trim_matches(CURRENCIES).trim();
     if !cell.starts_with(|c: char| c.is_ascii_digit()) || cell.ends_with(',') {
@@ -131,6 +133,12 @@ pub(super) fn is_blank(cell: &str) -> bool {
             .any(|blank| cell.eq_ignore_ascii_case(blank))
 }
 
+/// Whether `text` starts with what a spreadsheet shows for a formula that failed.
+pub(super) fn starts_with_error(text: &str) -> bool {
+    const ERRORS: [&str; 7] = ["N/A", "DIV/0!", "VALUE!", "REF!", "NAME?", "NUM!", "NULL!"];
+    (text.strip_prefix('#')).is_some_and(|rest| ERRORS.iter().any(|error| rest.starts_with(error)))
+}
+
 /// Whether `cell` stands for no value among numbers. Among words, `NA` and `None` may be values.
 pub(super) fn is_blank_number(cell: &str) -> bool {
     is_blank(cell)
@@ -142,6 +150,20 @@ pub(super) fn is_blank_number(cell: &str) -> bool {
 /// The whole number that went through floating point to become `cell`, as `7.0` or `7.000e+00`.
 pub(super) fn whole_with_point(cell: &str) -> Option<i64> {
     const EXACT: f64 = (1u64 << 53) as f64;
-    let value: f64 = cell.parse().ok().filter(|_| cell.contains('.'))?;
-    (value.fract() == 0.0 && value.abs() < EXACT).then_some(value as i64)
+    let value: f64 = cell
+        .parse()
+        .ok()
+        .filter(|_| cell.contains('.') || cell.contains("E+"))?;
+    (value.fract() == 0.0 && value.abs() < EXACT && !is_rounded(cell)).then_some(value as i64)
+}
+
+/// Whether `cell` is a long number that has lost its last digits, as a spreadsheet shows an ISBN: `9.78032E+12`.
+pub(super) fn is_rounded(cell: &str) -> bool {
+    let digits_lost = || {
+        let (mantissa, exponent) = cell.split_once("E+")?;
+        let (whole, fraction) = mantissa.split_once(['.', ','])?;
+        whole.parse::<u8>().and(fraction.parse::<u64>()).ok()?;
+        exponent.parse::<usize>().ok()?.checked_sub(fraction.len())
+    };
+    digits_lost().is_some_and(|lost| lost > 0)
 }

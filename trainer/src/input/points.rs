@@ -157,6 +157,18 @@ fn from_table(
     notes: &mut Notes,
 ) -> Result<Points> {
     table.require_rows()?;
+    if let [first, rest @ ..] = table.sample()
+        && !table.has_header()
+        && let Some(long) = rest.iter().find(|row| row.extent() > first.cells.len())
+    {
+        bail!(
+            "{} has {} cells and {} has {}; give every point the same columns",
+            table.line(long.line),
+            long.extent(),
+            table.line(first.line),
+            first.cells.len()
+        );
+    }
     let (used, label) = match like
         .and_then(|like| like.names.as_ref())
         .filter(|_| table.has_header())

@@ -1,5 +1,7 @@
 //! Reading a graph's files in turn, each matched to the nodes that came before.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::arrays::{ADJACENCY, ATTRIBUTES, Arrays};
@@ -136,10 +138,11 @@ impl<'a> Reading<'a> {
         })
     }
 
-    /// Fails if none of a file's `ids` is a node, and notes if they seem to count from elsewhere.
-    pub fn check_some_match<'i>(
+    /// Fails if none of a file's `ids` is a node, and notes those that are not, with their `fate`.
+    pub fn match_ids<'i>(
         &mut self,
         file: &str,
+        fate: &str,
         ids: impl IntoIterator<Item = &'i String> + Clone,
     ) -> Result<()> {
         let nodes = &self.draft.nodes;
@@ -153,6 +156,17 @@ impl<'a> Reading<'a> {
             "{file}: none of its ids ({}) is {kind} of the graph; use the graph's ids, or pass --node-column",
             listed(ids.into_iter().take(3).map(|id| quoted(id)))
         );
+        let mut seen = HashSet::new();
+        let unmatched: Vec<&String> = (ids.clone().into_iter())
+            .filter(|&id| nodes.find(id).is_none() && seen.insert(id))
+            .collect();
+        if !unmatched.is_empty() {
+            self.notes.push(format!(
+                "{file}: {} matched nothing in the graph ({fate}): {}",
+                counted(unmatched.len(), "id"),
+                listed(unmatched.iter().map(|id| quoted(id)))
+            ));
+        }
         let has = |wanted: &str| ids.clone().into_iter().any(|id| id == wanted);
         let last = nodes.len().to_string();
         let graph_counts_from_0 = nodes.find("0").is_some();
@@ -191,7 +205,11 @@ impl<'a> Reading<'a> {
     }
 
     pub fn add_labels(&mut self, file: &str, labelled: Labelled) -> Result<()> {
-        self.check_some_match(file, labelled.rows.iter().map(|(id, _)| id))?;
+        ensure!(
+            !labelled.is_positional || self.draft.nodes.find("1").is_some(),
+            "{file}: it has labels and no ids, and the graph's nodes are not row numbers; write node,label"
+        );
+        self.match_ids(file, "left out", labelled.rows.iter().map(|(id, _)| id))?;
         let count = self.draft.nodes.len();
         ensure!(
             !labelled.is_positional || labelled.rows.len() >= count,
@@ -199,24 +217,13 @@ impl<'a> Reading<'a> {
             counted(labelled.rows.len(), "label"),
             counted(count, "node")
         );
-        let mut unmatched = Vec::new();
         for (id, labels) in &labelled.rows {
-            match self.draft.nodes.find(id) {
-                Some(node) => labels
+            if let Some(node) = self.draft.nodes.find(id) {
+                labels
                     .iter()
                     .try_for_each(|label| self.draft.add_label(node, label))
-                    .with_context(|| file.to_owned())?,
-                None => unmatched.push(id),
+                    .with_context(|| file.to_owned())?;
             }
-        }
-        unmatched.sort_unstable();
-        unmatched.dedup();
-        if !unmatched.is_empty() {
-            let ids = listed(unmatched.iter().map(|id| quoted(id)));
-            self.notes.push(format!(
-                "{file}: {} matched nothing in the graph: {ids}",
-                counted(unmatched.len(), "id")
-            ));
         }
         if labelled.rows.iter().all(|(_, labels)| labels.is_empty()) {
             self.notes.push(format!("{file}: every label is blank"));

@@ -8,31 +8,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use flate2::read::MultiGzDecoder;
 
-use super::arrays::{self, Arrays};
+use super::arrays::Arrays;
 use super::table::{Expected, Table};
 use super::{Notes, json, limits};
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const PIECE_BYTES: u64 = 1 << 20;
-
-/// Files that users bring and no reader takes: the first bytes, and the remedy.
-const FOREIGN: [(&[u8], &str); 9] = [
-    (b"PAR1\x15", "a Parquet file; save it as CSV"),
-    (b"\xd0\xcf\x11\xe0", "a spreadsheet; save it as CSV"),
-    (b"\x89HDF", "an HDF5 file; save its arrays with numpy.savez"),
-    (
-        b"MATLAB 5",
-        "a MATLAB file; save its matrix as Matrix Market",
-    ),
-    (
-        b"\x80",
-        "a Python pickle, which can run code; save it with numpy.savez or as CSV",
-    ),
-    (b"BZh91AY", "packed with bzip2; unpack it first"),
-    (b"\xfd7zXZ", "packed with xz; unpack it first"),
-    (b"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"),
-    (b"<?xml", "XML; save it as CSV"),
-];
 
 /// The whole of an input file.
 pub(crate) struct Source {
@@ -60,7 +41,7 @@ pub(super) fn is_standard_input(path: &Path) -> bool {
 }
 
 impl Source {
-    /// Reads the file at `path`, or standard input for `-`, and undoes gzip or a zip of one file.
+    /// Reads the file at `path`, or standard input for `-`, and undoes gzip.
     pub fn open(path: &Path) -> Result<Self> {
         let name = file_name(path);
         if is_standard_input(path) {
@@ -111,17 +92,13 @@ impl Source {
     }
 
     fn text(&self) -> Result<Cow<'_, str>> {
-        if let Some((_, what)) = FOREIGN
-            .iter()
-            .find(|(magic, _)| self.bytes.starts_with(magic))
-        {
-            bail!("it is {what}");
-        }
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
-        if malformed || text.contains('\0') {
-            let good = text.split(['\0', char::REPLACEMENT_CHARACTER]).next();
+        if malformed {
+            let good = text.split(char::REPLACEMENT_CHARACTER).next();
             let line = good.unwrap_or_default().matches('\n').count() + 1;
-            bail!("line {line} is not UTF-8 text; save the file as UTF-8");
+            bail!(
+                "line {line} is not UTF-8 text; save a table as CSV in UTF-8, or arrays with numpy.savez"
+            );
         }
         Ok(text)
     }
@@ -135,14 +112,13 @@ fn unpack(mut reader: impl Read) -> Result<Vec<u8>> {
         .read_to_end(&mut start)?;
     // The limit is never reached: what is left of it counts the bytes taken.
     let whole = start.chain(reader).take(u64::MAX);
-    let bytes = if start == GZIP {
+    if start == GZIP {
         read_bounded(MultiGzDecoder::new(whole), |gzip| {
             u64::MAX - gzip.get_ref().limit()
-        })?
+        })
     } else {
-        read_bounded(whole, |_| u64::MAX)?
-    };
-    Ok(arrays::only_file_of_zip(&bytes)?.unwrap_or(bytes))
+        read_bounded(whole, |_| u64::MAX)
+    }
 }
 
 /// Reads to the end, but stops as soon as the bytes outgrow the `packed` ones taken so far.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::draft::Dropped;
-use super::{Notes, counted, listed, quoted};
+use super::{Notes, counted, listed, quoted, slips};
 use crate::dataset::Dataset;
 
 /// What was read, dropped and left unmatched. It displays as a few lines for a person to check.
@@ -87,6 +87,7 @@ impl Summary {
                 "dropped {rows} with a weight of zero or less; --unweighted keeps them"
             ));
         }
+        notes.extend(slips::notes(dataset));
         let bare: Vec<usize> = lone().filter(|&node| !has_attributes(node)).collect();
         if !bare.is_empty() {
             notes.push(format!(

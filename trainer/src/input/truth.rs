@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::labels::{self, Labelled};
 use super::source::{Content, Source};
-use super::table::{Expected, Table, names_ids};
+use super::table::{Expected, Row, Table, names_ids};
 use super::{Columns, Notes, TableOptions, counted, points};
 
 /// The class of each of `names`, where `source` gives one: the first, where it gives several.
@@ -31,7 +31,7 @@ pub(crate) fn read_truth(
     source.read(&expected, notes, |content, notes| {
         let labelled = match content {
             Content::Arrays(mut arrays) => Labelled::by_position(arrays.labels_or_main(columns.label.as_deref())?),
-            Content::Table(table) => match label_of_points(&table, columns, &knows)? {
+            Content::Table(table) => match label_of_points(&table, columns, &knows, names.len(), notes)? {
                 Some(column) => {
                     let labels = table.rows().map(|row| Ok(labels::in_cell(&table, &row?, column)));
                     Labelled::by_position(labels.collect::<Result<_>>()?)
@@ -73,6 +73,8 @@ fn label_of_points(
     table: &Table,
     columns: &Columns,
     knows: &dyn Fn(&str) -> bool,
+    count: usize,
+    notes: &mut Notes,
 ) -> Result<Option<usize>> {
     if table.width() == 1 || columns.node.is_some() {
         return Ok(None);
@@ -85,20 +87,27 @@ fn label_of_points(
         .filter(|id| knows(id))
         .collect();
     let label = points::label_column(table, columns)?;
+    let label = label.or((table.width() == 2).then_some(1 - node.min(1)));
+
+    // Ids from 1 would match all but one row number, and shift every label.
+    let numbered = |(row, number): (Result<Row>, usize)| {
+        row.is_ok_and(|row| row.cell(node).parse() == Ok(number))
+    };
+    if label.is_some()
+        && knows("0")
+        && table.rows().count() == count
+        && table.rows().zip(1..).all(numbered)
+    {
+        notes.push(format!(
+            "{} counts from 1, so its rows were taken in order",
+            table.title(node)
+        ));
+        return Ok(label);
+    }
+    let is_named = names_ids(table.name(node));
     let names_points = match table.width() {
-        2 => !known.is_empty() && label != Some(node),
-        // Ids from 1 would match all but one row number, and shift every label.
-        _ if known.contains("1")
-            && !known.contains("0")
-            && knows("0")
-            && table.sample()[0].cell(node) == "1" =>
-        {
-            false
-        }
-        _ => {
-            (names_ids(table.name(node)) && !known.is_empty())
-                || known.len() == table.sample().len()
-        }
+        2 => label != Some(node) && (!known.is_empty() || !knows("0")),
+        _ => (is_named && !known.is_empty()) || known.len() == table.sample().len(),
     };
     Ok(label.filter(|_| !names_points))
 }

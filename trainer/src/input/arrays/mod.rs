@@ -4,7 +4,6 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub(super) use self::dense::Array;
 use self::npz::Npz;
-pub(super) use self::npz::only_file_of_zip;
 use super::{limits, listed, quoted};
 use crate::sparse::Csr;
 
@@ -191,6 +190,21 @@ impl Matrix<'_> {
         match self {
             Matrix::Dense(array) => (array.height(), array.width()),
             Matrix::Sparse(matrix) => (matrix.height(), matrix.width()),
+        }
+    }
+
+    /// Whether a square matrix equals its transpose.
+    pub fn is_symmetric(&self) -> bool {
+        match self {
+            Matrix::Dense(array) => {
+                let side = array.width();
+                let mirror = |at: usize| at % side * side + at / side;
+                (0..array.len()).all(|at| array.number(at) == array.number(mirror(at)))
+            }
+            Matrix::Sparse(matrix) => matrix.entries().all(|(row, column, value)| {
+                let place = matrix.columns(column as usize).binary_search(&row);
+                place.is_ok_and(|at| matrix.values(column as usize)[at] == value)
+            }),
         }
     }
 

@@ -26,33 +26,6 @@ fn damaged(error: zip::result::ZipError) -> anyhow::Error {
     anyhow!("it is a damaged or unsupported zip archive ({error}); fetch or save it again")
 }
 
-/// The one file of a zip archive that is no `.npz`, as `pandas.to_csv` writes. `None` for anything else.
-pub(in crate::input) fn only_file_of_zip(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
-    if !ZIP_MAGIC.iter().any(|magic| bytes.starts_with(magic)) {
-        return Ok(None);
-    }
-    let mut archive = Npz::open(bytes)?;
-    if archive.names().next().is_some() {
-        return Ok(None);
-    }
-    let is_content = |file: &&String| !file.ends_with('/') && !file.starts_with("__MACOSX");
-    let files: Vec<String> = archive.files.iter().filter(is_content).cloned().collect();
-    match files.as_slice() {
-        [] => bail!("it is an empty archive; check the step that wrote it"),
-        [file] => archive.unpack(file).map(Some),
-        _ if files
-            .iter()
-            .any(|file| file == "[Content_Types].xml" || file == "content.xml") =>
-        {
-            bail!("it is a spreadsheet; save it as CSV")
-        }
-        _ => bail!(
-            "it holds several files ({}); unpack it and name one",
-            listed(files.iter().map(|file| quoted(file)))
-        ),
-    }
-}
-
 impl<'a> Npz<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
@@ -61,12 +34,17 @@ impl<'a> Npz<'a> {
             .map(|name| name.map(String::from))
             .collect::<Result<_, _>>()
             .map_err(damaged)?;
-        Ok(Npz {
+        let archive = Npz {
             zip,
             packed_bytes: bytes.len() as u64,
             unpacked_bytes: 0,
             files,
-        })
+        };
+        ensure!(
+            archive.names().next().is_some(),
+            "it is a zip archive with no .npy array in it; save a spreadsheet as CSV, and unpack anything else"
+        );
+        Ok(archive)
     }
 
     /// The names of the arrays.

@@ -161,8 +161,8 @@ fn vector(table: &Table, row: &Row, column: usize, length: usize) -> Result<Vec<
         );
     };
     ensure!(
-        items.len() == length,
-        "{} has {} where training had {length}; correct it",
+        items.len() == length || items.is_empty(),
+        "{} has {} where {length} are needed; correct it, or leave the cell empty",
         place(),
         counted(items.len(), "number")
     );

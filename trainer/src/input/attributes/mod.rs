@@ -12,7 +12,7 @@ use super::arrays::Matrix;
 use super::draft::{Names, check_name};
 use super::number::is_number;
 use super::table::{Table, folded};
-use super::{Columns, Notes, limits, listed, quoted};
+use super::{Columns, Notes, json, limits, listed, quoted};
 
 mod encode;
 mod key;
@@ -69,8 +69,10 @@ pub(super) fn from_matrix(matrix: &Matrix, trained: Option<&[Key]>) -> Result<De
 pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) -> Result<Described> {
     table.require_rows()?;
     let columns = request.columns;
-    let node = (columns.node.is_some() || !is_bare_matrix(table))
-        .then(|| columns.node(table, request.knows, notes));
+    let node = (columns.node.is_some() || !is_bare_matrix(table)).then(|| match request.trained {
+        Some(keys) => columns.new_node(table, &Vec::from_iter(keys.iter().map(Key::column)), notes),
+        None => columns.node(table, request.knows, notes),
+    });
     let display_name = columns
         .display_name
         .as_ref()
@@ -78,7 +80,7 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
         .transpose()?;
     let chosen = choose(table, columns, &[node, display_name, request.labels])?;
     let keys = match request.trained {
-        Some(keys) => keys.to_vec(),
+        Some(keys) => as_vector(keys, table, &chosen).unwrap_or_else(|| keys.to_vec()),
         None => survey::keys(table, &chosen, notes)?,
     };
     ensure!(
@@ -143,6 +145,18 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
         display_names,
         origin,
     })
+}
+
+/// The keys for a table that gives each row of a trained matrix as one list.
+fn as_vector(trained: &[Key], table: &Table, chosen: &[Chosen]) -> Option<Vec<Key>> {
+    let [Chosen { column, name, .. }] = chosen else {
+        return None;
+    };
+    json::list(table.sampled(*column).next()?)?;
+    let element = |(place, key): (usize, &Key)| {
+        (*key == Key::of_matrix(place)).then(|| Key::Element(name.clone(), place))
+    };
+    trained.iter().enumerate().map(element).collect()
 }
 
 /// Whether the table is all numbers, with a first column that cannot be its nodes.

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 
 use super::Key;
 use crate::input::draft::Names;
-use crate::input::number::{Unreadable, is_blank, is_blank_number, is_number};
+use crate::input::number::{Unreadable, is_blank, is_blank_number, is_number, whole_with_point};
 use crate::input::table::{Role, Table, names_ids};
 use crate::input::{Notes, json, limits};
 
@@ -183,20 +183,25 @@ fn keys_of_words(chosen: &Chosen, distinct: &[String], filled: usize) -> Option<
 
 /// The length of the lists in `cells`, if they are vectors and not sets of numbered tags.
 fn vector_length(cells: &[String]) -> Option<usize> {
-    let mut length = None;
-    let mut unlike_tags = false;
+    let (mut length, mut is_even, mut has_fraction, mut unlike_tags) = (None, true, false, false);
     for cell in cells {
         let items = json::list(cell)?;
-        if *length.get_or_insert(items.len()) != items.len()
-            || !items.iter().all(|item| is_number(item))
-        {
+        let values = items.iter().filter(|item| !is_blank_number(item));
+        if !values.clone().all(|item| is_number(item)) {
             return None;
         }
+        if !items.is_empty() {
+            is_even &= *length.get_or_insert(items.len()) == items.len();
+        }
+        has_fraction |= values
+            .clone()
+            .any(|item| item.contains('.') && whole_with_point(item).is_none());
         unlike_tags = unlike_tags
-            || items.iter().any(|item| item.parse::<u64>().is_err())
+            || values.clone().any(|item| item.parse::<u64>().is_err())
             || items.iter().collect::<HashSet<_>>().len() < items.len();
     }
-    length.filter(|_| unlike_tags)
+    // Fractions are no tags, so a list of another length is a fault for the encoder to report.
+    length.filter(|_| has_fraction || (is_even && unlike_tags))
 }
 
 /// The tags in `cell`, in lower case: the items of a list, or what lies between `separator`s.
@@ -208,6 +213,9 @@ pub(super) fn tags(cell: &str, separator: Option<char>) -> impl Iterator<Item = 
     });
     items
         .into_iter()
-        .map(|item| item.trim().to_lowercase())
-        .filter(|tag| !tag.is_empty())
+        .map(|item| {
+            whole_with_point(item.trim())
+                .map_or_else(|| item.trim().to_lowercase(), |whole| whole.to_string())
+        })
+        .filter(|tag| !is_blank(tag))
 }

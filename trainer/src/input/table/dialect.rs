@@ -29,7 +29,8 @@ pub(super) fn rows<'a>(text: &'a str, expected: &Expected, notes: &mut Notes) ->
 fn delimiter(text: &str, expected: &Expected) -> Delimiter {
     let sample = |delimiter| split::sample(Rows::new(text, delimiter, true));
     let lines = sample(Delimiter::Nothing);
-    let are_most = |count: usize| count > 0 && 2 * count >= lines.len();
+    // Cells of several lines, or a fault, leave fewer rows than lines.
+    let are_most = |count: usize, rows: &[Row]| count > 0 && 2 * count >= rows.len();
     let count =
         |rows: &[Row], test: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| test(row)).count();
     let is_split = |row: &Row| row.cells.len() > 1;
@@ -47,7 +48,7 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
         _ => {}
     }
     let is_one_name = |row: &Row| !is_split(row) && (expected.knows)(row.cell(0));
-    if expected.ids == 1 && are_most(count(&lines, &is_one_name)) {
+    if expected.is_list && are_most(count(&lines, &is_one_name), &lines) {
         return Delimiter::Nothing;
     }
 
@@ -57,7 +58,7 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
         let with_ids = count(&rows, &|row| is_split(row) && starts_with_id(row));
         // `::` and `|` are common inside names.
         let plausible = candidate != Delimiter::DoubleColon || with_ids > 0;
-        (plausible && are_most(split)).then_some((candidate, split + with_ids))
+        (plausible && are_most(split, &rows)).then_some((candidate, split + with_ids))
     });
     let best = scored.max_by_key(|&(_, score)| score);
 
@@ -68,9 +69,10 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
             && (row.texts().all(is_number)
                 || (row.cells.len() == 3 && row.cell(2).starts_with('{')))
     };
+    let may_be_one_name = expected.is_list || expected.rows.is_some();
     match best {
         Some((delimiter, score)) if score >= 2 * count(&spaced, &is_whole) => delimiter,
-        _ if are_most(count(&spaced, &is_split)) => Delimiter::Spaces,
+        _ if !may_be_one_name && are_most(count(&spaced, &is_split), &spaced) => Delimiter::Spaces,
         // Rows that hold an id alone hide the delimiter of the others.
         _ if expected.ids == 1 => {
             let splits_off_an_id = |&candidate: &Delimiter| {
@@ -84,7 +86,10 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
                 .find(splits_off_an_id)
                 .unwrap_or(Delimiter::Nothing)
         }
-        _ => Delimiter::Nothing,
+        // A fault in the first row is then reported as what it is.
+        _ => (CANDIDATES.into_iter())
+            .find(|&candidate| sample(candidate).is_empty())
+            .unwrap_or(Delimiter::Nothing),
     }
 }
 

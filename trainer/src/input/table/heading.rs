@@ -3,10 +3,13 @@
 use super::Expected;
 use super::split::Row;
 use super::words::{folded, is_column_name};
-use crate::input::number::{is_blank_number, is_number};
+use crate::input::number::{is_blank_number, is_number, starts_with_error};
 
 /// Rows above a header that may be titles.
 const MOST_TITLES: usize = 20;
+
+/// Fewer rows than this may count from 1 by chance.
+const FEWEST_NUMBERED: usize = 10;
 
 /// What a table's first row is.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,9 +68,19 @@ pub(super) fn titles(rows: &[Row], expected: &Expected) -> usize {
         let is_padded = row.extent() < width && header.is_some_and(|header| header > at);
         let is_short = row.cells.len() < width || (row.extent() == 1 && width > 1);
         let is_long = row.extent() > width && (expected.ids != 1 || top(at).column_names() == 0);
-        !heads_columns && (is_padded || is_short || is_long)
+        let below = &rows[at + 1..];
+        let is_of_r = below.len() >= FEWEST_NUMBERED && are_numbered(below, row.extent());
+        !heads_columns && !is_of_r && (is_padded || is_short || is_long)
     };
     (0..strangers).take_while(is_title).count()
+}
+
+/// Whether each row has its number and then a cell for each of `names`, as R writes them.
+pub(super) fn are_numbered(rows: &[Row], names: usize) -> bool {
+    let is_numbered = |(row, number): (&Row, usize)| {
+        row.extent() == names + 1 && row.cell(0).parse() == Ok(number)
+    };
+    rows.len() > 1 && names > 1 && rows.iter().zip(1..).all(is_numbered)
 }
 
 /// What the first of `rows` is.
@@ -118,6 +131,7 @@ impl Top<'_> {
     /// Whether `id` is a number, a known node, or like an id below but for its digits.
     fn is_familiar(&self, id: &str) -> bool {
         is_number(id)
+            || starts_with_error(id)
             || (self.expected.knows)(id)
             || (!id.is_empty() && self.ids_below().any(|other| letters(other).eq(letters(id))))
     }
@@ -126,6 +140,11 @@ impl Top<'_> {
         let first = self.row.cell(0);
         let is_full = self.row.extent() >= usual_width(self.below);
         // A title such as `Ratings 2024` has a number in it too.
+        let is_above_names = self.below.first().is_some_and(|next| {
+            next.texts()
+                .all(|cell| is_column_name(cell) && !has_digit(cell))
+        });
+        let is_full = is_full && !is_above_names;
         is_number(first)
             || self
                 .ids()
@@ -198,7 +217,11 @@ impl Top<'_> {
             return Verdict::LikelyHeader;
         }
         if expected.ids == 0 {
-            return if has_number {
+            // Numbers may head columns too, as wavelengths do after `sample`.
+            let starts_with_name = |row: &Row| is_column_name(row.cell(0));
+            return if has_number
+                && (!starts_with_name(row) || self.below.iter().any(starts_with_name))
+            {
                 Verdict::LikelyData
             } else {
                 Verdict::LikelyHeader

@@ -1,84 +1,24 @@
 //! Tables as people save them: any delimiter, with or without titles, comments and a header.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use self::heading::Verdict;
-pub(super) use self::split::Row;
-use self::split::{Delimiter, LINE_ENDS, Rows};
+pub(super) use self::expected::Expected;
+pub use self::expected::TableOptions;
+use self::frame::Frame;
+use self::split::{LINE_ENDS, Rows};
+pub(super) use self::split::{Row, is_comment};
 pub(super) use self::words::{Role, folded, names_ids};
 use super::number::{self, Decimal};
-use super::{Notes, counted, listed, quoted};
+use super::{Notes, listed, quoted};
 
 mod dialect;
+mod expected;
+mod frame;
 mod heading;
 mod split;
 mod words;
-
-/// How tables are written. What is left `None` is found from each file.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct TableOptions {
-    /// Whether the first row names the columns.
-    pub header: Option<bool>,
-    /// What separates cells. A space stands for any run of spaces and tabs.
-    pub delimiter: Option<char>,
-    /// The notation of numbers.
-    pub decimal: Option<Decimal>,
-}
-
-/// What a reader knows of a table before it is opened.
-pub(super) struct Expected<'a> {
-    pub options: TableOptions,
-    /// The number of leading columns that hold ids: 2 for pairs, 1 for nodes, 0 for points.
-    pub ids: usize,
-    pub knows: &'a dyn Fn(&str) -> bool,
-    /// Names that the header should have, [`folded`].
-    pub names: HashSet<String>,
-    /// The table goes with a run's main one, so `--header` or `--no-header` may not be meant for it.
-    pub is_companion: bool,
-    /// The number of rows of data, if the table is one column with no ids.
-    pub rows: Option<usize>,
-}
-
-impl<'a> Expected<'a> {
-    pub fn new(options: TableOptions, ids: usize) -> Self {
-        Expected {
-            options,
-            ids,
-            knows: &|_| false,
-            names: HashSet::new(),
-            is_companion: false,
-            rows: None,
-        }
-    }
-
-    pub fn knowing(self, knows: &'a dyn Fn(&str) -> bool) -> Self {
-        Expected { knows, ..self }
-    }
-
-    pub fn naming(mut self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.names
-            .extend(names.into_iter().map(|name| folded(name.as_ref())));
-        self
-    }
-
-    pub fn of_rows(self, rows: usize) -> Self {
-        Expected {
-            rows: Some(rows),
-            ..self
-        }
-    }
-
-    pub fn companion(self, is_companion: bool) -> Self {
-        Expected {
-            is_companion,
-            ..self
-        }
-    }
-}
 
 /// Rows of cells, which can be gone through more than once.
 pub(super) struct Table<'a> {
@@ -95,7 +35,6 @@ enum Body<'a> {
     Text {
         text: &'a str,
         rows: Rows<'a>,
-        /// The line of a closing row of totals.
         totals: Option<usize>,
     },
     /// The entries of a JSON file.
@@ -104,31 +43,11 @@ enum Body<'a> {
 
 impl<'a> Table<'a> {
     pub fn parse(text: &'a str, expected: &Expected, notes: &mut Notes) -> Result<Self> {
-        let mut rows = dialect::rows(text, expected, notes);
-        let mut sample = split::sample(rows.clone());
-        let titles = heading::titles(&sample, expected);
-        if titles > 0 {
-            let first = sample[0].texts().collect::<Vec<_>>().join(" ");
-            let lines = counted(titles, "title line");
-            notes.push(format!(
-                "skipped {lines} above the table, from {}",
-                quoted(first.trim())
-            ));
-            sample.drain(..titles);
-            rows.nth(titles - 1);
-        }
-        let header = if has_header(&sample, &rows, expected, notes)? {
-            rows.next();
-            let names = sample.remove(0);
-            Some(over_row_names(
-                names.texts().map(str::to_owned).collect(),
-                &sample,
-            ))
-        } else {
-            commented_header(text, &sample).filter(|_| expected.options.header != Some(false))
-        };
-        let totals = totals_line(text, &rows, expected);
-        notes.extend(totals.map(|line| format!("skipped the totals on line {line}")));
+        let Frame {
+            header,
+            rows,
+            totals,
+        } = frame::find(text, expected, notes)?;
         Ok(Self::new(
             header,
             Body::Text { text, rows, totals },
@@ -354,6 +273,12 @@ impl<'a> Table<'a> {
             "{} has no id; fill it in, or remove the row",
             self.place(row.line, column)
         );
+        ensure!(
+            !number::starts_with_error(row.cell(column)),
+            "{}: {} is a spreadsheet's error, not an id; correct it, or remove the row",
+            self.place(row.line, column),
+            quoted(row.cell(column))
+        );
         Ok(self.text(row, column))
     }
 
@@ -375,132 +300,4 @@ impl<'a> Table<'a> {
             _ => anyhow!("{}: {} {why}", self.place(line, column), quoted(text)),
         })
     }
-}
-
-/// Whether the first row of `sample` is a header. `rows` starts at that row.
-fn has_header(sample: &[Row], rows: &Rows, expected: &Expected, notes: &mut Notes) -> Result<bool> {
-    let Some(first) = sample.first() else {
-        return Ok(false);
-    };
-    if let Some(wanted) = expected.rows.filter(|_| heading::usual_width(sample) == 1) {
-        // One row too many is a header only if it is not simply one more of the same.
-        let is_unique = || {
-            sample[1..].iter().all(|row| row.cells != first.cells)
-                && !number::is_number(first.cell(0))
-        };
-        return Ok(rows.clone().count() == wanted + 1
-            && (is_unique() || first.cell(0) == "0" && expected.options.header == Some(true)));
-    }
-    let verdict = heading::verdict(sample, expected);
-    let line = || {
-        format!(
-            "line {} ({})",
-            first.line,
-            listed(first.texts().map(quoted))
-        )
-    };
-    let recurs = || {
-        let mut ids = first
-            .texts()
-            .take(expected.ids)
-            .filter(|id| !words::is_column_name(id));
-        ids.any(|id| {
-            rows.clone()
-                .skip(1)
-                .map_while(Result::ok)
-                .any(|row| row.texts().take(expected.ids).any(|other| other == id))
-        })
-    };
-    Ok(match (expected.options.header, verdict) {
-        (Some(_), Verdict::Header) if expected.is_companion => true,
-        (Some(_), Verdict::Data) if expected.is_companion => false,
-        (Some(given), _) => given,
-        (None, Verdict::Data | Verdict::LikelyData) => false,
-        (None, Verdict::Header) => true,
-        (None, Verdict::LikelyHeader | Verdict::Unclear) if recurs() => false,
-        (None, Verdict::LikelyHeader) => {
-            notes.push(format!(
-                "took {} for a header; if it is data, pass --no-header",
-                line()
-            ));
-            true
-        }
-        (None, Verdict::Unclear) if is_like_the_others(sample, expected) => {
-            notes.push(format!(
-                "took {} for data; if it is a header, pass --header",
-                line()
-            ));
-            false
-        }
-        (None, Verdict::Unclear) => bail!(
-            "{} could be a header or data; pass --header or --no-header",
-            line()
-        ),
-    })
-}
-
-/// Whether a first row of ids seen nowhere else is no surprise, or is for the caller to report.
-fn is_like_the_others(sample: &[Row], expected: &Expected) -> bool {
-    let ids = sample[1..]
-        .iter()
-        .flat_map(|row| row.texts().take(expected.ids));
-    let known = ids.clone().filter(|id| (expected.knows)(id)).count();
-    let distinct = ids.clone().collect::<HashSet<_>>().len();
-    if known > 0 {
-        !expected.is_companion || known < ids.count()
-    } else {
-        distinct == ids.count()
-    }
-}
-
-/// `names` with a blank first name where, as R writes them, the rows are numbered and the header is one short.
-fn over_row_names(mut names: Vec<String>, rows: &[Row]) -> Vec<String> {
-    let is_numbered = |(at, row): (usize, &Row)| {
-        row.extent() == names.len() + 1 && row.cell(0).parse() == Ok(at + 1)
-    };
-    if rows.len() > 1 && rows.iter().enumerate().all(is_numbered) {
-        names.insert(0, String::new());
-    }
-    names
-}
-
-/// The header in a comment just above the first row, as `numpy.savetxt` and SNAP write it.
-fn commented_header(text: &str, sample: &[Row]) -> Option<Vec<String>> {
-    let comment = text
-        .lines()
-        .nth(sample.first()?.line.checked_sub(2)?)?
-        .strip_prefix(['#', '%'])?;
-    let width = heading::usual_width(sample);
-    [
-        Delimiter::Char(','),
-        Delimiter::Char(';'),
-        Delimiter::Spaces,
-    ]
-    .into_iter()
-    .find_map(|delimiter| {
-        let row = Rows::new(comment, delimiter, false).next()?.ok()?;
-        let fits = width > 1 && row.cells.len() == width && row.texts().all(words::is_column_name);
-        fits.then(|| row.texts().map(str::to_owned).collect())
-    })
-}
-
-/// The line of the totals that a spreadsheet puts last, under a column of numbers or before a gap.
-fn totals_line(text: &str, rows: &Rows, expected: &Expected) -> Option<usize> {
-    let last_line = text.trim_end().rsplit(LINE_ENDS).next()?;
-    if !last_line
-        .trim_start_matches('"')
-        .get(..5)?
-        .eq_ignore_ascii_case("total")
-    {
-        return None;
-    }
-    let first = rows.clone().next()?.ok()?;
-    let last = rows.clone().last()?.ok()?;
-    let is_word = matches!(
-        folded(last.cell(0)).trim_end_matches(':'),
-        "total" | "totals"
-    );
-    let stands_out =
-        number::is_number(first.cell(0)) || (expected.ids == 2 && last.cell(1).is_empty());
-    (is_word && stands_out && !(expected.knows)(last.cell(0))).then_some(last.line)
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, bail};
 
-use crate::input::limits;
+use crate::input::{limits, number};
 
 /// What separates the cells of a row.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,11 +35,9 @@ impl Delimiter {
         text.is_empty() || text.starts_with(LINE_ENDS) || self.strip(text).is_some()
     }
 
-    /// `text` without the padding before a cell. Joined files leave byte-order marks there.
+    /// `text` without the padding before a cell.
     fn unpadded(self, text: &str) -> &str {
-        text.trim_start_matches(|c| {
-            matches!(c, ' ' | '\t' | '\u{feff}') && self != Delimiter::Char(c)
-        })
+        text.trim_start_matches(|c| matches!(c, ' ' | '\t') && self != Delimiter::Char(c))
     }
 }
 
@@ -82,10 +80,18 @@ pub(super) struct Rows<'a> {
     marked_ids: bool,
 }
 
+/// Whether `line` starts as a comment does.
+pub(in crate::input) fn is_comment(line: &str) -> bool {
+    let has_mark =
+        line.starts_with(['#', '%']) || line.starts_with("// ") || line.starts_with("```");
+    has_mark && !number::starts_with_error(line)
+}
+
 /// Whether `line` starts as both a comment and an id such as `#rust` could.
 pub(super) fn is_marked(line: &str) -> bool {
     let after = line.strip_prefix(['#', '%']);
-    after.is_some_and(|after| after.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+    !number::starts_with_error(line)
+        && after.is_some_and(|after| after.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
 }
 
 impl<'a> Rows<'a> {
@@ -100,9 +106,7 @@ impl<'a> Rows<'a> {
 
     fn at_comment(&self) -> bool {
         let start = self.delimiter.unpadded(self.rest);
-        let is_comment =
-            start.starts_with(['#', '%']) || start.starts_with("// ") || start.starts_with("```");
-        is_comment && !(self.marked_ids && is_marked(start))
+        is_comment(start) && !(self.marked_ids && is_marked(start))
     }
 
     fn finish_line(&mut self) {

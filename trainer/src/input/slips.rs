@@ -1,0 +1,54 @@
+//! Names that are kept as typed, and look like slips.
+
+use std::collections::HashMap;
+
+use super::number::is_rounded;
+use super::{Notes, listed, quoted};
+use crate::dataset::Dataset;
+
+/// Among numbered ids, up to one in this many that is no number stands out.
+const STRAY_SHARE: usize = 10;
+
+pub(super) fn notes(dataset: &Dataset) -> Notes {
+    let (users, others) = dataset.names.split_at(dataset.users.unwrap_or(0));
+    let of_ids = |ids| [rounded(ids).or_else(|| strays(ids)), twins(ids, "nodes")];
+    let of_classes = (dataset.labels.iter()).map(|labels| twins(&labels.classes, "classes"));
+    let notes = [users, others]
+        .into_iter()
+        .flat_map(of_ids)
+        .chain(of_classes);
+    notes.flatten().collect()
+}
+
+fn rounded(ids: &[String]) -> Option<String> {
+    let id = quoted(ids.iter().find(|id| is_rounded(id))?);
+    Some(format!(
+        "ids such as {id} were rounded by a spreadsheet, so distinct ones may have merged; export that column as text"
+    ))
+}
+
+/// A `NULL` among numbers would join all the rows that lack an id.
+fn strays(ids: &[String]) -> Option<String> {
+    let strays: Vec<&String> = ids
+        .iter()
+        .filter(|id| id.parse::<i128>().is_err())
+        .collect();
+    (1..=ids.len() / STRAY_SHARE).contains(&strays.len()).then(|| {
+        let strays = listed(strays.iter().map(|id| quoted(id)));
+        format!("the ids are whole numbers, except for {strays}; if those are no nodes, correct their rows")
+    })
+}
+
+fn twins(names: &[String], kind: &str) -> Option<String> {
+    let mut seen = HashMap::new();
+    let mut lettered = names
+        .iter()
+        .filter(|name| name.contains(char::is_alphabetic));
+    let (first, second) =
+        lettered.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))?;
+    Some(format!(
+        "{} and {} are two {kind}; if they are one, spell them alike",
+        quoted(first),
+        quoted(second)
+    ))
+}
