@@ -277,7 +277,7 @@ pub(super) fn from_matrix(
         height == width || draft.users.is_some(),
         "it is {height} × {width}, and a graph's matrix is square; if its rows are users and its columns items, pass --bipartite"
     );
-    limits::check_rows(height.max(width), usize::MAX)?;
+    limits::check_rows(height.max(width), matrix.stored())?;
     let sources = (0..height)
         .map(|row| draft.sources().add(&row.to_string()))
         .collect::<Result<Vec<_>>>()?;

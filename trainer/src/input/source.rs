@@ -13,7 +13,7 @@ use super::table::{Expected, Table};
 use super::{Notes, json, limits};
 
 const GZIP: &[u8] = b"\x1f\x8b";
-const PIECE_BYTES: u64 = 1 << 20;
+const PIECE_BYTES: u64 = 1 << 16;
 
 /// The whole of an input file.
 pub(crate) struct Source {
@@ -125,12 +125,11 @@ fn unpack(mut reader: impl Read) -> Result<Vec<u8>> {
 pub(super) fn read_bounded<R: Read>(mut reader: R, packed: impl Fn(&R) -> u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     loop {
+        (bytes.try_reserve(PIECE_BYTES as usize).ok())
+            .context("there is not enough memory to hold it; use a part of the data")?;
         match reader.by_ref().take(PIECE_BYTES).read_to_end(&mut bytes) {
             Ok(0) => return Ok(bytes),
             Ok(_) => limits::check_unpacked(bytes.len() as u64, packed(&reader))?,
-            Err(error) if error.kind() == io::ErrorKind::OutOfMemory => {
-                bail!("there is not enough memory to hold it; use a part of the data")
-            }
             Err(error) if error.raw_os_error().is_some() => return Err(error.into()),
             Err(error) => bail!("it is damaged or cut short ({error}); fetch or save it again"),
         }

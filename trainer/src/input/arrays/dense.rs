@@ -202,8 +202,10 @@ impl<'a> Array<'a> {
         );
         let needed = (self.shape.iter().rev())
             .try_fold(self.element.bytes, |bytes, &axis| bytes.checked_mul(axis));
-        let fits = needed == Some(self.data.len())
-            && (self.width_of_rows() != Some(0) || self.height() <= limits::COLUMNS);
+        // No bytes vouch for the other axes of an empty array.
+        let is_hollow = self.data.is_empty()
+            && self.height().max(self.width_of_rows().unwrap_or(0)) > limits::COLUMNS;
+        let fits = needed == Some(self.data.len()) && !is_hollow;
         ensure!(
             fits && self.width_of_rows().is_some(),
             "its header claims the shape {:?}, and {} bytes of data follow; it is damaged or cut short, so fetch or save it again",

@@ -193,6 +193,14 @@ impl Matrix<'_> {
         }
     }
 
+    /// The number of values that the file holds.
+    pub fn stored(&self) -> usize {
+        match self {
+            Matrix::Dense(array) => array.len(),
+            Matrix::Sparse(matrix) => matrix.stored(),
+        }
+    }
+
     /// Whether a square matrix equals its transpose.
     pub fn is_symmetric(&self) -> bool {
         match self {
@@ -253,7 +261,7 @@ impl Matrix<'_> {
                 .collect());
         }
         let (height, width) = self.shape();
-        limits::check_rows(height, height)?;
+        limits::check_rows(height, self.stored())?;
         let mut labels = vec![Vec::new(); height];
         let mut is_binary = true;
         self.for_each(|row, column, value| {

@@ -43,7 +43,7 @@ pub(super) struct Request<'a> {
 
 pub(super) fn from_matrix(matrix: &Matrix, trained: Option<&[Key]>) -> Result<Described> {
     let (height, width) = matrix.shape();
-    limits::check_rows(height, usize::MAX)?;
+    limits::check_rows(height, matrix.stored())?;
     limits::check_columns(width)?;
     if let Some(keys) = trained {
         // svmlight does not state its width, so a sparse matrix may end early.
