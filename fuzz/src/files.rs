@@ -1,0 +1,132 @@
+//! One file through every reader. Whatever a reader accepts must keep the promises of its type.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use crate::dataset::Dataset;
+use crate::input::{
+    Additions, Columns, Decimal, GraphFiles, Notes, Source, TableOptions, Trained, read_nodes,
+    read_pairs, read_points, read_truth,
+};
+
+/// The graph that attributes, labels and lists refer to.
+const GRAPH: &[u8] = b"0,1\n1,2\n2,a\n";
+const NAMES: [&str; 4] = ["0", "1", "2", "a"];
+
+/// Reads `start` and then `bytes` as one file. The last byte chooses the flags, and a newline none.
+pub fn after(start: &[u8], bytes: &[u8]) {
+    if let Some((last, bytes)) = bytes.split_last() {
+        read(&[start, bytes].concat(), last ^ b'\n');
+    }
+}
+
+pub(crate) fn read(file: &[u8], flags: u8) {
+    let is_set = |bit: u8| flags >> bit & 1 == 1;
+    let mut files = GraphFiles::new("file");
+    files.bipartite = is_set(0);
+    files.communities = is_set(1);
+    files.table = TableOptions {
+        header: is_set(2).then_some(is_set(3)),
+        delimiter: is_set(4).then_some(if is_set(3) { ' ' } else { 'é' }),
+        decimal: is_set(5).then_some(Decimal::Comma),
+    };
+    let columns = Columns {
+        label: is_set(6).then(|| "2".to_owned()),
+        display_name: is_set(7).then(|| "3".to_owned()),
+        ..Columns::default()
+    };
+    let open = |path: &Path| {
+        let bytes = if path == "file" { file } else { GRAPH };
+        Source::from_reader("file".to_owned(), bytes)
+    };
+
+    graph(&files, &open);
+    files.graph = "graph".into();
+    files.labels = Some("file".into());
+    files.columns.label = columns.label.clone();
+    graph(&files, &open);
+    files.features = Some("file".into());
+    files.columns = columns.clone();
+    if !is_set(6) {
+        files.labels = None;
+    }
+    if let Some(attributes) = graph(&files, &open).and_then(|dataset| dataset.attributes) {
+        add(&attributes.columns, &files, &open);
+    }
+    if let Ok(source) = open("file".as_ref()) {
+        points_and_lists(&source, files.table, &columns);
+    }
+}
+
+type Open<'a> = &'a dyn Fn(&Path) -> anyhow::Result<Source>;
+
+fn graph(files: &GraphFiles, open: Open) -> Option<Dataset> {
+    let (dataset, _) = files.read_with(open).ok()?;
+    assert!(dataset.edge_count() > 0);
+    check(&dataset);
+    Some(dataset)
+}
+
+fn add(columns: &[String], files: &GraphFiles, open: Open) {
+    let additions = Additions {
+        edges: None,
+        features: Some("file".as_ref()),
+        unweighted: false,
+        table: files.table,
+        columns: Columns::default(),
+    };
+    let trained = Trained {
+        columns,
+        bipartite: files.bipartite,
+        knows: &|name| NAMES.contains(&name),
+    };
+    if let Ok((dataset, _)) = additions.read(&trained, open) {
+        check(&dataset);
+    }
+}
+
+fn are_distinct(names: &[String]) -> bool {
+    names.iter().collect::<HashSet<_>>().len() == names.len()
+}
+
+fn check(dataset: &Dataset) {
+    let (users, items) = dataset.names.split_at(dataset.users.unwrap_or(0));
+    assert!(are_distinct(users) && are_distinct(items));
+    let count = dataset.node_count();
+    assert_eq!(dataset.adjacency.height(), count);
+    for (a, b, weight) in dataset.adjacency.entries() {
+        assert!(a != b && weight > 0.0 && weight.is_finite());
+        assert!(dataset.adjacency.contains(b, a));
+        let is_user = |node: u32| (node as usize) < users.len();
+        assert!(dataset.users.is_none() || is_user(a) != is_user(b));
+    }
+    let attributes = dataset.attributes.iter();
+    let labels = dataset.labels.iter();
+    for (matrix, columns) in (attributes.map(|all| (&all.matrix, &all.columns)))
+        .chain(labels.map(|all| (&all.membership, &all.classes)))
+    {
+        assert_eq!((matrix.height(), matrix.width()), (count, columns.len()));
+        assert!(are_distinct(columns));
+        for (_, column, value) in matrix.entries() {
+            assert!((column as usize) < columns.len() && value.is_finite());
+        }
+    }
+}
+
+fn points_and_lists(source: &Source, table: TableOptions, columns: &Columns) {
+    let notes = &mut Notes::new();
+    if let Ok(points) = read_points(source, table, columns, None, notes) {
+        assert!(points.count() > 0 && points.values.len() == points.count() * points.dims);
+        assert!(points.values.iter().all(|value| value.is_finite()));
+        assert!(points.labels.iter().all(|all| all.len() == points.count()));
+        if let Ok(again) = read_points(source, table, columns, Some(&points), notes) {
+            assert_eq!(again.dims, points.dims);
+        }
+    }
+    if let Ok(truth) = read_truth(source, table, columns, &NAMES.map(String::from), notes) {
+        assert_eq!(truth.len(), NAMES.len());
+    }
+    let knows = |name: &str| NAMES.contains(&name);
+    drop(read_nodes(source, table, columns, &knows, notes));
+    drop(read_pairs(source, table, columns, &knows, notes));
+}
