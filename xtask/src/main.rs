@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::Parser;
 
+mod bench;
 mod demo_data;
 mod firmware;
 mod python;
@@ -11,6 +12,8 @@ mod shell;
 /// Chores of the sneq repository.
 #[derive(Parser)]
 enum Task {
+    /// Measure sneq beside its peers, and rewrite the tables of docs/benchmarks.md
+    Bench(bench::Args),
     /// Derive the demo's graph from apt's list of Debian's packages
     DemoData(demo_data::Args),
     /// Run ruff and mypy on the benchmarks' Python peers
@@ -21,6 +24,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Bench(args) => bench::run(args),
         Task::DemoData(args) => demo_data::run(&args),
         Task::LintPeers => python::lint(),
         Task::Firmware(args) => firmware::run(args),

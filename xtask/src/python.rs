@@ -1,7 +1,6 @@
 //! Cached Python environments for the benchmarks' peers.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -17,22 +16,21 @@ pub struct Python {
 impl Python {
     /// NumPy, SciPy, faiss, scikit-learn and the linters.
     pub fn basic() -> Result<Python> {
-        Python::with("requirements.txt")
+        Python::with("requirements")
     }
 
     /// PecanPy, Cleora, PyTorch, `implicit` and faiss.
     pub fn embedders() -> Result<Python> {
-        Python::with("requirements-embedders.txt")
+        Python::with("requirements-embedders")
     }
 
-    fn with(requirements: &str) -> Result<Python> {
-        let requirements = peers().join(requirements);
-        let mut hasher = DefaultHasher::new();
-        fs::read(&requirements)?.hash(&mut hasher);
-        let folder = cache()?.join(format!("python-{:016x}", hasher.finish()));
+    fn with(name: &str) -> Result<Python> {
+        let requirements = peers().join(name).with_extension("txt");
+        let wanted = fs::read(&requirements)?;
+        let folder = cache()?.join(format!("python-{name}"));
         let interpreter = folder.join("bin/python");
         let stamp = folder.join("installed");
-        if !(stamp.exists() && interpreter.exists()) {
+        if !(interpreter.exists() && fs::read(&stamp).is_ok_and(|installed| installed == wanted)) {
             eprintln!("Installing {}", requirements.display());
             let mut create = Command::new("python3");
             run(create.args(["-m", "venv", "--clear"]).arg(&folder))
@@ -41,7 +39,7 @@ impl Python {
                 .args(["-m", "pip", "install", "--quiet", "--no-compile"])
                 .arg("--requirement")
                 .arg(&requirements))?;
-            fs::write(stamp, "")?;
+            fs::write(stamp, wanted)?;
         }
         Ok(Python { interpreter })
     }
@@ -70,6 +68,7 @@ pub fn lint() -> Result<()> {
     Ok(())
 }
 
-fn peers() -> PathBuf {
+/// The folder of the peers' scripts.
+pub fn peers() -> PathBuf {
     root().join("xtask/peers")
 }

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -36,6 +36,18 @@ pub fn cargo() -> Command {
     }
     cargo.current_dir(root());
     cargo
+}
+
+/// Builds the `sneq` binary in a cargo profile, and returns its path.
+pub fn build_sneq(profile: &str) -> Result<PathBuf> {
+    let build = "build --package sneq --bin sneq --message-format json-render-diagnostics";
+    let mut cargo = cargo();
+    cargo.args(build.split(' ')).args(["--profile", profile]);
+    let messages = output(cargo.stderr(Stdio::inherit()))?;
+    (serde_json::Deserializer::from_str(&messages).into_iter::<serde_json::Value>())
+        .filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)))
+        .last()
+        .context("cargo did not name the binary")
 }
 
 /// Runs `command` on this terminal, and fails if it does.

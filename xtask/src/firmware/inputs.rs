@@ -157,21 +157,7 @@ impl Inputs {
         if let Some(binary) = self.sneq.get() {
             return Ok(binary);
         }
-        let build = [
-            "build",
-            "--package",
-            "sneq",
-            "--bin",
-            "sneq",
-            "--message-format",
-            "json-render-diagnostics",
-        ];
-        let messages = output(shell::cargo().args(build))?;
-        let binary = (serde_json::Deserializer::from_str(&messages)
-            .into_iter::<serde_json::Value>())
-        .filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)))
-        .last()
-        .context("cargo did not name the binary")?;
+        let binary = shell::build_sneq("dev")?;
         Ok(self.sneq.get_or_init(|| binary))
     }
 }

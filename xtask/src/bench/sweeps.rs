@@ -1,0 +1,162 @@
+//! Quality as one thing changes: the bits, the share of labels, or a part of the recipe.
+
+use anyhow::Result;
+
+use super::chart::{self, Series, Titles};
+use super::evaluation::{AUC, EMBEDDERS, Evaluation, MACRO_F1, MICRO_F1, Metric, NDCG, Scores};
+use super::graphs::Graph;
+use super::{Bench, page};
+
+const GRAPHS: [Graph; 3] = Graph::SMALL;
+
+/// One method's scores at each setting of a sweep.
+struct Curve {
+    title: String,
+    scores: Vec<Scores>,
+}
+
+struct Sweep<'a> {
+    /// The name of the figure's file.
+    name: &'a str,
+    /// What the settings are.
+    axis: &'a str,
+    settings: &'a [u32],
+    /// The flags of `sneq eval` at a setting, and the peers' bits.
+    at: fn(u32) -> (String, u32),
+    quantiser: &'a str,
+    metrics: [Metric; 2],
+}
+
+pub fn bits(bench: &Bench) -> Result<String> {
+    let sweep = Sweep {
+        name: "bits",
+        axis: "bytes a node",
+        settings: &[4, 6, 8, 16, 32],
+        at: |bytes| (format!("--bits {}", 8 * bytes), 8 * bytes),
+        quantiser: "OPQ",
+        metrics: [AUC, NDCG],
+    };
+    sweep.run(bench)
+}
+
+pub fn labels(bench: &Bench) -> Result<String> {
+    let sweep = Sweep {
+        name: "labels",
+        axis: "% of the labels",
+        settings: &[2, 4, 6, 8, 10],
+        at: |percent| (format!("--label-share {}", f64::from(percent) / 100.0), 48),
+        quantiser: "LSQ",
+        metrics: [MICRO_F1, MACRO_F1],
+    };
+    sweep.run(bench)
+}
+
+impl Sweep<'_> {
+    /// A figure with a panel for each graph and metric, and a table of sneq's own curves.
+    fn run(&self, bench: &Bench) -> Result<String> {
+        let graphs: Vec<_> = GRAPHS
+            .iter()
+            .map(|&graph| self.curves(bench, graph))
+            .collect::<Result<_>>()?;
+        let svg = chart::figure((2, GRAPHS.len() as u32), |panels| {
+            for (panels, (y, metric)) in panels.chunks(GRAPHS.len()).zip(self.metrics) {
+                for ((panel, graph), curves) in panels.iter().zip(GRAPHS).zip(&graphs) {
+                    let series = curves.iter().map(|Curve { title, scores }| {
+                        let points = self.settings.iter().zip(scores);
+                        let points =
+                            points.filter_map(|(&x, scores)| Some((x.into(), metric(scores)?)));
+                        Series {
+                            name: title.clone(),
+                            points: points.collect(),
+                        }
+                    });
+                    let titles = Titles {
+                        panel: graph.title(),
+                        x: self.axis,
+                        y,
+                    };
+                    chart::lines(panel, titles, &series.collect::<Vec<_>>())?;
+                }
+            }
+            Ok(())
+        })?;
+        let [(first, _), (second, _)] = self.metrics;
+        let figure = bench.figure(
+            self.name,
+            &format!("{first} and {second} against {}", self.axis),
+            &svg,
+        )?;
+        let header = page::row(
+            &format!("sneq's {first} / {second}, by {}", self.axis),
+            self.settings.iter().map(u32::to_string),
+        );
+        let row = |(graph, curves): (&Graph, &Vec<Curve>)| {
+            page::row(
+                graph.title(),
+                curves[0]
+                    .scores
+                    .iter()
+                    .map(|scores| scores.cell(&self.metrics)),
+            )
+        };
+        let rows: Vec<_> = GRAPHS.iter().zip(&graphs).map(row).collect();
+        Ok(format!("{figure}\n\n{}", page::table(&header, &rows)))
+    }
+
+    /// sneq's curve, then each peer's.
+    fn curves(&self, bench: &Bench, graph: Graph) -> Result<Vec<Curve>> {
+        let peers = EMBEDDERS.map(|(_, title)| format!("{title}, then {}", self.quantiser));
+        let titles = ["sneq".to_owned()].into_iter().chain(peers);
+        let mut curves: Vec<_> = titles
+            .map(|title| Curve {
+                title,
+                scores: Vec::new(),
+            })
+            .collect();
+        for &setting in self.settings {
+            let (flags, bits) = (self.at)(setting);
+            let evaluation = Evaluation::new(bench, graph, &format!("--no-baselines {flags}"))?;
+            curves[0].scores.push(evaluation.ours.of("codes")?);
+            for (curve, embedder) in curves[1..].iter_mut().zip(EMBEDDERS) {
+                let results = evaluation.embedder(embedder, &[self.quantiser], bits)?;
+                curve.scores.push(results.of(self.quantiser)?);
+            }
+        }
+        Ok(curves)
+    }
+}
+
+/// The tuned recipe, the same with each part left out in turn, and the paper's.
+pub fn parts(bench: &Bench) -> Result<String> {
+    const RECIPES: [(&str, &str); 10] = [
+        ("The tuned recipe", ""),
+        ("without the prior from a node's degree", "--without prior"),
+        (
+            "without hiding a batch's edges from the averaging",
+            "--without masking",
+        ),
+        ("without averaging over neighbours", "--without averaging"),
+        ("without the attributes", "--without attributes"),
+        ("without the semantic-margin loss", "--without labels"),
+        ("without the teacher's short walks", "--without walks"),
+        ("without the student", "--without student"),
+        ("without training while coding", "--without settling"),
+        ("The paper's recipe", "--recipe paper"),
+    ];
+    let mut rows = Vec::new();
+    for (title, flags) in RECIPES {
+        let cell = |&graph| {
+            let evaluation = Evaluation::new(bench, graph, &format!("--no-baselines {flags}"))?;
+            Ok(evaluation.ours.of("codes")?.cell(&[AUC, NDCG, MICRO_F1]))
+        };
+        rows.push(page::row(
+            title,
+            GRAPHS.iter().map(cell).collect::<Result<Vec<_>>>()?,
+        ));
+    }
+    let header = page::row(
+        "AUC / NDCG / micro-F1",
+        GRAPHS.map(|graph| graph.title().to_owned()),
+    );
+    Ok(page::table(&header, &rows))
+}
