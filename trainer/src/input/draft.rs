@@ -21,6 +21,11 @@ impl Names {
         self.0.get(name).copied()
     }
 
+    /// The names, in no order.
+    pub fn iter(&self) -> impl Iterator<Item = &String> {
+        self.0.keys()
+    }
+
     pub fn add(&mut self, name: &str) -> Result<u32> {
         check_name(name)?;
         self.add_of_any_length(name)

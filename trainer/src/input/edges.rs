@@ -6,7 +6,7 @@ use super::arrays::{Array, Matrix};
 use super::draft::Draft;
 use super::number::{Unreadable, is_blank_number, is_number};
 use super::table::{Role, Row, Table, names_ids};
-use super::{Columns, Notes, counted, limits};
+use super::{Columns, Notes, counted, limits, pairs};
 
 /// Where an edge's weight comes from.
 #[derive(Clone, Copy)]
@@ -28,7 +28,9 @@ pub(super) fn from_table(
     table.require_rows()?;
     let ends = columns.ends(table, notes)?;
     let [source, target] = ends;
-    check_is_a_list(table, ends)?;
+    if columns.source.is_none() && columns.target.is_none() {
+        pairs::check(table, ends, notes)?;
+    }
     if draft.users.is_none() {
         check_is_one_id_space(table, ends, notes)?;
     }
@@ -85,47 +87,6 @@ pub(super) fn from_table(
     ))
 }
 
-/// Refuses the tables whose first two columns would pass for edges and are not.
-fn check_is_a_list(table: &Table, ends: [usize; 2]) -> Result<()> {
-    let rows = table.sample();
-    let is_chosen = ends != [0, 1] && !table.is_index(0);
-    let is_square = rows.len() == table.width() - usize::from(table.is_index(0)) && rows.len() > 3;
-    let has_zeros = |row: &Row| {
-        row.texts().skip(1).all(is_number) && row.texts().any(|cell| cell.parse() == Ok(0.0))
-    };
-    let is_named = ends.iter().any(|&end| {
-        [Role::Source, Role::User]
-            .iter()
-            .any(|role| role.is_named_by(table.name(end)))
-    });
-    ensure!(
-        is_chosen || is_named || !is_square || !rows.iter().all(has_zeros),
-        "it looks like an adjacency matrix; save it as .npy, .npz or .mtx, or as one edge a line"
-    );
-    if table.has_header() {
-        return Ok(());
-    }
-    // Only a last column of numbers may be left off some rows.
-    let by_extent = |row: &&Row| row.extent();
-    if let Some((short, long)) = rows
-        .iter()
-        .min_by_key(by_extent)
-        .zip(rows.iter().max_by_key(by_extent))
-    {
-        let is_optional_number =
-            long.extent() == short.extent() + 1 && table.is_numeric(short.extent());
-        ensure!(
-            short.extent() < 2 || short.extent() == long.extent() || is_optional_number,
-            "{} has {} cells and {} has {}; give one edge a line, with quotes around an id that holds the delimiter",
-            table.line(short.line),
-            short.extent(),
-            table.line(long.line),
-            long.extent()
-        );
-    }
-    Ok(())
-}
-
 fn check_is_one_id_space(
     table: &Table,
     [source, target]: [usize; 2],
@@ -160,7 +121,10 @@ fn find_weights(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Result<We
     let measures: Vec<usize> = others
         .filter(|&column| {
             let name = table.name(column);
-            let is_weight = Role::Weight.is_named_by(name) && table.sampled(column).any(is_number);
+            let is_weight = Role::Weight.is_named_by(name)
+                && table
+                    .sampled(column)
+                    .any(|cell| cell.starts_with(char::is_numeric) || is_number(cell));
             is_weight
                 || (table.is_numeric(column)
                     && !names_ids(name)

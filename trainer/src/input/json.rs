@@ -1,4 +1,4 @@
-//! JSON as a table: an object keyed by node, an array of records or of rows, or a record a line.
+//! JSON as a table: an object keyed by node, an array of records or of rows, a record a line, or a whole graph.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -8,8 +8,9 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use super::draft::check_name;
 use super::limits;
-use super::table::{Row, Table, is_comment};
+use super::table::{Row, Table, is_column_name, is_comment};
 
 /// The columns of an object keyed by node.
 pub(super) const KEY_COLUMN: &str = "node";
@@ -85,7 +86,8 @@ impl<'de> Visitor<'de> for DocumentVisitor {
     }
 }
 
-pub(super) fn table(text: &str) -> Result<Table<'static>> {
+/// The table in `text`, whose rows should start with `ids` ids.
+pub(super) fn table(text: &str, ids: usize) -> Result<Table<'static>> {
     let documents = serde_json::Deserializer::from_str(text)
         .into_iter()
         .collect::<Result<Vec<Document>, _>>();
@@ -97,17 +99,31 @@ pub(super) fn table(text: &str) -> Result<Table<'static>> {
         anyhow!("it is not valid JSON: {error}; {remedy}")
     })?;
     let is_record = |fields: &[(String, Value)]| {
-        fields.iter().any(|(name, value)| {
-            super::table::names_ids(name)
-                && !name.ends_with(char::is_numeric)
-                && !value.is_array()
-                && !value.is_object()
-        })
+        let is_one_edge = ids == 2
+            && fields.len() > 1
+            && fields.iter().all(|(name, value)| {
+                is_column_name(name) && !value.is_array() && !value.is_object()
+            });
+        is_one_edge
+            || fields.iter().any(|(name, value)| {
+                super::table::names_ids(name)
+                    && !name.ends_with(char::is_numeric)
+                    && !value.is_array()
+                    && !value.is_object()
+            })
     };
     let entries = match <[Document; 1]>::try_from(documents) {
         Ok([Document::Array(entries)]) | Err(entries) => entries,
-        Ok([Document::Object(fields)]) if !is_record(&fields) => {
-            fields.into_iter().map(keyed_record).collect()
+        Ok([Document::Object(mut fields)]) if !is_record(&fields) => {
+            match part_of_graph(&mut fields, ids) {
+                Some(entries) => entries,
+                None if ids == 2 => {
+                    // Each edge repeats its node's id.
+                    fields.iter().try_for_each(|(node, _)| check_name(node))?;
+                    fields.into_iter().flat_map(neighbours).collect()
+                }
+                None => fields.into_iter().map(keyed_record).collect(),
+            }
         }
         Ok(record) => record.into(),
     };
@@ -153,6 +169,54 @@ pub(super) fn table(text: &str) -> Result<Table<'static>> {
         (!names.is_empty()).then_some(names),
         rows,
     ))
+}
+
+/// The edges or the nodes of a graph in node-link form, as NetworkX and D3 write it.
+fn part_of_graph(fields: &mut [(String, Value)], ids: usize) -> Option<Vec<Document>> {
+    let names: &[&str] = if ids == 2 {
+        &["links", "edges"]
+    } else {
+        &["nodes"]
+    };
+    let is_part = |(name, part): &&mut (String, Value)| {
+        names.contains(&name.as_str()) && (part[0].is_object() || part[0].is_array())
+    };
+    let (_, part) = fields.iter_mut().find(is_part)?;
+    serde_json::from_value(part.take()).ok()
+}
+
+/// An edge from `node` to each that it lists, or maps to a weight or to the edge's own fields.
+fn neighbours((node, others): (String, Value)) -> Vec<Document> {
+    let edge = |target: Value, weight: Option<&Value>| {
+        let ends = [("source", node.as_str().into()), ("target", target)];
+        let fields = ends
+            .into_iter()
+            .chain(weight.map(|weight| ("weight", weight.clone())));
+        Document::Object(
+            fields
+                .map(|(name, value)| (name.to_owned(), value))
+                .collect(),
+        )
+    };
+    match others {
+        Value::Array(targets) => targets
+            .into_iter()
+            .map(|target| edge(target, None))
+            .collect(),
+        Value::Object(targets) => (targets.into_iter())
+            .map(|(target, own)| {
+                edge(
+                    target.into(),
+                    if own.is_object() {
+                        own.get("weight")
+                    } else {
+                        Some(&own)
+                    },
+                )
+            })
+            .collect(),
+        target => vec![edge(target, None)],
+    }
 }
 
 fn keyed_record((node, value): (String, Value)) -> Document {

@@ -31,6 +31,7 @@ mod labels;
 mod limits;
 mod lists;
 mod number;
+mod pairs;
 mod points;
 mod reading;
 mod slips;

@@ -221,6 +221,15 @@ fn same_columns(table: &Table, names: &[String]) -> Result<Vec<usize>> {
     names.iter().map(same).collect()
 }
 
+/// Whether the first of several columns numbers the rows, from 0 or from 1.
+fn counts_rows(table: &Table) -> bool {
+    const FEWEST_ROWS: usize = 20;
+    let counts_from = |first: usize| {
+        (table.sample().iter().zip(first..)).all(|(row, number)| row.cell(0).parse() == Ok(number))
+    };
+    table.sample().len() >= FEWEST_ROWS && table.width() > 2 && (counts_from(0) || counts_from(1))
+}
+
 /// The columns that are the points' dimensions.
 fn dimensions(
     table: &Table,
@@ -238,6 +247,7 @@ fn dimensions(
     let is_dimension = |&column: &usize| {
         let name = table.name(column);
         let is_id = table.is_index(column)
+            || (column == 0 && counts_rows(table))
             || Some(column) == node
             || (names_ids(name) && !name.ends_with(char::is_numeric));
         let is_time = Role::Time.is_named_by(name) && !name.ends_with(char::is_numeric);

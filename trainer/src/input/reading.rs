@@ -11,7 +11,7 @@ use super::labels::{self, Labelled, Layout};
 use super::source::{Content, Source};
 use super::summary::Origins;
 use super::table::Expected;
-use super::{Columns, Notes, Summary, TableOptions, counted, edges, listed, quoted};
+use super::{Columns, Notes, Summary, TableOptions, counted, edges, listed, quoted, slips};
 use crate::dataset::Dataset;
 
 pub(super) struct Reading<'a> {
@@ -151,18 +151,19 @@ impl<'a> Reading<'a> {
         } else {
             "a node"
         };
-        ensure!(
-            ids.clone().into_iter().any(|id| nodes.find(id).is_some()),
-            "{file}: none of its ids ({}) is {kind} of the graph; use the graph's ids, or pass --node-column",
-            listed(ids.into_iter().take(3).map(|id| quoted(id)))
-        );
         let mut seen = HashSet::new();
         let unmatched: Vec<&String> = (ids.clone().into_iter())
             .filter(|&id| nodes.find(id).is_none() && seen.insert(id))
             .collect();
+        let hint = slips::near_match(&unmatched, nodes.iter());
+        ensure!(
+            ids.clone().into_iter().any(|id| nodes.find(id).is_some()),
+            "{file}: none of its ids ({}) is {kind} of the graph{hint}; use the graph's ids, or pass --node-column",
+            listed(ids.into_iter().take(3).map(|id| quoted(id)))
+        );
         if !unmatched.is_empty() {
             self.notes.push(format!(
-                "{file}: {} matched nothing in the graph ({fate}): {}",
+                "{file}: {} matched nothing in the graph ({fate}): {}{hint}",
                 counted(unmatched.len(), "id"),
                 listed(unmatched.iter().map(|id| quoted(id)))
             ));

@@ -52,3 +52,21 @@ fn twins(names: &[String], kind: &str) -> Option<String> {
         quoted(second)
     ))
 }
+
+/// The end of a message, if one of the `unmatched` ids is a node but for its case or its leading zeros.
+pub(super) fn near_match<'a>(
+    unmatched: &[&String],
+    nodes: impl Iterator<Item = &'a String>,
+) -> String {
+    let loose = |id: &String| id.trim_start_matches('0').to_lowercase();
+    let wanted: HashMap<String, &String> = unmatched.iter().map(|&id| (loose(id), id)).collect();
+    let nodes = nodes.take_while(|_| !wanted.is_empty());
+    let pairs = nodes.filter_map(|node| Some((*wanted.get(&loose(node))?, node)));
+    pairs.min().map_or(String::new(), |(id, node)| {
+        format!(
+            ", though {} may be the graph's {}",
+            quoted(id),
+            quoted(node)
+        )
+    })
+}

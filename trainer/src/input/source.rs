@@ -80,7 +80,7 @@ impl Source {
             let content = if let Some(arrays) = Arrays::from_text(&text, expected.ids)? {
                 Content::Arrays(arrays)
             } else if json::is_json(&text) {
-                Content::Table(json::table(&text)?)
+                Content::Table(json::table(&text, expected.ids)?)
             } else {
                 Content::Table(Table::parse(&text, expected, &mut own)?)
             };

@@ -164,21 +164,24 @@ fn commented_header(text: &str, sample: &[Row]) -> Option<Vec<String>> {
 
 /// The line of the totals that a spreadsheet puts last, under a column of numbers or before a gap.
 fn totals_line(text: &str, rows: &Rows, expected: &Expected) -> Option<usize> {
+    const WORDS: [&str; 6] = ["total", "totals", "grandtotal", "sum", "average", "mean"];
     let last_line = text.trim_end().rsplit(LINE_ENDS).next()?;
-    if !last_line
-        .trim_start_matches('"')
-        .get(..5)?
-        .eq_ignore_ascii_case("total")
-    {
-        return None;
-    }
+    let start = folded(last_line.trim_start_matches('"'));
+    // This spares most files a pass to their end.
+    WORDS.iter().find(|word| start.starts_with(*word))?;
     let first = rows.clone().next()?.ok()?;
     let last = rows.clone().last()?.ok()?;
-    let is_word = matches!(
-        folded(last.cell(0)).trim_end_matches(':'),
-        "total" | "totals"
-    );
-    let stands_out =
-        number::is_number(first.cell(0)) || (expected.ids == 2 && last.cell(1).is_empty());
+    let is_word = WORDS.contains(&folded(last.cell(0)).trim_end_matches(':'));
+    let stands_out = match expected.ids {
+        0 => {
+            rows.clone()
+                .flatten()
+                .filter(|row| row.cell(0) == last.cell(0))
+                .count()
+                == 1
+        }
+        1 => number::is_number(first.cell(0)),
+        _ => number::is_number(first.cell(0)) || last.cell(1).is_empty(),
+    };
     (is_word && stands_out && !(expected.knows)(last.cell(0))).then_some(last.line)
 }

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use serde::de::IgnoredAny;
 
 pub(super) use self::expected::Expected;
 pub use self::expected::TableOptions;
 use self::frame::Frame;
 use self::split::{LINE_ENDS, Rows};
 pub(super) use self::split::{Row, is_comment};
-pub(super) use self::words::{Role, folded, names_ids};
+pub(super) use self::words::{Role, folded, is_column_name, names_ids};
 use super::number::{self, Decimal};
 use super::{Notes, listed, quoted};
 
@@ -273,11 +274,15 @@ impl<'a> Table<'a> {
             "{} has no id; fill it in, or remove the row",
             self.place(row.line, column)
         );
+        let cell = row.cell(column);
+        let is_nested =
+            || cell.starts_with(['[', '{']) && serde_json::from_str::<IgnoredAny>(cell).is_ok();
         ensure!(
-            !number::starts_with_error(row.cell(column)),
-            "{}: {} is a spreadsheet's error, not an id; correct it, or remove the row",
+            !(number::starts_with_error(cell)
+                || matches!(self.body, Body::Entries(_)) && is_nested()),
+            "{}: {} is not an id; give one id, or remove the row",
             self.place(row.line, column),
-            quoted(row.cell(column))
+            quoted(cell)
         );
         Ok(self.text(row, column))
     }

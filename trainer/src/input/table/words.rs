@@ -118,7 +118,7 @@ pub(in crate::input) fn names_ids(name: &str) -> bool {
 }
 
 /// Whether `cell` reads as the name of a column rather than a value.
-pub(super) fn is_column_name(cell: &str) -> bool {
+pub(in crate::input) fn is_column_name(cell: &str) -> bool {
     match words(cell).as_slice() {
         [] => false,
         [word] if word.len() == 1 => false,

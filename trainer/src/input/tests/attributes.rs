@@ -113,6 +113,13 @@ fn a_node_needs_attributes_or_an_edge() {
 }
 
 #[test]
+fn an_id_that_lost_its_zeros_is_pointed_out() {
+    let catalogue = |rows| graph("007,13\n").features(format!("id,x\n{rows}"));
+    catalogue("7,1\n13,2\n").says("`7` may be the graph's `007`");
+    catalogue("7,1\n").is_refused(&["`7` may be the graph's `007`"]);
+}
+
+#[test]
 fn a_blank_is_the_mean_unless_the_column_is_marks() {
     let dataset = described("id,price,sale\n1,10,1\n2,NA,1\n3,30,\n").says("filled 1 blank number");
     assert_eq!(

@@ -38,6 +38,10 @@ fn every_way_to_save_an_edge_list_gives_one_graph() {
         "1.000000e+00 2.000000e+00\n2.000000e+00 3.000000e+00\n3.000000e+00 1.000000e+01\n",
         "1 2 {}\n2 3 {}\n3 10 {}\n",
         "[[1, 2], [2, 3], [3, 10]]",
+        "{\"1\": [2], \"3\": [2, 10]}",
+        "{\"1\": {\"2\": {}}, \"3\": {\"2\": {\"weight\": 1}, \"10\": 1}}",
+        "{\"directed\": false, \"nodes\": [{\"id\": 1}], \"edges\": [[1, 2], [2, 3], [3, 10]]}",
+        "source,target\n1,2\n2,3\n3,10\nGrand Total,\n",
         "[{\"source\": 1, \"target\": 2}, {\"target\": 3, \"source\": 2}, {\"source\": 3, \"target\": 10}]",
         "{\"source\": 1, \"target\": 2}\n{\"source\": 2, \"target\": 3}\n{\"source\": 3, \"target\": 10}\n",
     ];
@@ -294,6 +298,42 @@ fn flags_choose_columns() {
     ends()
         .with(|files| files.columns.weight = Some("views".into()))
         .is_refused(&["no column `views`", "`plays`"]);
+}
+
+#[test]
+fn columns_that_may_not_be_the_ends_are_asked_about() {
+    let orders: String = (0..20)
+        .map(|row| format!("{row},u{},t{}\n", row % 3, row % 7))
+        .collect();
+    let orders = graph(format!("Order ID,Email,Title\n{orders}"));
+    orders.is_refused(&["`Order ID` differs in every row", "--source-column"]);
+    graph("Shop,Email,Title\ns1,u1,t1\ns1,u2,t1\n").says("left out `Title`; --source-column");
+    graph("user,Up,Heat,Big,Jaws,Cars\nann,5,1,3,,2\nbob,1,4,4,1,\n").is_refused(&["matrix"]);
+    graph("[{\"user\": 1, \"item\": [2, 3]}]").is_refused(&["entry 1", "not an id"]);
+    graph("user,item,rating\n1,2,4 stars\n").is_refused(&["`4 stars`", "--unweighted"]);
+    for text in ["a -> b\nb -> c\n", "a,likes,b\nb,knows,c\n"] {
+        graph(text).is_refused(&["--target-column 3"]);
+        assert_eq!(
+            edges_of(
+                &graph(text)
+                    .with(|files| files.columns.target = Some("3".into()))
+                    .read()
+            ),
+            "a-b b-c"
+        );
+    }
+}
+
+#[test]
+fn a_graph_in_node_link_form_has_its_attributes_too() {
+    let json = r#"{"nodes": [{"id": "a", "age": 3}, {"id": "b", "age": 4}], "links": [{"weight": 2, "target": "b", "source": "a"}]}"#;
+    let dataset = graph(json).features(json).read();
+    assert_eq!(edges_of(&dataset), "a-b:2");
+    assert_eq!(super::attributes_of(&dataset), ["a: age=3", "b: age=4"]);
+    assert_eq!(
+        edges_of(&graph(r#"{"source": "a", "target": "b"}"#).read()),
+        "a-b"
+    );
 }
 
 #[test]

@@ -99,6 +99,21 @@ fn labels_are_carried_and_never_clustered_on() {
 }
 
 #[test]
+fn row_numbers_and_totals_are_no_points() {
+    let rows: String = (1..=20).map(|row| format!("{row},5,6\n")).collect();
+    assert_eq!(
+        read(format!("No.,a,b\n{rows}")).unwrap().values,
+        [5.0, 6.0].repeat(20)
+    );
+    assert_eq!(
+        read("site,a\nnorth,1\nsouth,2\nGrand Total,3\n")
+            .unwrap()
+            .values,
+        [1.0, 2.0]
+    );
+}
+
+#[test]
 fn later_points_take_the_columns_of_the_first() {
     let first = read("a,b,label\n1,2,x\n3,4,x\n").unwrap();
     let like = |text| read_with(text, &Columns::default(), Some(&first));
