@@ -5,8 +5,8 @@
 extern crate alloc;
 
 pub mod board;
+mod checksum;
 pub mod message;
 pub mod model;
 
-/// The CRC-32 of zlib and Ethernet. One table serves the whole crate.
-static CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+use checksum::CRC32;

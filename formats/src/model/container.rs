@@ -32,14 +32,33 @@ pub struct Section<'a> {
 }
 
 /// The contents of the `shape` section.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(super) struct Outline {
     pub nodes: u32,
     pub users: u32,
-    pub codebooks: u32,
-    pub words: u32,
-    pub dims: u32,
+    /// Codebooks, words and dimensions.
+    pub sizes: [u32; 3],
     pub scale: f32,
+}
+
+impl Outline {
+    /// The derived reader would take five times the flash.
+    pub fn read(mut bytes: &[u8]) -> Option<Self> {
+        let mut fields = [0; 5];
+        for field in &mut fields {
+            (*field, bytes) = take(bytes)?;
+        }
+        let [nodes, users, sizes @ ..] = fields;
+        // By its bits, so that no float routine is linked.
+        let bits = u32::from_le_bytes(bytes.try_into().ok()?);
+        let is_valid = users < nodes && (1..f32::INFINITY.to_bits()).contains(&bits);
+        is_valid.then_some(Outline {
+            nodes,
+            users,
+            sizes,
+            scale: f32::from_bits(bits),
+        })
+    }
 }
 
 /// Checks the header and the checksum, and returns the file without whatever follows its end.

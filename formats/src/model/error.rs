@@ -95,13 +95,15 @@ impl core::error::Error for Error {}
 
 /// The first bytes of a section's name, kept by value so that an error outlives the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// Aligned, it is copied by words, and firmware needs no `memcpy`.
+#[repr(align(4))]
 pub struct SectionName([u8; 12]);
 
 impl SectionName {
     pub(super) fn new(name: &[u8]) -> Self {
         let mut kept = [0; 12];
-        for (kept, &byte) in kept.iter_mut().zip(name) {
-            *kept = byte;
+        for (place, kept) in kept.iter_mut().enumerate() {
+            *kept = name.get(place).copied().unwrap_or(0);
         }
         SectionName(kept)
     }

@@ -120,9 +120,12 @@ impl ModelParts {
         let outline = Outline {
             nodes: self.nodes().try_into().map_err(|_| Error::TooLarge)?,
             users: self.users,
-            codebooks: self.shape.codebooks() as u32,
-            words: self.shape.words() as u32,
-            dims: self.shape.dims() as u32,
+            sizes: [
+                self.shape.codebooks(),
+                self.shape.words(),
+                self.shape.dims(),
+            ]
+            .map(|size| size as u32),
             scale: self.scale,
         };
         let mut bytes = Vec::new();

@@ -43,24 +43,18 @@ impl<'a> Model<'a> {
             classes,
             edges,
         ] = known_sections(file)?;
-        let outline = match container::take::<Outline>(outline) {
-            Some((outline, [])) if outline.is_valid() => outline,
-            _ => return Err(Error::bad(SHAPE)),
-        };
         let Outline {
             nodes,
             users,
+            sizes: [codebooks, words_each, dims],
             scale,
-            ..
-        } = outline;
-        let shape = Shape::new(
-            outline.codebooks as usize,
-            outline.words as usize,
-            outline.dims as usize,
-        )?;
+        } = Outline::read(outline).ok_or_else(|| Error::bad(SHAPE))?;
+        let shape = Shape::new(codebooks as usize, words_each as usize, dims as usize)?;
 
+        // No answer depends on names, and their readers are safe on any bytes, so firmware saves the flash.
+        let are_valid = |names: Names<'_>| cfg!(target_os = "none") || names.is_valid();
         let classes_are_valid = || {
-            Classes::read(shape.dims(), classes).is_some_and(|classes| classes.names().is_valid())
+            Classes::read(shape.dims(), classes).is_some_and(|classes| are_valid(classes.names()))
         };
         let malformed = if words.len() != shape.total_words() * shape.dims() {
             Some(WORDS)
@@ -68,9 +62,9 @@ impl<'a> Model<'a> {
             Some(CODES)
         } else if !bias.is_empty() && bias.len() != shape.total_words() * 4 {
             Some(BIAS)
-        } else if !Names::new(nodes, names).is_valid() {
+        } else if !are_valid(Names::new(nodes, names)) {
             Some(NAMES)
-        } else if !Names::new(nodes, display_names).is_valid() {
+        } else if !are_valid(Names::new(nodes, display_names)) {
             Some(DISPLAY)
         } else if !classes.is_empty() && !classes_are_valid() {
             Some(CLASSES)
@@ -226,14 +220,6 @@ impl<'a> Model<'a> {
     /// The graph's edges, if the model was trained `--with-edges`.
     pub fn edges(&self) -> Option<Edges<'a>> {
         (!self.edges.is_empty()).then(|| Edges::new(self.nodes, self.edges))
-    }
-}
-
-impl Outline {
-    fn is_valid(&self) -> bool {
-        // By its bits, so that no float routine is linked.
-        let is_positive_and_finite = (1..f32::INFINITY.to_bits()).contains(&self.scale.to_bits());
-        self.users < self.nodes && is_positive_and_finite
     }
 }
 
