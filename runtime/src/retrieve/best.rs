@@ -15,7 +15,8 @@ impl Hit {
     /// The order of every answer: by falling score, then by rising index.
     #[inline]
     fn beats(&self, other: &Hit) -> bool {
-        self.score > other.score || (self.score == other.score && self.node < other.node)
+        // With no branch, which the heap would mispredict. No score reaches `i64::MAX`.
+        self.score.wrapping_add((self.node < other.node).into()) > other.score
     }
 }
 
@@ -43,6 +44,10 @@ impl<'a> Best<'a> {
     #[inline]
     pub fn would_keep(&self, hit: &Hit) -> bool {
         self.0.first().is_some_and(|worst| hit.beats(worst))
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.0.first() == Some(&VACANT)
     }
 
     pub fn holds(&self, node: u32) -> bool {

@@ -24,6 +24,8 @@ pub enum Error {
     NoClasses,
     /// The model has edges, and the runtime was built without its `edges` feature.
     EdgesNotBuilt,
+    /// The cells were built for another model.
+    ForeignCells,
 }
 
 impl Error {
@@ -48,6 +50,7 @@ impl fmt::Display for Error {
             Error::EdgesNotBuilt => {
                 out.write_str("the model has edges; build sneq-runtime with its `edges` feature")
             }
+            Error::ForeignCells => out.write_str("the cells were built for another model"),
             Error::NoClasses => out.write_str("the model has no classes"),
         }
     }

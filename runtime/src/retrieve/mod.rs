@@ -20,6 +20,7 @@
 //! ```
 
 mod best;
+mod cells;
 mod error;
 mod heap;
 mod query;
@@ -34,6 +35,7 @@ mod vector;
 mod walk;
 
 pub use best::Hit;
+pub use cells::Cells;
 pub use error::Error;
 pub use query::{Filter, MAX_TOTAL_WEIGHT, Query, Weighted};
 pub use retriever::{Retriever, Scan};

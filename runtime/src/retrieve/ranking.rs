@@ -24,8 +24,16 @@ impl<'a> Ranking<'a, '_> {
     /// Keeps a node that the scan found, if it is allowed and among the best so far.
     #[inline(never)]
     pub fn offer(&mut self, node: u32) {
+        if let Some(deficit) = self.deficit(node, self.slack) {
+            self.offer_at(node, deficit);
+        }
+    }
+
+    /// [`offer`](Self::offer), from a scan that has the node's exact deficit.
+    #[inline]
+    pub fn offer_at(&mut self, node: u32, deficit: u32) {
         // A node that the walks reach was offered before, with its evidence.
-        if let Some(hit) = self.worthy(node, self.slack, 0)
+        if let Some(hit) = self.worthy(node, deficit, 0)
             && self
                 .walk()
                 .is_none_or(|walk| walk.evidence_for(node).is_none())
@@ -60,19 +68,21 @@ impl<'a> Ranking<'a, '_> {
         let slack = self
             .table
             .slack(self.best.threshold().saturating_sub(evidence));
-        if let Some(hit) = self.worthy(node, slack, evidence) {
+        if let Some(deficit) = self.deficit(node, slack)
+            && let Some(hit) = self.worthy(node, deficit, evidence)
+        {
             self.keep(hit);
         }
     }
 
+    #[inline]
+    fn deficit(&self, node: u32, slack: u32) -> Option<u32> {
+        self.table.deficit(self.model.code(node)?, slack)
+    }
+
     /// The node with its exact score, if it is allowed and would be kept.
     #[inline]
-    fn worthy(&self, node: u32, slack: u32, evidence: i64) -> Option<Hit> {
-        let code = self
-            .model
-            .code(node)
-            .filter(|_| self.model.candidates().contains(&node))?;
-        let deficit = self.table.deficit(code, slack)?;
+    fn worthy(&self, node: u32, deficit: u32, evidence: i64) -> Option<Hit> {
         let score = self
             .table
             .exact_score(deficit)
@@ -82,6 +92,7 @@ impl<'a> Ranking<'a, '_> {
             score: score + evidence,
         };
         let is_worthy = self.best.would_keep(&hit)
+            && self.model.candidates().contains(&node)
             && !self.query.contains(node)
             && self
                 .walk()

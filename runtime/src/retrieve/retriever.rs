@@ -4,11 +4,11 @@ use sneq_formats::model::{Model, SIGNALS, Shape};
 
 use super::best::Best;
 use super::ranking::Ranking;
-use super::scan::{Method, Scanner};
+use super::scan::{Method, Scanner, accelerated};
 use super::table::QueryTable;
 use super::vector::QueryVector;
 use super::walk::{self, Strands, Walk};
-use super::{Error, Filter, Hit, Query, Search};
+use super::{Cells, Error, Filter, Hit, Query, Search};
 
 /// How to go through the codes. The answers are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,6 +105,22 @@ impl<'a> Retriever<'a> {
         Ok(self.search(query, filter, hits)?.finish())
     }
 
+    /// [`top_k`](Self::top_k) among about `nodes` candidates: those of the cells that suit the query
+    /// best, and more if they hold too few answers. Scores are exact, but a good node may be missed.
+    pub fn approximate_top_k<'hits>(
+        &mut self,
+        cells: &Cells<'_>,
+        nodes: u32,
+        query: Query<'_>,
+        filter: &Filter<'_>,
+        hits: &'hits mut [Hit],
+    ) -> Result<&'hits [Hit], Error> {
+        if !cells.are_of(self.model) {
+            return Err(Error::ForeignCells);
+        }
+        Ok(self.search(query, filter, hits)?.finish_in(cells, nodes))
+    }
+
     /// Starts what [`top_k`](Self::top_k) does, for a caller who wants it done in steps.
     #[inline]
     pub fn search<'s, 'hits>(
@@ -115,7 +131,11 @@ impl<'a> Retriever<'a> {
     ) -> Result<Search<'s, 'hits>, Error> {
         let model = self.model;
         let vector = QueryVector::new(model, query, self.vector)?;
-        let table = QueryTable::new(&vector, model.shape(), self.deficits);
+        let deficits = &mut *self.deficits;
+        let table = accelerated(
+            #[inline(always)]
+            || QueryTable::new(&vector, model.shape(), deficits),
+        );
         let scanner = Scanner::new(self.method, &table, self.rounded);
         let best = Best::new(hits);
         let slack = table.slack(best.threshold());

@@ -2,9 +2,9 @@
 
 use sneq_formats::model::BLOCK_NODES;
 
-use super::Hit;
 use super::ranking::Ranking;
-use super::scan::Scanner;
+use super::scan::{Scanner, Stretch};
+use super::{Cells, Hit};
 
 /// A top-k query in progress, from [`Retriever::search`](super::Retriever::search).
 ///
@@ -38,10 +38,25 @@ impl<'a, 'hits> Search<'a, 'hits> {
                 self.ranking.offer_list(nodes);
             } else {
                 self.next_block = end.min(start + blocks(nodes));
-                self.scanner.scan(&mut self.ranking, start..self.next_block);
+                let model = self.ranking.model;
+                let block_bytes = model.shape().code_bits() * (BLOCK_NODES / 8);
+                let bytes = start as usize * block_bytes..self.next_block as usize * block_bytes;
+                let codes = model.packed_codes().get(bytes).unwrap_or_default();
+                let node_at = |place| Some(start * BLOCK_NODES as u32 + place);
+                self.scanner
+                    .scan(&mut self.ranking, Stretch { codes, block_bytes }, node_at);
             }
         }
         self.next_block < end
+    }
+
+    /// Goes through the best cells in place of the whole model.
+    pub(super) fn finish_in(mut self, cells: &Cells<'_>, nodes: u32) -> &'hits [Hit] {
+        if self.ranking.filter.only.is_some() {
+            return self.finish();
+        }
+        cells.visit(&mut self.ranking, &mut self.scanner, nodes);
+        self.ranking.best.into_sorted()
     }
 
     /// Goes through whatever remains, and returns the answers, best first.

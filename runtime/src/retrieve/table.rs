@@ -1,6 +1,6 @@
 //! The query's lookup table.
 
-use sneq_formats::model::{Code, Shape};
+use sneq_formats::model::{BLOCK_NODES, Code, Shape};
 
 use super::vector::QueryVector;
 
@@ -21,6 +21,7 @@ pub(super) struct QueryTable<'a> {
 }
 
 impl<'a> QueryTable<'a> {
+    #[inline(always)]
     pub fn new(vector: &QueryVector<'_>, shape: Shape, deficits: &'a mut [u32]) -> Self {
         let shift = if vector.is_narrow() {
             0
@@ -72,6 +73,19 @@ impl<'a> QueryTable<'a> {
             row += self.words;
         }
         Some(sum)
+    }
+
+    /// The deficit of one node of a block of 4-bit codes, unless it has a word outside `planes`.
+    #[inline]
+    pub fn deficit_in(&self, planes: &[[u8; BLOCK_NODES]], lane: usize) -> Option<u32> {
+        let (pairs, []) = self.deficits.as_chunks::<32>() else {
+            return None;
+        };
+        let pair = |(plane, pair): (&[u8; BLOCK_NODES], &[u32; 32])| {
+            let words = usize::from(plane[lane % BLOCK_NODES]);
+            pair[words & 0x0F] + pair[16 + (words >> 4)]
+        };
+        Some(planes.iter().zip(pairs).map(pair).sum())
     }
 
     /// The score that goes with a deficit, if this table is exact.

@@ -132,7 +132,7 @@ fn shapes() -> impl Strategy<Value = Shape> {
 }
 
 prop_compose! {
-    fn models()(
+    pub(super) fn models()(
         shape in shapes(), nodes in 1..500usize, seed: u32, users in 0..4u32,
         coarseness in prop_oneof![Just(0), 0..8u32], bias_share in 0..4i32,
     ) -> ModelParts {

@@ -8,9 +8,11 @@ use super::{Error, Query, Weighted};
 #[derive(Clone, Copy)]
 pub(super) struct QueryVector<'a> {
     model: &'a Model<'a>,
-    values: &'a [i32],
+    pub values: &'a [i32],
     /// Σ wᵢ, by which the bias is multiplied.
-    weight: i32,
+    pub weight: i32,
+    /// Σ |wᵢ|.
+    pub size: u32,
     /// No score, and no partial sum in one, is larger in size.
     pub score_bound: u64,
 }
@@ -36,6 +38,7 @@ impl<'a> QueryVector<'a> {
             model,
             values,
             weight,
+            size,
             score_bound,
         })
     }
@@ -46,7 +49,8 @@ impl<'a> QueryVector<'a> {
     }
 
     /// What one word adds to the score of a node that has it: a term of Eq. 12, summed over the query's words.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn word_score(&self, codebook: usize, word: u8) -> i64 {
         let bias = self.model.word_bias(codebook, word);
         let word = self.model.word(codebook, word).unwrap_or_default();

@@ -5,7 +5,7 @@
 use sneq_footprint::{entry, halt, keep, unknown};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
 use sneq_runtime::model::{Model, Shape};
-use sneq_runtime::retrieve::{Filter, Retriever, Scan};
+use sneq_runtime::retrieve::{Cells, Filter, Retriever, Scan};
 use sneq_runtime::serve::{Link, serve};
 use sneq_runtime::store::{RamFlash, Store};
 
@@ -54,6 +54,8 @@ fn retrieve(model: &Model<'_>) -> Option<()> {
         keep(search.advance(unknown()));
         keep(search.finish());
     }
+    keep(Cells::new(model, unknown()));
+    keep(retriever.approximate_top_k(unknown(), unknown(), unknown(), unknown(), unknown()));
     keep(retriever.score(unknown(), unknown()));
     keep(retriever.for_each_reached(unknown(), |node, bonus| keep((node, bonus))));
     keep(retriever.classify(unknown()));

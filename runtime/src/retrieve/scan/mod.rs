@@ -23,8 +23,6 @@ core::cfg_select! {
     }
 }
 
-use core::ops::Range;
-
 use sneq_formats::model::{BLOCK_NODES, Shape};
 
 use super::ranking::Ranking;
@@ -83,44 +81,78 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Offers every node of `blocks` that could be among the best.
-    pub fn scan(&mut self, ranking: &mut Ranking<'_, '_>, mut blocks: Range<u32>) {
-        let model = ranking.model;
-        let block_bytes = model.shape().code_bits() * (BLOCK_NODES / 8);
-        while !blocks.is_empty() {
-            let bytes = blocks.start as usize * block_bytes..blocks.end as usize * block_bytes;
-            let stretch = Stretch {
-                codes: model.packed_codes().get(bytes).unwrap_or_default(),
-                block_bytes,
-            };
-            let found = match self {
-                Scanner::Plain => Some(Survivors {
-                    block: 0,
-                    lanes: u32::MAX,
-                }),
-                Scanner::Paired(tables) => tables.first_survivors(stretch, ranking.slack),
-                Scanner::Shuffle(tables) => {
-                    tables.first_survivors(stretch, &ranking.table, ranking.slack)
-                }
-            };
-            let Some(Survivors { block, mut lanes }) = found else {
-                return;
-            };
-            blocks.start += block;
+    /// Offers every node of `stretch` that could be among the best. `node_at` is given its place there.
+    pub fn scan(
+        &mut self,
+        ranking: &mut Ranking<'_, '_>,
+        mut stretch: Stretch<'_>,
+        node_at: impl Fn(u32) -> Option<u32>,
+    ) {
+        let mut start = 0;
+        while let Some(Survivors { block, mut lanes }) = self.first_survivors(stretch, ranking)
+            && let Some(rest) = stretch.codes.get(block as usize * stretch.block_bytes..)
+            && let Some((codes, rest)) = rest.split_at_checked(stretch.block_bytes)
+        {
+            start += block * BLOCK_NODES as u32;
             while lanes != 0 {
-                ranking.offer(blocks.start * BLOCK_NODES as u32 + lanes.trailing_zeros());
+                let lane = lanes.trailing_zeros();
                 lanes &= lanes - 1;
+                let Some(node) = node_at(start + lane) else {
+                    continue;
+                };
+                // Only beside a SIMD scan do survivors cost enough to earn this shortcut its flash.
+                let deficit = match self {
+                    Scanner::Shuffle(_) => {
+                        ranking.table.deficit_in(codes.as_chunks().0, lane as usize)
+                    }
+                    _ => None,
+                };
+                match deficit {
+                    Some(deficit) if deficit > ranking.slack => {}
+                    Some(deficit) => ranking.offer_at(node, deficit),
+                    None => ranking.offer(node),
+                }
             }
-            blocks.start += 1;
+            (stretch.codes, start) = (rest, start.wrapping_add(BLOCK_NODES as u32));
         }
+    }
+
+    #[inline]
+    fn first_survivors(
+        &mut self,
+        stretch: Stretch<'_>,
+        ranking: &Ranking<'_, '_>,
+    ) -> Option<Survivors> {
+        match self {
+            Scanner::Plain => Some(Survivors {
+                block: 0,
+                lanes: u32::MAX,
+            }),
+            Scanner::Paired(tables) => tables.first_survivors(stretch, ranking.slack),
+            Scanner::Shuffle(tables) => {
+                tables.first_survivors(stretch, &ranking.table, ranking.slack)
+            }
+        }
+    }
+}
+
+/// Runs `work`, whose inlined loops may then use the processor's widest vectors.
+#[inline(always)]
+pub(super) fn accelerated<T>(work: impl FnOnce() -> T) -> T {
+    core::cfg_select! {
+        all(target_arch = "x86_64", target_feature = "sse2") => match Simd::available().next() {
+            Some(simd) => simd.run(work),
+            None => work(),
+        },
+        _ => work(),
     }
 }
 
 /// Consecutive blocks of codes.
 #[derive(Clone, Copy)]
-struct Stretch<'a> {
-    codes: &'a [u8],
-    block_bytes: usize,
+pub(super) struct Stretch<'a> {
+    pub codes: &'a [u8],
+    pub block_bytes: usize,
 }
 
 /// The nodes of one block that passed the rounded test.
@@ -153,16 +185,14 @@ impl Stretch<'_> {
     /// [`find`](Self::find) in a stretch that [`is_usual`](Self::is_usual).
     #[inline(always)]
     fn find_usual(self, test: impl Fn(&[Plane; USUAL_PLANES]) -> u32) -> Option<Survivors> {
-        let blocks = self.codes.as_chunks().0.as_chunks().0;
-        for (block, planes) in blocks.iter().enumerate() {
-            let lanes = test(planes);
-            if lanes != 0 {
-                return Some(Survivors {
-                    block: block as u32,
-                    lanes,
-                });
+        let (mut block, mut rest) = (0, self.codes.as_chunks().0);
+        loop {
+            let planes;
+            (planes, rest) = rest.split_first_chunk()?;
+            match test(planes) {
+                0 => block += 1,
+                lanes => return Some(Survivors { block, lanes }),
             }
         }
-        None
     }
 }

@@ -17,6 +17,16 @@ impl Simd {
         has_avx2::get().then_some(Simd(())).into_iter()
     }
 
+    #[inline]
+    pub(super) fn run<T>(self, work: impl FnOnce() -> T) -> T {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: a `Simd` is made only after AVX2 is detected.
+        unsafe { with_avx2(work) }
+    }
+
     pub(super) fn first_survivors(
         self,
         stretch: Stretch<'_>,

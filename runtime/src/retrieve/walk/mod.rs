@@ -175,20 +175,22 @@ impl<'a> Walk<'a> {
             mass: [two, three, four],
             edges,
         } = *arrivals;
+        // Counted from a typical mass, so that small weights suit all the signals.
+        let log_mass = |mass| if mass > 0 { log2(mass) - (24 << 8) } else { 0 };
         let any = |mass| i32::from(mass > 0) << 8;
         [
             1 << 8,
             log2(self.degree),
             log2(self.edges.degree(node)),
-            log2(two / 4 + three / 4 + four / 4),
+            log_mass(two / 4 + three / 4 + four / 4),
             any(two),
-            log2(two),
+            log_mass(two),
             log2(edges[0]),
             any(three),
-            log2(three),
+            log_mass(three),
             log2(edges[1]),
             any(four),
-            log2(four),
+            log_mass(four),
             log2(edges[2]),
         ]
     }

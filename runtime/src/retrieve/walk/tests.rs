@@ -83,9 +83,11 @@ fn evidence(parts: &ModelParts, set: &[Weighted], target: u32) -> i64 {
 
     let log2 = |value: u64| {
         value.checked_ilog2().map_or(0, |whole| {
-            256 * u64::from(whole) + ((256 * value) >> whole) - 256
+            256 * i64::from(whole) + ((256 * value) >> whole) as i64 - 256
         })
     };
+    let any = |mass: u64| 256 * i64::from(mass > 0);
+    let log_mass = |mass| log2(mass) - 24 * any(mass);
     let exits = liked
         .iter()
         .map(|member| if is_history { 1 } else { degree(member.node) })
@@ -94,17 +96,17 @@ fn evidence(parts: &ModelParts, set: &[Weighted], target: u32) -> i64 {
         256,
         log2(exits),
         log2(degree(target)),
-        log2(arrived.iter().map(|(mass, _)| mass / 4).sum()),
+        log_mass(arrived.iter().map(|(mass, _)| mass / 4).sum()),
     ];
     signals.extend(
         arrived
             .iter()
-            .flat_map(|&(mass, count)| [256 * u64::from(mass > 0), log2(mass), log2(count)]),
+            .flat_map(|&(mass, count)| [any(mass), log_mass(mass), log2(count)]),
     );
     let sum: i64 = signals
         .iter()
         .zip(edges.weights)
-        .map(|(&signal, weight)| signal as i64 * i64::from(weight))
+        .map(|(signal, weight)| signal * i64::from(weight))
         .sum();
     weight as i64 * sum.div_euclid(256)
 }
