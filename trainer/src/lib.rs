@@ -9,6 +9,8 @@ mod dense;
 mod encoder;
 #[cfg(feature = "train")]
 mod eval;
+#[cfg(feature = "train")]
+mod evidence;
 mod files;
 #[cfg(feature = "train")]
 mod graph;
