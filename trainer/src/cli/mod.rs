@@ -15,7 +15,9 @@ mod graph_args;
 mod inspect;
 mod manual;
 mod plan;
+mod recommend;
 mod report;
+mod score;
 #[cfg(feature = "train")]
 mod settings_args;
 mod size;
@@ -40,6 +42,8 @@ enum Command {
     Train(train::Args),
     #[cfg(feature = "train")]
     Eval(eval::Args),
+    Recommend(recommend::Args),
+    Score(score::Args),
     Classify(classify::Args),
     Cluster(cluster::Args),
     Inspect(inspect::Args),
@@ -76,6 +80,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Plan(args) => plan::run(args),
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),
+        Command::Recommend(args) => recommend::run(args),
+        Command::Score(args) => score::run(args),
         Command::Classify(args) => classify::run(args),
         Command::Cluster(args) => cluster::run(args),
         Command::Inspect(args) => inspect::run(args),

@@ -68,7 +68,7 @@ pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
         })
 }
 
-/// Prints `rows` under `header`. CSV and JSON are streamed.
+/// Prints `rows` under `header`. They are streamed.
 pub(crate) fn print(
     format: Format,
     header: &[&str],
@@ -85,35 +85,27 @@ pub(crate) fn print(
 fn write_table(
     out: &mut dyn Write,
     header: &[&str],
-    rows: impl Iterator<Item = Vec<Cell>>,
+    mut rows: impl Iterator<Item = Vec<Cell>>,
 ) -> io::Result<()> {
+    /// Only these rows set the widths, so that a long table need not be held in memory.
+    const MEASURED_ROWS: usize = 1 << 16;
+    let texts = |row: &[Cell]| -> Vec<String> {
+        row.iter()
+            .map(|cell| printable(&cell.to_string()))
+            .collect()
+    };
+    let first: Vec<_> = rows.by_ref().take(MEASURED_ROWS).collect();
+    let mut widths: Vec<usize> = header.iter().map(|name| name.chars().count()).collect();
     let mut is_numeric = vec![false; header.len()];
-    let mut lines = vec![
-        header
-            .iter()
-            .map(|&name| name.to_owned())
-            .collect::<Vec<_>>(),
-    ];
-    for row in rows {
-        for (cell, is_numeric) in row.iter().zip(&mut is_numeric) {
-            *is_numeric |= matches!(cell, Cell::Integer(_) | Cell::Real(..));
+    for row in &first {
+        for (column, (cell, text)) in row.iter().zip(texts(row)).enumerate() {
+            widths[column] = widths[column].max(text.chars().count());
+            is_numeric[column] |= matches!(cell, Cell::Integer(_) | Cell::Real(..));
         }
-        lines.push(
-            row.iter()
-                .map(|cell| printable(&cell.to_string()))
-                .collect(),
-        );
     }
-    let widths: Vec<usize> = (0..header.len())
-        .map(|column| {
-            lines
-                .iter()
-                .map(|line| line[column].chars().count())
-                .max()
-                .unwrap_or(0)
-        })
-        .collect();
-    for line in &lines {
+    let header = header.iter().map(|&name| name.to_owned()).collect();
+    let body = first.into_iter().chain(rows).map(|row| texts(&row));
+    for line in std::iter::once(header).chain(body) {
         let cells: Vec<String> = (line.iter().zip(&widths).zip(&is_numeric))
             .map(|((text, &width), &right)| {
                 if right {

@@ -37,7 +37,7 @@ impl<'a> Recommender<'a> {
     }
 }
 
-fn room_for(model: &Model<'_>, k: usize) -> Vec<Hit> {
+pub(super) fn room_for(model: &Model<'_>, k: usize) -> Vec<Hit> {
     vec![Hit::default(); k.min(model.candidates().len())]
 }
 
