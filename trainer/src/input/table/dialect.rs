@@ -29,7 +29,8 @@ pub(super) fn rows<'a>(text: &'a str, expected: &Expected, notes: &mut Notes) ->
 fn delimiter(text: &str, expected: &Expected) -> Delimiter {
     let sample = |delimiter| split::sample(Rows::new(text, delimiter, true));
     let lines = sample(Delimiter::Nothing);
-    // Cells of several lines, or a fault, leave fewer rows than lines.
+    // Wide rows, cells of several lines and faults shorten a sample, so each is judged by its own length.
+    let thousandths = |count: usize, rows: &[Row]| 1000 * count / rows.len().max(1);
     let are_most = |count: usize, rows: &[Row]| count > 0 && 2 * count >= rows.len();
     let count =
         |rows: &[Row], test: &dyn Fn(&Row) -> bool| rows.iter().filter(|row| test(row)).count();
@@ -58,7 +59,8 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
         let with_ids = count(&rows, &|row| is_split(row) && starts_with_id(row));
         // `::` and `|` are common inside names.
         let plausible = candidate != Delimiter::DoubleColon || with_ids > 0;
-        (plausible && are_most(split, &rows)).then_some((candidate, split + with_ids))
+        (plausible && are_most(split, &rows))
+            .then_some((candidate, thousandths(split + with_ids, &rows)))
     });
     let best = scored.max_by_key(|&(_, score)| score);
 
@@ -70,8 +72,15 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
                 || (row.cells.len() == 3 && row.cell(2).starts_with('{')))
     };
     let may_be_one_name = expected.is_list || expected.rows.is_some();
-    match best {
-        Some((delimiter, score)) if score >= 2 * count(&spaced, &is_whole) => delimiter,
+    // Among points, `0,5 1,5` is two numbers; elsewhere `7,3 4` is a node and its tags.
+    let has_decimal_commas = expected.ids == 0 && !spaced.is_empty() && spaced.iter().all(is_whole);
+    match best.filter(|&(delimiter, _)| !(has_decimal_commas && delimiter == Delimiter::Char(',')))
+    {
+        Some((delimiter, score))
+            if score >= thousandths(2 * count(&spaced, &is_whole), &spaced) =>
+        {
+            delimiter
+        }
         _ if !may_be_one_name && are_most(count(&spaced, &is_split), &spaced) => Delimiter::Spaces,
         // Rows that hold an id alone hide the delimiter of the others.
         _ if expected.ids == 1 => {

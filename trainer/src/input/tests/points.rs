@@ -99,6 +99,18 @@ fn labels_are_carried_and_never_clustered_on() {
 }
 
 #[test]
+fn wide_rows_are_split_as_narrow_ones_are() {
+    for (delimiter, half) in [(",", "0.5"), (";", "0,5"), (" ", "0,5")] {
+        let row = format!("{half}{}\n", format!("{delimiter}0").repeat(499));
+        let points = read(row.repeat(1000)).unwrap();
+        assert_eq!(
+            (points.count(), points.dims, points.values[0]),
+            (1000, 500, 0.5)
+        );
+    }
+}
+
+#[test]
 fn row_numbers_and_totals_are_no_points() {
     let rows: String = (1..=20).map(|row| format!("{row},5,6\n")).collect();
     assert_eq!(
