@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::Parser;
 
 mod bench;
+mod cuda;
 mod demo_data;
 mod firmware;
 mod python;
@@ -14,6 +15,9 @@ mod shell;
 enum Task {
     /// Measure sneq beside its peers, and rewrite the tables of docs/benchmarks.md
     Bench(bench::Args),
+    /// Build and check the CUDA trainer
+    #[command(subcommand)]
+    Cuda(cuda::Task),
     /// Derive the demo's graph from apt's list of Debian's packages
     DemoData(demo_data::Args),
     /// Run ruff and mypy on the benchmarks' Python peers
@@ -25,6 +29,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(args),
+        Task::Cuda(task) => cuda::run_task(task),
         Task::DemoData(args) => demo_data::run(&args),
         Task::LintPeers => python::lint(),
         Task::Firmware(args) => firmware::run(args),
