@@ -38,6 +38,22 @@ pub(crate) fn check_output<'a>(
     draft_beside(path).map(drop)
 }
 
+/// Whether two outputs, which need not exist yet, are one file.
+#[cfg(feature = "train")]
+pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
+    let place = |path: &Path| {
+        Some(
+            std::path::absolute(path)
+                .ok()?
+                .parent()?
+                .canonicalize()
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
+    place(a).is_some_and(|a| Some(a) == place(b))
+}
+
 fn draft_beside(path: &Path) -> Result<NamedTempFile> {
     // Renaming over a folder, a pipe or a device would fail late or remove it.
     ensure!(

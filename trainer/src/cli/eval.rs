@@ -155,7 +155,7 @@ type Figure = fn(&Outcome) -> Option<f64>;
 type Statistic = fn(&[f64]) -> Option<f64>;
 
 /// Each column's name, its figure in one run, and what is made of all the runs' figures.
-const COLUMNS: [(&str, Figure, Statistic); 8] = [
+const COLUMNS: [(&str, Figure, Statistic); 10] = [
     ("bits", |outcome| outcome.bits, mean),
     ("auc", |outcome| Some(outcome.auc), mean),
     ("ndcg", |outcome| Some(outcome.ndcg), mean),
@@ -164,6 +164,8 @@ const COLUMNS: [(&str, Figure, Statistic); 8] = [
     ("macro_f1", |outcome| outcome.macro_f1, mean),
     ("auc_sd", |outcome| Some(outcome.auc), deviation),
     ("ndcg_sd", |outcome| Some(outcome.ndcg), deviation),
+    ("seconds", |outcome| Some(outcome.seconds?[0]), mean),
+    ("step_seconds", |outcome| Some(outcome.seconds?[1]), mean),
 ];
 
 fn mean(values: &[f64]) -> Option<f64> {

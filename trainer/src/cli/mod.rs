@@ -6,6 +6,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+#[cfg(feature = "train")]
+mod add;
 mod classify;
 mod cluster;
 #[cfg(feature = "train")]
@@ -42,6 +44,8 @@ enum Command {
     Train(train::Args),
     #[cfg(feature = "train")]
     Eval(eval::Args),
+    #[cfg(feature = "train")]
+    Add(add::Args),
     Recommend(recommend::Args),
     Score(score::Args),
     Classify(classify::Args),
@@ -68,6 +72,8 @@ pub fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<()> {
+    #[cfg(feature = "train")]
+    limit_candle_threads(cli.threads);
     let threads = cli.threads.map_or(0, NonZeroUsize::get);
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
@@ -77,6 +83,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Train(args) => train::run(args),
         #[cfg(feature = "train")]
         Command::Eval(args) => eval::run(args),
+        #[cfg(feature = "train")]
+        Command::Add(args) => add::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),
@@ -85,5 +93,19 @@ fn run(cli: Cli) -> Result<()> {
         Command::Classify(args) => classify::run(args),
         Command::Cluster(args) => cluster::run(args),
         Command::Inspect(args) => inspect::run(args),
+    }
+}
+
+/// Candle sizes its two pools from the environment alone. The second spins while it waits, which starves the first.
+#[cfg(feature = "train")]
+#[allow(unsafe_code)]
+fn limit_candle_threads(threads: Option<NonZeroUsize>) {
+    let first = threads.map(|threads| ("RAYON_NUM_THREADS", threads.to_string()));
+    for (name, value) in first
+        .into_iter()
+        .chain([("CANDLE_NUM_THREADS", "1".into())])
+    {
+        // SAFETY: no other thread has been started yet.
+        unsafe { std::env::set_var(name, value) };
     }
 }

@@ -1,12 +1,12 @@
 //! `sneq train`
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::graph_args::GraphArgs;
 use super::settings_args::SettingsArgs;
+use crate::encoder::Encoder;
 use crate::{files, train};
 
 /// Train on a graph and write a model
@@ -15,6 +15,9 @@ pub(super) struct Args {
     /// The model to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
+    /// Also write the encoder, with which `sneq add` codes new nodes
+    #[arg(long, value_name = "FILE")]
+    save_encoder: Option<PathBuf>,
     #[command(flatten)]
     graph: GraphArgs,
     #[command(flatten)]
@@ -24,19 +27,36 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<()> {
     let settings = args.settings.settings()?;
     files::check_output(&args.output, args.graph.paths())?;
+    if let Some(path) = &args.save_encoder {
+        files::check_output(path, args.graph.paths())?;
+        ensure!(
+            !files::is_same(path, &args.output),
+            "{} cannot be both the model and the encoder; give each a name of its own",
+            path.display()
+        );
+    }
     let dataset = args.graph.read()?;
 
-    let start = Instant::now();
     let trained = train::on_every_edge(&dataset, &settings)?;
     let file = trained.model.to_bytes()?;
+    let encoder = args.save_encoder.as_deref().map(|path| {
+        anyhow::Ok((
+            path,
+            Encoder::fit(&dataset, &settings, &trained).to_bytes()?,
+        ))
+    });
+    let encoder = encoder.transpose()?;
     files::replace(&args.output, &file)?;
+    if let Some((path, bytes)) = encoder {
+        files::replace(path, &bytes)?;
+    }
     eprintln!(
         "wrote {}: {} nodes at {} bits, {} bytes in all, after {:.1} s",
         args.output.display(),
         trained.model.nodes(),
         trained.model.shape.code_bits(),
         file.len(),
-        start.elapsed().as_secs_f64()
+        trained.time.as_secs_f64()
     );
     Ok(())
 }

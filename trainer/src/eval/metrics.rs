@@ -52,7 +52,7 @@ pub(super) fn f1<'a>(
 }
 
 /// The `count` best of `scores` that are allowed, by score and then index, as the runtime orders them.
-pub(super) fn best(scores: &[f32], count: usize, is_allowed: impl Fn(u32) -> bool) -> Vec<u32> {
+pub(crate) fn best(scores: &[f32], count: usize, is_allowed: impl Fn(u32) -> bool) -> Vec<u32> {
     let mut kept: Vec<u32> = Vec::with_capacity(count + 1);
     let mut floor = f32::NEG_INFINITY;
     for (index, &score) in (0..).zip(scores) {

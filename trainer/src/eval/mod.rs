@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use sneq_formats::model::Model;
 
+pub(crate) use metrics::best;
 pub(crate) use split::Split;
 
 use crate::dataset::Dataset;
@@ -41,6 +42,8 @@ pub(crate) struct Outcome {
     pub ndcg_all: Option<f64>,
     pub micro_f1: Option<f64>,
     pub macro_f1: Option<f64>,
+    /// The seconds that training took, and those of them spent on its steps.
+    pub seconds: Option<[f64; 2]>,
 }
 
 /// One split, the model trained on it, and how each method did.
@@ -78,6 +81,7 @@ pub(crate) fn run(dataset: &Dataset, settings: &Settings, protocol: &Protocol) -
         split: &split,
         truth: graph::from_pairs(dataset.node_count(), &split.test),
         is_paper: settings.recipe == Recipe::Paper,
+        seconds: [trained.time, trained.step_time].map(|time| time.as_secs_f64()),
     };
     let (graph, labels, embedding) = (
         split.learnable(),
@@ -149,6 +153,7 @@ struct Exam<'a> {
     /// The test pairs as a graph.
     truth: Csr,
     is_paper: bool,
+    seconds: [f64; 2],
 }
 
 impl Exam<'_> {
@@ -173,6 +178,7 @@ impl Exam<'_> {
                 .transpose()?,
             micro_f1: f1.map(|f1| f1[0]),
             macro_f1: f1.map(|f1| f1[1]),
+            seconds: (name == "codes").then_some(self.seconds),
         })
     }
 

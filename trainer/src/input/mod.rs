@@ -46,7 +46,7 @@ mod truth;
 pub(crate) type Notes = Vec<String>;
 
 /// `text` from a file, marked off and cut short for a message.
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     const MOST_CHARS: usize = 60;
     let shown: String = text.chars().take(MOST_CHARS).collect();
     let cut = if shown.len() < text.len() { "…" } else { "" };
@@ -54,7 +54,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// The first few of `items`, and the number of the rest.
-fn listed(items: impl IntoIterator<Item = String>) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
     const MOST_ITEMS: usize = 8;
     let mut items = items.into_iter();
     let first = items

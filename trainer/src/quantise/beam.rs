@@ -217,7 +217,8 @@ mod tests {
         let targets = Targets {
             vectors: Matrix::random(100, 5, 0.5, random),
             priors,
-            by_distance: true,
+            weights: Vec::new(),
+            length_penalty: 1.0,
         };
         let cost = |node: usize, code: &[u8]| {
             let mut decoded = books.decode(code).into_values();

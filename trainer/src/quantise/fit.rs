@@ -12,6 +12,7 @@ pub(super) fn least_squares(
     shape: Shape,
     codes: &[u8],
     wanted: &Matrix,
+    weights: &[f32],
     sweeps: usize,
 ) {
     let (codebooks, words) = (shape.codebooks(), shape.words());
@@ -28,7 +29,7 @@ pub(super) fn least_squares(
             .step_by(codebooks)
             .copied()
             .collect();
-        let shifts = means(&residuals, &picks, words);
+        let shifts = means(&residuals, weights, &picks, words);
         subtract(&mut residuals, &shifts, &picks);
         (0..words)
             .for_each(|word| add_scaled(table.row_mut(book * words + word), 1.0, shifts.row(word)));
@@ -38,6 +39,7 @@ pub(super) fn least_squares(
 /// `words` centres of `residuals` by k-means, and each row's pick. The centres are then taken out of the rows.
 pub(super) fn peel(
     residuals: &mut Matrix,
+    weights: &[f32],
     words: usize,
     random: &mut Generator,
 ) -> (Matrix, Vec<u8>) {
@@ -48,7 +50,7 @@ pub(super) fn peel(
     let mut picks = Vec::new();
     for _ in 0..8 {
         picks = nearest(residuals, &centres);
-        centres = means(residuals, &picks, words);
+        centres = means(residuals, weights, &picks, words);
     }
     subtract(residuals, &centres, &picks);
     (centres, picks)
@@ -72,17 +74,17 @@ fn nearest(rows: &Matrix, centres: &Matrix) -> Vec<u8> {
         .collect()
 }
 
-/// The mean of the rows that picked each word, and zeros for a word that none did.
-fn means(rows: &Matrix, picks: &[u8], words: usize) -> Matrix {
+/// The weighted mean of the rows that picked each word, and zeros for a word that none did.
+fn means(rows: &Matrix, weights: &[f32], picks: &[u8], words: usize) -> Matrix {
     let mut means = Matrix::zeros(words, rows.width());
-    let mut counts = vec![0usize; words];
-    for (row, &word) in rows.rows().zip(picks) {
-        add_scaled(means.row_mut(word.into()), 1.0, row);
-        counts[usize::from(word)] += 1;
+    let mut counts = vec![0.0f32; words];
+    for ((row, &word), &weight) in rows.rows().zip(picks).zip(weights) {
+        add_scaled(means.row_mut(word.into()), weight, row);
+        counts[usize::from(word)] += weight;
     }
     means.update_rows(|word, sum| {
         sum.iter_mut()
-            .for_each(|value| *value /= counts[word].max(1) as f32)
+            .for_each(|value| *value /= counts[word].max(f32::MIN_POSITIVE))
     });
     means
 }

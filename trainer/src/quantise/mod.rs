@@ -15,23 +15,22 @@ use crate::random::{Generator, Seed};
 const NODES_A_WORD: usize = 1024;
 
 /// What the codes should stand for.
+#[derive(Clone)]
 pub(crate) struct Targets {
     pub vectors: Matrix,
     /// What each node's score should gain, whoever asks.
     pub priors: Vec<f32>,
-    /// Whether the bias also takes off the decoded vector's squared length. Scores then rank by distance,
+    /// How much each node counts when the codebooks are fitted.
+    pub weights: Vec<f32>,
+    /// How much of the decoded vector's squared length the bias takes off. At one, scores rank by distance,
     /// which the errors of coding disturb less than a product, because near nodes share much of theirs.
-    pub by_distance: bool,
+    pub length_penalty: f32,
 }
 
 impl Targets {
     #[inline(always)]
     fn bias(&self, node: usize, decoded_square: f32) -> f32 {
-        if self.by_distance {
-            self.priors[node] - decoded_square
-        } else {
-            self.priors[node]
-        }
+        self.priors[node] - self.length_penalty * decoded_square
     }
 
     /// The cost of a code, from its vector's squared error and squared length, and its bias.
@@ -46,15 +45,13 @@ impl Targets {
         })
     }
 
-    pub fn select(&self, nodes: &[u32]) -> Targets {
-        let priors = nodes
-            .iter()
-            .map(|&node| self.priors[node as usize])
-            .collect();
+    fn select(&self, nodes: &[u32]) -> Targets {
+        let pick = |values: &[f32]| nodes.iter().map(|&node| values[node as usize]).collect();
         Targets {
             vectors: self.vectors.select(nodes),
-            priors,
-            by_distance: self.by_distance,
+            priors: pick(&self.priors),
+            weights: pick(&self.weights),
+            ..*self
         }
     }
 }
@@ -99,8 +96,7 @@ pub(crate) fn quantise(targets: &Targets, shape: Shape, seed: Seed) -> Quantised
         add_scaled(vectors.values_mut(), 1.0, sample.vectors.values());
         let shaken = Targets {
             vectors,
-            priors: sample.priors.clone(),
-            by_distance: sample.by_distance,
+            ..sample.clone()
         };
         fitted.codes = beam::encode(&fitted.books, &shaken, knob("bw", 8.0) as usize);
         fitted.refit(&sample);
@@ -198,7 +194,8 @@ impl Quantised {
                     row[dims] = weight * (wanted.values()[node] - reached[node])
                 });
             }
-            let (centres, picks) = fit::peel(&mut residuals, shape.words(), random);
+            let (centres, picks) =
+                fit::peel(&mut residuals, &targets.weights, shape.words(), random);
             let first = book * shape.words();
             let shared_bias = fitted.books.bias[first];
             for (word, centre) in (first..).zip(centres.rows()) {
@@ -221,18 +218,19 @@ impl Quantised {
     }
 
     /// Fits the words to `vectors` by least squares, with the codes fixed.
-    pub fn refit_words(&mut self, vectors: &Matrix, sweeps: usize) {
+    pub fn refit_words(&mut self, vectors: &Matrix, weights: &[f32], sweeps: usize) {
         fit::least_squares(
             &mut self.books.words,
             self.books.shape,
             &self.codes,
             vectors,
+            weights,
             sweeps,
         );
     }
 
     fn refit(&mut self, targets: &Targets) {
-        self.refit_words(&targets.vectors, 2);
+        self.refit_words(&targets.vectors, &targets.weights, 2);
         self.refit_bias(targets);
     }
 
@@ -240,7 +238,14 @@ impl Quantised {
     fn refit_bias(&mut self, targets: &Targets) -> Matrix {
         let wanted = targets.biases(&self.books.decode(&self.codes));
         let mut bias = Matrix::new(std::mem::take(&mut self.books.bias), 1);
-        fit::least_squares(&mut bias, self.books.shape, &self.codes, &wanted, 2);
+        fit::least_squares(
+            &mut bias,
+            self.books.shape,
+            &self.codes,
+            &wanted,
+            &targets.weights,
+            2,
+        );
         self.books.bias = bias.into_values();
         wanted
     }
@@ -295,7 +300,8 @@ mod tests {
         let targets = Targets {
             vectors: Matrix::random(4000, 16, 0.25, random),
             priors,
-            by_distance: true,
+            weights: vec![1.0; 4000],
+            length_penalty: 1.0,
         };
         let fitted = quantise(&targets, Shape::new(8, 16, 16).unwrap(), Seed(0));
         // Seven nibbles of 16 dimensions cannot pass 0.088 on fresh vectors, and scalar codes of as many bits give 0.18.

@@ -5,6 +5,7 @@ use sneq_formats::model::{Class, ModelParts, Shape};
 
 use super::classes::Classifier;
 use super::{CodeSize, Job, Learned};
+use crate::evidence::Weights;
 use crate::quantise::Codebooks;
 use crate::random::Seed;
 
@@ -73,5 +74,8 @@ fn file_bytes(job: &Job, shape: Shape) -> Result<usize> {
         .flat_map(|labels| &labels.classes)
         .map(blank)
         .collect();
+    if job.settings.with_edges {
+        Weights::default().store(&mut model, job.whole.unwrap_or(job.graph));
+    }
     Ok(described(job, model).to_bytes()?.len())
 }

@@ -29,7 +29,7 @@ impl Scaling {
                     (
                         0.0,
                         stored,
-                        ((described / stored).ln() / 4.0).powf(crate::knob("idf", 1.0).into()),
+                        ((described / stored).ln() / 4.0).powf(crate::knob("idf", 0.5).into()),
                     )
                 };
                 let squares = values.map(|value| (value - shift).powi(2)).sum::<f64>()

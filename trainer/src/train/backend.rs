@@ -8,10 +8,7 @@ use super::ops::{Engine, Form};
 
 impl Backend {
     pub(crate) fn engine(self) -> Result<Engine> {
-        let cpu = Engine {
-            device: Device::Cpu,
-            form: Form::Fused,
-        };
+        let cpu = Engine::new(Device::Cpu, Form::Fused);
         match self {
             Backend::Cpu => Ok(cpu),
             Backend::Cuda => cuda(),
@@ -28,8 +25,5 @@ fn cuda() -> Result<Engine> {
     );
     let device = Device::new_cuda(0)
         .context("cannot open a CUDA GPU; check `nvidia-smi`, or use --backend cpu")?;
-    Ok(Engine {
-        device,
-        form: Form::Plain,
-    })
+    Ok(Engine::new(device, Form::Plain))
 }

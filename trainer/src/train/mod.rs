@@ -5,8 +5,8 @@ pub(crate) mod attributes;
 mod backend;
 pub(crate) mod classes;
 mod embedding;
-pub(crate) mod ops;
-pub(crate) mod paper;
+mod ops;
+mod paper;
 mod prefetch;
 mod semantic;
 mod settings;
@@ -14,6 +14,7 @@ pub(crate) mod tuned;
 mod validation;
 
 use std::borrow::Cow;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use sneq_formats::model::ModelParts;
@@ -23,12 +24,11 @@ pub(crate) use settings::Part;
 pub use settings::{Backend, CodeSize, Recipe, Settings};
 
 use crate::dataset::Dataset;
-use crate::encoder::Weights;
+use crate::evidence::Weights;
 use crate::graph::{self, Held, Pair};
 use crate::quantise::Quantised;
 use crate::random::Seed;
 use crate::sparse::Csr;
-use attributes::Scaling;
 use embedding::finite;
 use ops::Engine;
 
@@ -104,13 +104,14 @@ pub(crate) struct Learned {
     pub floats: Embedding,
     pub quantised: Quantised,
     pub curve: Vec<Checkpoint>,
-    pub scaling: Option<Scaling>,
-    pub weights: Weights,
 }
 
 pub(crate) struct Trained {
     pub model: ModelParts,
     pub learned: Learned,
+    pub time: Duration,
+    /// The part of that time that the training steps took.
+    pub step_time: Duration,
 }
 
 impl Job<'_> {
@@ -119,6 +120,7 @@ impl Job<'_> {
     }
 
     fn run_on(&self, engine: &Engine) -> Result<Trained> {
+        let start = Instant::now();
         self.settings.check()?;
         ensure!(
             self.graph.stored() > 0,
@@ -135,13 +137,26 @@ impl Job<'_> {
             whole: whole.as_deref(),
             ..*self
         };
-        let learned = match self.settings.recipe {
-            Recipe::Tuned => tuned::learn(&job, shape, engine)?,
-            Recipe::Paper => paper::learn(&job, shape, engine)?,
+        let learn = |job: &Job| match self.settings.recipe {
+            Recipe::Tuned => tuned::learn(job, shape, engine),
+            Recipe::Paper => paper::learn(job, shape, engine),
         };
+        let learned = learn(&job)?;
+        let mut model = assemble::model(self, &learned)?;
+        if self.settings.with_edges {
+            // The evidence is weighed against codes that have not seen the validation pairs.
+            let blind = match self.whole {
+                Some(_) => assemble::model(self, &learn(&Job { whole: None, ..job })?)?,
+                None => model.clone(),
+            };
+            Weights::fit(&blind, self.graph, self.validation)?
+                .store(&mut model, self.whole.unwrap_or(self.graph));
+        }
         Ok(Trained {
-            model: assemble::model(self, &learned)?,
+            model,
             learned,
+            time: start.elapsed(),
+            step_time: engine.stepping.get(),
         })
     }
 

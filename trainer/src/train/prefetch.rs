@@ -2,14 +2,30 @@
 
 use std::ops::Range;
 use std::sync::mpsc::sync_channel;
+use std::time::Instant;
 
 use anyhow::Result;
+
+use super::ops::Engine;
 
 /// More would only hold more batches in memory.
 const MOST_SAMPLERS: usize = 12;
 
 /// Calls `train` on the batch of each step, in order. `draw` must depend on nothing but the step.
 pub(super) fn each_batch<B: Send>(
+    engine: &Engine,
+    steps: Range<usize>,
+    draw: impl Fn(usize) -> B + Sync,
+    train: impl FnMut(usize, B) -> Result<()>,
+) -> Result<()> {
+    let start = Instant::now();
+    overlapped(steps, draw, train)?;
+    engine.device.synchronize()?;
+    engine.stepping.update(|spent| spent + start.elapsed());
+    Ok(())
+}
+
+fn overlapped<B: Send>(
     steps: Range<usize>,
     draw: impl Fn(usize) -> B + Sync,
     mut train: impl FnMut(usize, B) -> Result<()>,

@@ -75,8 +75,10 @@ pub struct Settings {
 /// A part of the tuned recipe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Part {
-    /// The prior from a node's degree
+    /// Each node's prior
     Prior,
+    /// Fitting the prior on validation pairs: it follows the degree alone
+    PriorFit,
     /// Hiding a batch's edges from the averaging
     Masking,
     /// Averaging over neighbours
@@ -85,12 +87,6 @@ pub(crate) enum Part {
     Attributes,
     /// The semantic-margin loss
     Labels,
-    /// The teacher's evidence from short walks
-    Walks,
-    /// The student: the network's own vectors are coded
-    Student,
-    /// Training the student further while its nodes are coded
-    Settling,
 }
 
 impl Default for Settings {

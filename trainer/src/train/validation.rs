@@ -1,4 +1,4 @@
-//! How well an embedding ranks the validation pairs: the one figure that training may steer by.
+//! The validation pairs: all that training may steer by.
 
 use rayon::prelude::*;
 
@@ -6,9 +6,7 @@ use super::{Embedding, Job};
 use crate::graph::Pair;
 use crate::sparse::Csr;
 
-/// Enough for a steady figure, and few enough to cost less than the steps between two checks.
-const MOST_QUERIES: usize = 1024;
-/// With fewer pairs the figure is noise.
+/// With fewer pairs any figure is noise.
 const FEWEST_PAIRS: usize = 30;
 
 pub(super) struct Validation<'a> {
@@ -25,7 +23,6 @@ impl<'a> Validation<'a> {
         let directed = job.validation.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
         let pairs = directed
             .filter(|pair| pair[1] as usize >= first_candidate)
-            .take(MOST_QUERIES)
             .collect();
         (job.validation.len() >= FEWEST_PAIRS).then_some(Validation {
             graph: job.graph,
@@ -34,30 +31,45 @@ impl<'a> Validation<'a> {
         })
     }
 
-    /// The mean of 1 / log₂(1 + rank), from 0 to 100: NDCG with no cut-off, which is steadier than NDCG@50.
-    pub fn score(&self, embedding: &Embedding) -> f32 {
+    /// Calls `judge` on up to `most` pairs, each with its query's score for every node.
+    pub fn map_pairs<R: Send>(
+        &self,
+        embedding: &Embedding,
+        most: usize,
+        judge: impl Fn(Pair, &[f32]) -> R + Sync,
+    ) -> Vec<R> {
         let scorer = embedding.scorer();
-        let gains = self.pairs.par_chunks(16).flat_map_iter(|pairs| {
+        let judge_all = |pairs: &[Pair]| {
             let scores = scorer(&pairs.iter().map(|pair| pair[0]).collect::<Vec<_>>());
-            let gain = |(&[query, target], scores): (&Pair, &[f32])| {
-                let is_ahead = |score: &&f32| **score >= scores[target as usize];
-                let known = self.graph.columns(query as usize).iter().chain([&query]);
-                let known = known
-                    .filter(|&&node| node as usize >= self.first_candidate)
-                    .map(|&node| &scores[node as usize]);
-                let rank = scores[self.first_candidate..]
-                    .iter()
-                    .filter(is_ahead)
-                    .count()
-                    - known.filter(is_ahead).count();
-                (1.0 + rank.max(1) as f32).log2().recip()
-            };
             pairs
                 .iter()
                 .zip(scores.rows())
-                .map(gain)
+                .map(|(&pair, scores)| judge(pair, scores))
                 .collect::<Vec<_>>()
+        };
+        self.pairs[..most.min(self.pairs.len())]
+            .par_chunks(16)
+            .flat_map_iter(judge_all)
+            .collect()
+    }
+
+    /// The mean of 1 / log₂(1 + rank), from 0 to 100: NDCG with no cut-off, which is steadier than NDCG@50.
+    pub fn score(&self, embedding: &Embedding) -> f32 {
+        // Enough for a steady figure, and few enough to cost less than the steps between two checks.
+        const MOST_QUERIES: usize = 1024;
+        let gains = self.map_pairs(embedding, MOST_QUERIES, |[query, target], scores| {
+            let is_ahead = |score: &&f32| **score >= scores[target as usize];
+            let known = self.graph.columns(query as usize).iter().chain([&query]);
+            let known = known
+                .filter(|&&node| node as usize >= self.first_candidate)
+                .map(|&node| &scores[node as usize]);
+            let rank = scores[self.first_candidate..]
+                .iter()
+                .filter(is_ahead)
+                .count()
+                - known.filter(is_ahead).count();
+            (1.0 + rank.max(1) as f32).log2().recip()
         });
-        100.0 * gains.collect::<Vec<_>>().iter().sum::<f32>() / self.pairs.len() as f32
+        100.0 * gains.iter().sum::<f32>() / gains.len() as f32
     }
 }

@@ -48,11 +48,6 @@ impl Parameter {
         self.table.as_tensor()
     }
 
-    /// Puts back values that were copied earlier.
-    pub fn restore(&mut self, values: &Tensor) -> Result<()> {
-        self.table.set(values)
-    }
-
     /// A copy of some distinct, ascending rows, whose gradient stays as small as they are.
     pub fn lend_rows(&self, rows: &[u32]) -> Result<Var> {
         let rows = Tensor::from_slice(rows, rows.len(), self.table.device())?;

@@ -5,18 +5,19 @@ mod adam;
 mod attach;
 mod averaging;
 mod contrast;
-mod imitation;
 mod sparse_map;
 #[cfg(test)]
 mod tests;
 mod unit;
+
+use std::cell::Cell;
+use std::time::Duration;
 
 use candle_core::{CpuStorage, Device, Result, Storage, Tensor};
 
 pub(crate) use adam::Parameter;
 pub(crate) use averaging::{Averaging, Neighbourhoods, Shares};
 pub(crate) use contrast::{Contrast, Group};
-pub(crate) use imitation::{Entry, Imitation, Rivals};
 pub(crate) use sparse_map::SparseMap;
 
 use crate::dense::Matrix;
@@ -36,9 +37,19 @@ pub(crate) enum Form {
 pub(crate) struct Engine {
     pub device: Device,
     pub form: Form,
+    /// The time spent on training steps so far.
+    pub stepping: Cell<Duration>,
 }
 
 impl Engine {
+    pub fn new(device: Device, form: Form) -> Self {
+        Engine {
+            device,
+            form,
+            stepping: Cell::default(),
+        }
+    }
+
     pub fn upload(&self, matrix: Matrix) -> Result<Tensor> {
         upload(matrix, &self.device)
     }

@@ -139,36 +139,10 @@ fn contrast_losses_agree() {
 }
 
 #[test]
-fn imitation_losses_agree() {
-    for (case, mut random) in cases().enumerate() {
-        assert_twins(&mut random, |form, input| {
-            let random = &mut Seed(1).at(case).generator();
-            let (length, rivals) = (random.random_range(1..30), random.random_range(1..50));
-            let entry = |_| Entry {
-                node: random.random_range(0..NODES as u32),
-                offset: random.random(),
-                share: random.random(),
-            };
-            let lists = Imitation::new((0..NODES * length).map(entry).collect(), length, 4.0, form);
-            lists.loss(
-                input,
-                &lists.rivals(rivals, 0.5, || random.random_range(0..NODES as u32)),
-            )
-        });
-    }
-}
-
-#[test]
 fn adam_agrees_on_whole_tables_and_on_rows() -> Result<()> {
     let start = Matrix::random(NODES, 90, 1.0, &mut Seed(0).generator());
     let trained = [Form::Fused, Form::Plain].map(|form| -> Result<Tensor> {
-        let mut table = Parameter::new(
-            start.clone(),
-            &Engine {
-                device: Device::Cpu,
-                form,
-            },
-        )?;
+        let mut table = Parameter::new(start.clone(), &Engine::new(Device::Cpu, form))?;
         for step in 0..6 {
             table.step(&table.tensor().sin()?.sum_all()?.backward()?, 0.1)?;
             let rows = [step, 20, 69];
@@ -184,10 +158,7 @@ fn adam_agrees_on_whole_tables_and_on_rows() -> Result<()> {
 
 #[test]
 fn a_parameter_with_no_gradient_is_an_error() -> Result<()> {
-    let engine = Engine {
-        device: Device::Cpu,
-        form: Form::Fused,
-    };
+    let engine = Engine::new(Device::Cpu, Form::Fused);
     let [mut idle, used] = [(); 2].map(|()| Parameter::new(Matrix::zeros(2, 2), &engine).unwrap());
     assert!(
         idle.step(&used.tensor().sum_all()?.backward()?, 0.1)

@@ -9,14 +9,13 @@ use candle_core::Tensor;
 use rand::seq::IndexedRandom;
 use sneq_formats::model::Shape;
 
-pub(crate) use network::Network;
+use network::Network;
 
 use super::attributes::Scaling;
 use super::ops::{Engine, Form, Parameter, SparseMap, download};
 use super::semantic::{LabelBatch, LabelSampler, root};
 use super::{Checkpoint, Embedding, Job, Learned, finite, prefetch, validation};
 use crate::dense::{Matrix, dot};
-use crate::encoder::Weights;
 use crate::quantise::{Codebooks, Quantised};
 use crate::random::{Generator, Seed};
 use crate::sparse::Csr;
@@ -33,9 +32,8 @@ const CHECKPOINTS: usize = 10;
 pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned> {
     let seed = Seed(job.settings.seed).of("paper");
     let graph = job.whole.unwrap_or(job.graph);
-    let scaling = job.dataset.attributes.as_ref().map(Scaling::fit);
-    let inputs = match job.dataset.attributes.as_ref().zip(scaling.as_ref()) {
-        Some((attributes, scaling)) => scaling.apply(&attributes.matrix),
+    let inputs = match &job.dataset.attributes {
+        Some(attributes) => Scaling::fit(attributes).apply(&attributes.matrix),
         None => adjacency_rows(graph),
     };
     let sampler = Sampler {
@@ -62,7 +60,7 @@ pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned>
         .flatten();
     let (bar, mut curve, mut losses) = (progress::bar("training", steps), Vec::new(), Vec::new());
     let draw = |step: usize| sampler.draw(&mut seed.at(step).generator());
-    prefetch::each_batch(0..steps, draw, |step, batch| {
+    prefetch::each_batch(engine, 0..steps, draw, |step, batch| {
         losses.push(model.train(&batch, step as f64 / steps as f64)?);
         if (steps - 1 - step).is_multiple_of(steps.div_ceil(CHECKPOINTS)) {
             let validation = match &validation {
@@ -89,24 +87,17 @@ pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned>
     };
     if knob("refit", 1.0) > 0.0 {
         // Training fitted the words to soft shares. With the hard codes known, Eq. 5 itself can be solved.
-        quantised.refit_words(&vectors, 4);
+        quantised.refit_words(&vectors, &vec![1.0; vectors.height()], 4);
     }
-    let layers = model.layers.each_ref().map(|layer| layer.tensor().detach());
-    let weights = Weights::Paper {
-        first: model.first.tensor().detach(),
-        layers,
-    };
     Ok(Learned {
         floats: by_distance(vectors),
         quantised,
         curve,
-        scaling,
-        weights,
     })
 }
 
 /// The input of a graph with no attributes: each node's edges, at unit length.
-pub(crate) fn adjacency_rows(graph: &Csr) -> Csr {
+fn adjacency_rows(graph: &Csr) -> Csr {
     let lengths: Vec<f32> = (0..graph.height())
         .map(|node| dot(graph.values(node), graph.values(node)).sqrt())
         .collect();
@@ -260,7 +251,7 @@ impl Model {
 }
 
 /// The embedding and the code of each row of `inputs`.
-pub(crate) fn encode(
+fn encode(
     first: &Tensor,
     network: &Network<Tensor>,
     inputs: &Csr,

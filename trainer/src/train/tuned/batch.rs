@@ -3,6 +3,7 @@
 use rand::Rng;
 use rand::seq::{IndexedRandom, index};
 
+use super::prior::Prior;
 use crate::graph::{self, Pair};
 use crate::knob;
 use crate::random::Generator;
@@ -54,7 +55,7 @@ impl<'a> Sampler<'a> {
                 .as_ref()
                 .filter(|_| job.settings.has(Part::Labels))
                 .and_then(LabelSampler::new),
-            priors: super::priors(job, graph),
+            priors: Prior::by_degree(job).of_degrees(graph),
             form,
         }
     }
@@ -106,7 +107,7 @@ impl<'a> Sampler<'a> {
             .iter()
             .map(|edge| self.edges[edge])
             .collect();
-        let dropout = knob("drop", 0.5);
+        let dropout = knob("drop", 0.7);
         let attributes = self.attributes.map(|matrix| {
             matrix.filter_map(|_, _, value| {
                 (random.random::<f32>() >= dropout).then_some(value / (1.0 - dropout))
@@ -149,6 +150,10 @@ impl<'a> Sampler<'a> {
         let groups = pairs.len().div_ceil(ANCHORS_A_GROUP);
         let size = pairs.len() / groups;
         pairs.truncate(groups * size);
+        let aw = knob("aw", 0.0);
+        pairs.iter_mut().for_each(|pair| {
+            pair.2 *= (self.graph.columns(pair.0 as usize).len() as f32).powf(-aw)
+        });
         let total: f32 = pairs.iter().map(|pair| pair.2).sum();
         let sharpness = knob("sharp", 10.0);
         let pt = knob("pt", 0.0);

@@ -9,13 +9,13 @@ use super::batch::{Batch, Sampler, View};
 use crate::dense::{Matrix, add_scaled, normalise};
 use crate::random::Seed;
 use crate::sparse::Csr;
-use crate::train::ops::{Engine, Form, Parameter, download};
+use crate::train::ops::{Engine, Parameter, download};
 use crate::train::validation::Validation;
 use crate::train::{Checkpoint, Embedding, Job, finite, prefetch};
 use crate::{graph, knob, progress};
 
 const STEPS_A_CHECK: usize = 10;
-const MOST_STEPS: usize = 2000;
+const MOST_STEPS: usize = 400;
 /// For a graph too small to spare validation pairs.
 const UNVALIDATED_STEPS: usize = 60;
 
@@ -23,9 +23,9 @@ pub(super) struct Network<'a> {
     job: &'a Job<'a>,
     attributes: Option<&'a Csr>,
     /// A row for each attribute.
-    pub projection: Option<Parameter>,
+    projection: Option<Parameter>,
     free: Option<Parameter>,
-    form: Form,
+    engine: &'a Engine,
     seed: Seed,
     pub curve: Vec<Checkpoint>,
 }
@@ -37,7 +37,7 @@ impl<'a> Network<'a> {
         attributes: Option<&'a Csr>,
         has_free: bool,
         dims: usize,
-        engine: &Engine,
+        engine: &'a Engine,
         seed: Seed,
     ) -> Result<Self> {
         let random = &mut seed.of("start").generator();
@@ -58,10 +58,18 @@ impl<'a> Network<'a> {
             attributes,
             projection: projection.transpose()?,
             free: free.transpose()?,
-            form: engine.form,
+            engine,
             seed,
             curve: Vec::new(),
         })
+    }
+
+    /// Its best figure on the validation pairs, or zero if there are none.
+    pub fn best_validation(&self) -> f32 {
+        self.curve
+            .iter()
+            .filter_map(|point| point.validation)
+            .fold(0.0, f32::max)
     }
 
     fn steps(&self) -> usize {
@@ -70,7 +78,7 @@ impl<'a> Network<'a> {
 
     /// Trains without the validation pairs until they stop gaining, and returns the vectors.
     pub fn warm_up(&mut self) -> Result<Matrix> {
-        let sampler = Sampler::new(self.job, self.job.graph, self.attributes, self.form);
+        let sampler = Sampler::new(self.job, self.job.graph, self.attributes, self.engine.form);
         let (view, validation) = (sampler.whole_view(), Validation::new(self.job));
         let fixed = self
             .job
@@ -112,7 +120,7 @@ impl<'a> Network<'a> {
 
     /// Trains on `graph` at a falling rate, and returns the vectors.
     pub fn cool_down(&mut self, graph: &Csr) -> Result<Matrix> {
-        let sampler = Sampler::new(self.job, graph, self.attributes, self.form);
+        let sampler = Sampler::new(self.job, graph, self.attributes, self.engine.form);
         let steps = self.steps()
             ..self
                 .job
@@ -142,6 +150,7 @@ impl<'a> Network<'a> {
     ) -> Result<Vec<Tensor>> {
         let (seed, mut losses) = (self.seed, Vec::new());
         prefetch::each_batch(
+            self.engine,
             steps,
             |step| sampler.draw(&mut seed.at(step).generator()),
             |step, batch| {
@@ -158,11 +167,11 @@ impl<'a> Network<'a> {
         let mut loss = batch.contrast.loss(&vectors)?;
         if let Some((labelled, pick)) = &batch.labelled {
             loss = (loss
-                + (labelled.loss(&pick.apply(&vectors)?, 1.5)? * f64::from(knob("lw", 0.1)))?)?;
+                + (labelled.loss(&pick.apply(&vectors)?, 1.5)? * f64::from(knob("lw", 0.3)))?)?;
         }
         let gradients = loss.backward()?;
         for (table, own_rate) in [
-            (&mut self.projection, knob("lr", 0.01)),
+            (&mut self.projection, knob("lr", 0.005)),
             (&mut self.free, knob("flr", 0.03)),
         ] {
             table
@@ -205,7 +214,7 @@ impl<'a> Network<'a> {
                 vectors = averaging.apply(&vectors)?;
             }
         }
-        vectors = self.form.unit_rows(&vectors)?;
+        vectors = self.engine.form.unit_rows(&vectors)?;
         Ok(view
             .histories
             .iter()

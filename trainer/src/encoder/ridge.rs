@@ -1,0 +1,74 @@
+//! Least squares: on sparse rows, and for a line.
+
+use crate::dense::{Matrix, add_scaled, dot};
+use crate::sparse::Csr;
+
+/// The weight of the squared coefficients, for rows of unit length.
+const PENALTY: f32 = 1.0;
+const STEPS: usize = 40;
+
+/// The W that minimises |rows × W − wanted|² + PENALTY · |W|², by conjugate gradients.
+pub(super) fn solve(rows: &Csr, wanted: &Matrix) -> Matrix {
+    let (columns, width) = (rows.transposed(), wanted.width());
+    let mut residual = Matrix::sparse_product(&columns, wanted.values(), width);
+    let (mut solution, mut direction) = (Matrix::zeros(rows.width(), width), residual.clone());
+    let mut error = dot(residual.values(), residual.values());
+    let negligible = 1e-10 * error;
+    for _ in 0..STEPS {
+        if error <= negligible {
+            break;
+        }
+        let mut image = Matrix::sparse_product(
+            &columns,
+            Matrix::sparse_product(rows, direction.values(), width).values(),
+            width,
+        );
+        add_scaled(image.values_mut(), PENALTY, direction.values());
+        let length = error / dot(direction.values(), image.values());
+        add_scaled(solution.values_mut(), length, direction.values());
+        add_scaled(residual.values_mut(), -length, image.values());
+        let earlier = std::mem::replace(&mut error, dot(residual.values(), residual.values()));
+        direction
+            .values_mut()
+            .iter_mut()
+            .zip(residual.values())
+            .for_each(|(along, residual)| *along = residual + error / earlier * *along);
+    }
+    solution
+}
+
+/// The intercept and slope of the line nearest to `points`. It is flat if all have one x.
+pub(super) fn line(points: &[(f32, f32)]) -> [f32; 2] {
+    let mean = |value: &dyn Fn(f64, f64) -> f64| {
+        points
+            .iter()
+            .map(|&(x, y)| value(x.into(), y.into()))
+            .sum::<f64>()
+            / points.len() as f64
+    };
+    let (mean_x, mean_y) = (mean(&|x, _| x), mean(&|_, y| y));
+    let slope =
+        mean(&|x, y| (x - mean_x) * (y - mean_y)) / (mean(&|x, _| (x - mean_x).powi(2)) + 1e-6);
+    [(mean_y - slope * mean_x) as f32, slope as f32]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn solutions_equal_worked_examples() {
+        // The normal equations are 3a + b = 4 and a + 2b = 3.
+        let rows = Csr::from_entries(2, 2, vec![(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)], f32::max);
+        let solution = solve(&rows, &Matrix::new(vec![1.0, 3.0], 1));
+        assert!(
+            solution
+                .values()
+                .iter()
+                .all(|value| (value - 1.0).abs() < 1e-4),
+            "{solution:?}"
+        );
+        let [intercept, slope] = line(&[(0.0, 1.0), (1.0, 3.0), (2.0, 5.0)]);
+        assert!((intercept - 1.0).abs() < 1e-4 && (slope - 2.0).abs() < 1e-4);
+    }
+}
