@@ -3,9 +3,8 @@
 use super::embedding::RADIUS;
 use super::fixed::{at, bits, divide, mul_div, put, root, row, shift};
 use super::job::Job;
-use super::kernel::Form;
+use super::kernel::{Form, vote};
 use super::source::Source;
-use super::workspace::cast;
 
 /// A point's reach is the distance to this many others.
 const REACH: usize = 5;
@@ -93,6 +92,16 @@ fn distance_from_probe(job: &mut Job, source: &mut dyn Source, other: usize, pea
     }
 }
 
+/// Whether point `other` has the values of the one last read.
+pub(super) fn are_identical(job: &mut Job, source: &mut dyn Source, other: usize) -> bool {
+    let probe = job
+        .layout
+        .groups(job.layout.spectrum(job.memory.scratch).rest)
+        .probe;
+    source.read(other, probe);
+    probe == job.memory.point
+}
+
 /// One step of keeping each point's squared length, for comparisons with new points, and of giving
 /// identical points one label. Returns whether it was the last.
 pub(super) fn prepare(job: &mut Job, source: &mut dyn Source, form: &dyn Form) -> bool {
@@ -102,13 +111,7 @@ pub(super) fn prepare(job: &mut Job, source: &mut dyn Source, form: &dyn Form) -
             .centring
             .squared_length(job.memory.point, job.memory.mean);
         put(job.memory.wide, point, squared_length as i32);
-        if let Some(twin) = form.possible_twin(job, point) {
-            source.read(point, probe(job));
-            if distance_from_probe(job, source, twin, job.centring.peak) == 0 {
-                let labels: &mut [u8] = cast(job.memory.short);
-                put(labels, point, at(labels, twin));
-            }
-        }
+        form.join_twin(job, source, point);
     }
     job.cursor.outer == 1
 }
@@ -116,7 +119,7 @@ pub(super) fn prepare(job: &mut Job, source: &mut dyn Source, form: &dyn Form) -
 /// Labels point `index` of `new`, with one of `clusters` labels.
 pub(super) fn assign(
     job: &mut Job,
-    form: &dyn Form,
+    (form, is_graph): (&dyn Form, bool),
     clusters: usize,
     source: &mut dyn Source,
     (new, index): (&mut dyn Source, usize),
@@ -134,8 +137,10 @@ pub(super) fn assign(
         nearest: (i64::MAX, 0),
         clusters,
     };
-    let verdict = if clusters > 1 {
-        form.place(job, &mut newcomer)
+    let verdict = if clusters > 1 && is_graph {
+        vote(job, &mut newcomer)
+    } else if clusters > 1 {
+        extend_eigenvectors(job, form, &mut newcomer)
     } else {
         for other in 0..job.layout.points {
             newcomer.compare(job, other);
@@ -181,12 +186,8 @@ fn reach(job: &mut Job, source: &mut dyn Source, point: usize) -> i64 {
 }
 
 /// Nyström's extension: the new point's kernel row, times the eigenvectors and over their
-/// eigenvalues, is its place in the embedding. `entry(product, other)` is that row, in Q16.
-pub(super) fn extend_eigenvectors(
-    job: &mut Job,
-    newcomer: &mut Newcomer,
-    entry: &dyn Fn(i32, usize) -> i64,
-) -> Verdict {
+/// eigenvalues, is its place in the embedding.
+fn extend_eigenvectors(job: &mut Job, form: &dyn Form, newcomer: &mut Newcomer) -> Verdict {
     let layout = job.layout;
     layout
         .groups(layout.spectrum(job.memory.scratch).rest)
@@ -195,7 +196,8 @@ pub(super) fn extend_eigenvectors(
     let mut total_distance = 0;
     for other in 0..layout.points {
         let product = newcomer.compare(job, other).product;
-        let entry = entry(
+        let entry = form.new_entry(
+            job,
             product.clamp(-(i32::MAX as i64), i32::MAX as i64) as i32,
             other,
         );

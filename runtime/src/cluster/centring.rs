@@ -15,7 +15,7 @@ pub(super) const PRODUCT_BITS: i32 = 29;
 pub(super) struct Centring {
     pub enabled: bool,
     /// Whether products are to be −½ · the squared distance, which needs no mean: o(x) = x·x / 2.
-    pub by_distance: bool,
+    by_distance: bool,
     /// The largest magnitude of any value.
     pub peak: i32,
     /// The bits after the binary point of the mean: as many as an `i16` has left.
@@ -83,6 +83,7 @@ impl Centring {
 
     /// `value`, which has `fraction` bits after the point, in the scale of the products.
     /// A new point may be far longer than the others, so this saturates, at 2⁴⁰.
+    #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
     pub fn scaled(&self, value: i64, fraction: i32) -> i64 {
         let exponent = self.exponent - fraction;
         if bits(value) + exponent > 40 && value != 0 {
@@ -185,6 +186,6 @@ pub(super) fn measure(job: &mut Job, source: &mut dyn Source) -> bool {
 }
 
 /// The length that goes with a scaled squared length, at least 1 so that it can divide.
-pub(super) fn short_length(squared_length: i64) -> i16 {
+fn short_length(squared_length: i64) -> i16 {
     root(squared_length).clamp(1, i16::MAX as i64) as i16
 }

@@ -9,14 +9,11 @@ use super::fixed::{Random, at, mul_div, split};
 use super::job::{Cursor, Job};
 use super::kernel::{Form, Workers, neighbour_lists};
 use super::kmeans::{self, KMeans};
-use super::scale::{self, Scale};
+use super::scale::Scale;
 use super::settings::{Settings, Storage};
 use super::source::Source;
 use super::summary::{Summary, stands_clear};
 use super::workspace::{Layout, view};
-
-/// With this many values or fewer, a point's direction says too little, and a graph goes by distance.
-const FEW_DIMS: usize = 8;
 
 /// What the next step will work on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,16 +72,17 @@ impl<'w> Clusterer<'w> {
         let (points, dims) = (source.count(), source.dims());
         settings.check(points, dims)?;
         let form = settings.kernel.form.ok_or(Error::Setting)?;
-        let needed = settings.workspace_bytes(points, dims);
-        if workspace.len() < settings.workspace_bytes_with(points, dims, 0) {
+        let layout = Layout::new(settings, points, dims);
+        let capacity = workspace.len().checked_sub(layout.bytes_beside_kernel());
+        let needed = layout.bytes_beside_kernel() + settings.kernel.bytes(points);
+        if capacity.is_none_or(|capacity| capacity < settings.kernel.room(points, capacity)) {
             return Err(Error::WorkspaceTooSmall { needed });
         }
-        let layout = Layout::new(settings, points, dims);
         let is_graph = settings.kernel.storage == Storage::Neighbours;
         let job = Job {
             layout,
             memory: layout.memory(split(workspace, needed).0),
-            centring: Centring::new(settings.centre, is_graph && dims <= FEW_DIMS),
+            centring: Centring::new(settings.centre, is_graph),
             scale: Scale::default(),
             cursor: Cursor::default(),
             random: Random(settings.seed),
@@ -136,8 +134,9 @@ impl<'w> Clusterer<'w> {
         let next = match self.phase {
             Phase::Measure => centring::measure(job, source).then_some(Phase::Sample),
             Phase::Sample => {
-                let cut = self.settings.kernel.cut;
-                cut.is_none_or(|cut| scale::sample(job, source, cut))
+                let sampling = self.settings.kernel.sampling;
+                sampling
+                    .is_none_or(|(sample, number)| sample(job, source, number))
                     .then_some(Phase::Build)
             }
             Phase::Build => form.build(job, source).then(|| {
@@ -216,7 +215,6 @@ impl<'w> Clusterer<'w> {
         let (job, kernel) = (&self.job, self.settings.kernel);
         let (values, ..) = job.layout.results(job.memory.scratch);
         let (axes, points) = (job.layout.axes, job.layout.points);
-        let has_cut = kernel.cut.is_some() && kernel.storage != Storage::Nothing;
         (self.phase == Phase::Done).then(|| Summary {
             clusters: self.clusters_found,
             axes,
@@ -227,7 +225,10 @@ impl<'w> Clusterer<'w> {
             kernel_bytes: job.kernel_bytes,
             workspace_bytes: self.workspace_bytes(),
             nonzero_pairs: job.nonzero_pairs,
-            threshold: has_cut.then(|| job.scale.threshold()),
+            threshold: job
+                .scale
+                .threshold
+                .filter(|_| kernel.storage != Storage::Nothing),
         })
     }
 
@@ -282,7 +283,7 @@ impl<'w> Clusterer<'w> {
             let (job, clusters) = (&mut self.job, self.clusters_found);
             Ok(assign::assign(
                 job,
-                self.form,
+                (self.form, self.solver.crowded),
                 clusters,
                 source,
                 (new, index),

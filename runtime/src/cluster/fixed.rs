@@ -1,11 +1,12 @@
 //! Integer arithmetic and slicing that cannot panic. "Qn" means n bits after the binary point.
+//!
+//! A 32-bit core needs up to a hundred bytes of code for some of these, so there they are calls.
 
 /// `value · numerator / denominator` with a 128-bit intermediate, or 0 for a zero denominator.
 #[inline(never)]
 pub(super) fn mul_div(value: i64, numerator: i64, denominator: i64) -> i64 {
     let product = u128::from(value.unsigned_abs()) * u128::from(numerator.unsigned_abs());
-    let quotient = product.checked_div(denominator.unsigned_abs().into());
-    let size = i64::try_from(quotient.unwrap_or(0)).unwrap_or(i64::MAX);
+    let size = quotient(product, denominator.unsigned_abs());
     if (value ^ numerator ^ denominator) < 0 {
         -size
     } else {
@@ -14,8 +15,43 @@ pub(super) fn mul_div(value: i64, numerator: i64, denominator: i64) -> i64 {
 }
 
 /// `value / denominator`, or 0 for a zero denominator.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(super) fn divide(value: i64, denominator: i64) -> i64 {
-    value.checked_div(denominator).unwrap_or(0)
+    mul_div(value, 1, denominator)
+}
+
+/// `dividend / divisor`, at most `i64::MAX`, or 0 for a zero divisor. The divisor is at most 2⁶³.
+pub(super) fn quotient(dividend: u128, divisor: u64) -> i64 {
+    if cfg!(target_pointer_width = "64") {
+        native_quotient(dividend, divisor)
+    } else {
+        long_quotient(dividend, divisor)
+    }
+}
+
+fn native_quotient(dividend: u128, divisor: u64) -> i64 {
+    let quotient = dividend.checked_div(divisor.into());
+    i64::try_from(quotient.unwrap_or(0)).unwrap_or(i64::MAX)
+}
+
+/// A bit at a time. The compiler's own division takes 2 KiB of flash.
+#[inline(never)]
+fn long_quotient(dividend: u128, divisor: u64) -> i64 {
+    // The quotient's bits enter `low` as the dividend's leave it.
+    let (mut rest, mut low, mut turns) = ((dividend >> 64) as u64, dividend as u64, 64);
+    if rest >= divisor {
+        return if divisor == 0 { 0 } else { i64::MAX };
+    }
+    if rest >> 32 == 0 && rest << 32 | low >> 32 < divisor {
+        (rest, low, turns) = (rest << 32 | low >> 32, low << 32, 32);
+    }
+    for _ in 0..turns {
+        (rest, low) = (rest << 1 | low >> 63, low << 1);
+        if rest >= divisor {
+            (rest, low) = (rest - divisor, low | 1);
+        }
+    }
+    i64::try_from(low).unwrap_or(i64::MAX)
 }
 
 /// ⌊√`value`⌋, or 0 for a negative one. `core`'s would link a table and three functions.
@@ -36,11 +72,22 @@ pub(super) fn root(value: i64) -> i64 {
 }
 
 /// The number of bits in the magnitude of `value`.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(super) fn bits(value: i64) -> i32 {
-    64 - value.unsigned_abs().leading_zeros() as i32
+    let mut rest = value.unsigned_abs();
+    if cfg!(any(target_pointer_width = "64", arm_dsp)) {
+        return 64 - rest.leading_zeros() as i32;
+    }
+    // The smallest cores cannot count leading zeros.
+    let mut bits = 0;
+    while rest != 0 {
+        (rest, bits) = (rest >> 1, bits + 1);
+    }
+    bits
 }
 
 /// ⌊`value` · 2^`exponent`⌋, modulo 2⁶⁴.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(super) fn shift(value: i64, exponent: i32) -> i64 {
     if exponent >= 0 {
         value.wrapping_shl(exponent as u32)
@@ -51,7 +98,7 @@ pub(super) fn shift(value: i64, exponent: i32) -> i64 {
 
 /// An order-preserving code for `value`: its exponent, then `MANTISSA` bits after its leading one.
 pub(super) fn logarithmic<const MANTISSA: u32>(value: u32) -> u32 {
-    let exponent = (31 - MANTISSA).saturating_sub(value.leading_zeros());
+    let exponent = (bits(value.into()) as u32).saturating_sub(MANTISSA + 1);
     (exponent << MANTISSA) + (value >> exponent)
 }
 
@@ -62,12 +109,14 @@ pub(super) fn from_logarithmic<const MANTISSA: u32>(code: u32) -> i64 {
 }
 
 /// Row `index` of a table that is `width` wide, or nothing if there is no such row.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(super) fn row<T>(table: &[T], index: usize, width: usize) -> &[T] {
     let rest = table.get(index.saturating_mul(width)..);
     rest.and_then(|rest| rest.get(..width)).unwrap_or_default()
 }
 
 /// [`row`], to write to.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(super) fn row_mut<T>(table: &mut [T], index: usize, width: usize) -> &mut [T] {
     let rest = table.get_mut(index.saturating_mul(width)..);
     rest.and_then(|rest| rest.get_mut(..width))
@@ -103,6 +152,7 @@ pub(super) fn split<T>(values: &mut [T], count: usize) -> (&mut [T], &mut [T]) {
 pub(super) struct Random(pub u32);
 
 impl Random {
+    #[inline(never)]
     pub fn next(&mut self) -> u32 {
         self.0 = self.0.wrapping_add(0x9E37_79B9);
         let mixed = (self.0 ^ (self.0 >> 16)).wrapping_mul(0x85EB_CA6B);
@@ -126,6 +176,14 @@ mod tests {
         #[test]
         fn root_is_the_integer_square_root(value in 0..i64::MAX, down in 0..63_u32) {
             prop_assert_eq!(root(value >> down), (value >> down).isqrt());
+        }
+
+        #[test]
+        fn long_division_is_division(dividend: u128, divisor in 0..=1_u64 << 63, down in 0..128_u32, less in 0..64_u32) {
+            let (dividend, divisor) = (dividend >> down, divisor >> less);
+            for divisor in [divisor, 0, 1, 1 << 63] {
+                prop_assert_eq!(long_quotient(dividend, divisor), native_quotient(dividend, divisor));
+            }
         }
 
         #[test]

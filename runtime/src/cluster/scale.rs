@@ -1,8 +1,7 @@
 //! The spread of the inner products, and the cut that follows from it, from a sample of pairs.
 
-use super::fixed::{bits, divide, from_logarithmic, logarithmic, mul_div, root};
+use super::fixed::{divide, from_logarithmic, logarithmic, mul_div, quotient, root};
 use super::job::Job;
-use super::settings::Cut;
 use super::source::{Source, Strip};
 use super::workspace::take;
 
@@ -20,40 +19,72 @@ pub(super) struct Scale {
     pub deviation: i32,
     /// Entries whose product's magnitude is greater than this lie beyond the cut.
     pub cut: i32,
-    samples: i64,
+    /// The threshold s of the cut, in thousandths.
+    pub threshold: Option<u32>,
+    samples: u32,
     sum: i64,
     sum_of_squares: u128,
     largest: u32,
 }
 
-impl Scale {
-    /// The threshold s of the cut, in thousandths.
-    pub fn threshold(&self) -> u32 {
-        let thousandths = mul_div(self.cut.into(), THOUSAND_BY_ROOT_TWO, self.deviation.into());
-        u32::try_from((thousandths + (1 << 15)) >> 16).unwrap_or(u32::MAX)
-    }
+/// One step of finding the scale, given a `Cut`'s number. Returns whether it was the last.
+pub(super) type Sampler = fn(&mut Job, &mut dyn Source, u32) -> bool;
 
-    fn finish(&mut self, cut: Cut, histogram: &[u32]) {
-        let mean = divide(self.sum, self.samples);
-        let mean_square = self.sum_of_squares.checked_div(self.samples as u128);
-        let deviation = root(mean_square.unwrap_or(0) as i64 - mean * mean);
+/// The [`Sampler`] for a threshold.
+pub(super) fn by_threshold(job: &mut Job, source: &mut dyn Source, threshold: u32) -> bool {
+    let done = sample(job, source, &mut |_, _| {});
+    if done {
+        let scale = &mut job.scale;
+        let cut = mul_div(
+            scale.deviation.into(),
+            i64::from(threshold) << 16,
+            THOUSAND_BY_ROOT_TWO,
+        );
+        scale.cut = i32::try_from(cut).unwrap_or(i32::MAX);
+        scale.threshold = Some(threshold);
+    }
+    done
+}
+
+/// The [`Sampler`] for a density.
+pub(super) fn by_density(job: &mut Job, source: &mut dyn Source, share: u32) -> bool {
+    fn histogram<'j>(job: &'j mut Job) -> &'j mut [u32] {
+        take(&mut &mut *job.memory.scratch, HISTOGRAM_BINS)
+    }
+    if job.cursor.outer == 0 {
+        histogram(job).fill(0);
+    }
+    let done = sample(job, source, &mut |job, magnitude| {
+        job.scale.largest = job.scale.largest.max(magnitude);
+        if let Some(count) = histogram(job).get_mut(logarithmic::<BIN_BITS>(magnitude) as usize) {
+            *count += 1;
+        }
+    });
+    if done {
+        let beyond = i64::from(job.scale.samples) * i64::from(share);
+        let (cut, scale) = (quantile(histogram(job), beyond), &mut job.scale);
+        // Where the largest products tie, keeping them all is nearer the mark than keeping none.
+        let cut = cut.min(scale.largest.saturating_sub(1).into());
+        let threshold = mul_div(cut, THOUSAND_BY_ROOT_TWO, scale.deviation.into());
+        scale.cut = cut as i32;
+        scale.threshold = Some(u32::try_from((threshold + (1 << 15)) >> 16).unwrap_or(u32::MAX));
+    }
+    done
+}
+
+impl Scale {
+    fn find_deviation(&mut self) {
+        let mean = divide(self.sum, self.samples.into()) as i32;
+        let mean_square = quotient(self.sum_of_squares, self.samples.into());
+        let deviation = root(mean_square - i64::from(mean).pow(2)) as u32;
         // Two points have one product, and no deviation but for its size.
-        let is_constant = bits(deviation) + 12 < bits(mean);
-        let deviation = if is_constant {
-            mean.abs() / 2
+        let size = mean.unsigned_abs();
+        let deviation = if deviation < size >> 12 {
+            size / 2
         } else {
             deviation
-        }
-        .max(1);
-        self.deviation = deviation as i32;
-        let cut = match cut {
-            Cut::Threshold(s) => mul_div(deviation << 16, s.into(), THOUSAND_BY_ROOT_TWO),
-            // Where the largest products tie, keeping them all is nearer the mark than keeping none.
-            Cut::Density(share) => quantile(histogram, self.samples * i64::from(share))
-                .min(self.largest.saturating_sub(1).into()),
-            Cut::Default => 0,
         };
-        self.cut = i32::try_from(cut).unwrap_or(i32::MAX);
+        self.deviation = deviation.max(1) as i32;
     }
 }
 
@@ -71,41 +102,33 @@ fn quantile(histogram: &[u32], mut beyond: i64) -> i64 {
     0
 }
 
-/// Compares one strip with a few points spread over the source. Returns whether it was the last.
-pub(super) fn sample(job: &mut Job, source: &mut dyn Source, cut: Cut) -> bool {
-    let (points, scale) = (job.layout.points, &mut job.scale);
-    let bins = HISTOGRAM_BINS * usize::from(matches!(cut, Cut::Density(_)));
-    let histogram: &mut [u32] = take(&mut &mut *job.memory.scratch, bins);
-    if job.cursor.outer == 0 {
-        histogram.fill(0);
-    }
+/// Compares one strip with a few points spread over the source, and shows `tally` each product's
+/// magnitude. Returns whether it was the last.
+fn sample(job: &mut Job, source: &mut dyn Source, tally: &mut dyn FnMut(&mut Job, u32)) -> bool {
+    let points = job.layout.points;
     let strip = job.centring.strip(job.cursor.outer);
     // About a thirtieth of the work of building the kernel, and one point from each stretch of
     // the source, which may be sorted by class.
-    let draws = (points / 64).clamp(8, 32).min(points) as i64;
+    let draws = (points / 64).clamp(8, 32).min(points);
     for draw in 0..draws {
-        let (start, end) = (draw * points as i64, (draw + 1) * points as i64);
-        let (start, end) = (divide(start, draws), divide(end, draws));
-        let other = (start + job.random.below(end - start)) as usize;
+        let [start, end] =
+            [draw, draw + 1].map(|draw| (draw * points).checked_div(draws).unwrap_or(0));
+        let other = start + job.random.below((end - start) as i64) as usize;
         let products = job.centring.products(source, job.memory.wide, strip, other);
         for (point, &product) in (strip.first..points).zip(&products) {
             if point == other {
                 continue;
             }
-            scale.samples += 1;
-            scale.largest = scale.largest.max(product.unsigned_abs());
-            scale.sum += i64::from(product);
-            scale.sum_of_squares += i64::from(product).pow(2) as u128;
-            let bin = logarithmic::<BIN_BITS>(product.unsigned_abs());
-            if let Some(count) = histogram.get_mut(bin as usize) {
-                *count += 1;
-            }
+            tally(job, product.unsigned_abs());
+            job.scale.samples += 1;
+            job.scale.sum += i64::from(product);
+            job.scale.sum_of_squares += u128::from(u64::from(product.unsigned_abs()).pow(2));
         }
     }
     job.cursor.outer += 1;
     let done = strip.first + Strip::POINTS >= points;
     if done {
-        scale.finish(cut, histogram);
+        job.scale.find_deviation();
     }
     done
 }

@@ -2,6 +2,7 @@
 
 use super::Error;
 use super::kernel::{self, Form};
+use super::scale::{self, Sampler};
 use super::workspace::Layout;
 
 /// Where a kernel cuts the standardised inner products t.
@@ -23,6 +24,8 @@ pub enum Cut {
 pub struct Kernel {
     pub(super) storage: Storage,
     pub(super) cut: Option<Cut>,
+    /// How the cut is found, and its number.
+    pub(super) sampling: Option<(Sampler, u32)>,
     /// `None` for a number of bits that no kernel has.
     pub(super) form: Option<&'static dyn Form>,
 }
@@ -46,7 +49,7 @@ impl Kernel {
     }
 
     /// f₃: the sign beyond the cut and zero within it, at 2 bits an entry or less. By default s = 0.433.
-    #[inline]
+    #[inline(always)]
     pub const fn binary(cut: Cut) -> Self {
         Self::new(Storage::Thinned(2), cut.or(433), &kernel::BINARY)
     }
@@ -63,6 +66,7 @@ impl Kernel {
             _ => Self {
                 storage: Storage::Nothing,
                 cut: None,
+                sampling: None,
                 form: None,
             },
         }
@@ -70,14 +74,15 @@ impl Kernel {
 
     /// f₁: t in 8 bits beyond the cut and zero within it. By default s = 1.163, which keeps a
     /// tenth of Gaussian products.
-    #[inline]
+    #[inline(always)]
     pub const fn sparse(cut: Cut) -> Self {
         Self::new(Storage::Thinned(8), cut.or(1163), &kernel::SPARSE)
     }
 
     /// A graph that joins each point to its ten nearest, at 20 bytes a point.
     ///
-    /// Nearest means the largest cosine or, for points of at most 8 values, the least distance.
+    /// Nearest means the least |x − y|² / (|x|² + |y|²), which for points of one length is the largest
+    /// cosine. For points of at most 8 values it means the least distance.
     #[inline]
     pub const fn neighbours() -> Self {
         Self::new(Storage::Neighbours, None, &kernel::Neighbours)
@@ -89,10 +94,20 @@ impl Kernel {
         Self::new(Storage::Nothing, Cut::Default.or(0), &kernel::Linear)
     }
 
-    #[inline]
+    #[inline(always)]
     const fn new(storage: Storage, cut: Option<Cut>, form: &'static dyn Form) -> Self {
+        let sampling = match cut {
+            Some(Cut::Threshold(threshold)) => Some((scale::by_threshold as Sampler, threshold)),
+            Some(Cut::Density(share)) => Some((scale::by_density as Sampler, share)),
+            _ => None,
+        };
         let form = Some(form);
-        Self { storage, cut, form }
+        Self {
+            storage,
+            cut,
+            sampling,
+            form,
+        }
     }
 
     /// The most points that this kernel takes.
@@ -117,6 +132,15 @@ impl Kernel {
             }
             Storage::Neighbours => points * kernel::NEIGHBOURS * 2,
             Storage::Nothing => 0,
+        }
+    }
+
+    /// The bytes to set aside, if a kernel that thins is to have at most `capacity`.
+    pub(super) const fn room(self, points: usize, capacity: usize) -> usize {
+        let most = self.bytes(points);
+        match self.storage {
+            Storage::Thinned(_) if capacity < most => capacity,
+            _ => most,
         }
     }
 
@@ -208,12 +232,7 @@ impl Settings {
         if self.check_limits(points, dims).is_err() {
             return Self::TOO_LARGE;
         }
-        let most = self.kernel.bytes(points);
-        let kernel = match self.kernel.storage {
-            Storage::Thinned(_) if capacity < most => capacity,
-            _ => most,
-        };
-        Layout::new(self, points, dims).bytes_beside_kernel() + kernel
+        Layout::new(self, points, dims).bytes_beside_kernel() + self.kernel.room(points, capacity)
     }
 
     /// Whether these settings can cluster `points` points of `dims` values, given the memory.

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use super::product::{add_by_multiplying, add_by_tables};
 use super::strips::Strips;
+use crate::cluster::fixed::mul_div;
 use crate::cluster::scale::Scale;
 
 pub(in crate::cluster) const SIGN: Strips<Sign> = Strips(PhantomData);
@@ -125,12 +126,12 @@ impl Coding for Sparse {
         if magnitude <= scale.cut as u32 {
             return 0;
         }
-        let halves =
-            (2 * Self::ONE as u64 * u64::from(magnitude)).checked_div(scale.deviation as u64);
-        let level = halves
-            .unwrap_or(0)
-            .div_ceil(2)
-            .clamp(1, Self::LARGEST as u64) as u8;
+        let halves = mul_div(
+            magnitude.into(),
+            (2 * Self::ONE).into(),
+            scale.deviation.into(),
+        );
+        let level = ((halves + 1) / 2).clamp(1, Self::LARGEST as i64) as u8;
         if positive {
             level
         } else {

@@ -1,7 +1,6 @@
 //! The uncompressed kernel, never stored: K · x = X (Xᵀ x), less the diagonal.
 
 use super::{Form, Workers};
-use crate::cluster::assign::{self, Newcomer, Verdict};
 use crate::cluster::centring::PRODUCT_BITS;
 use crate::cluster::fixed::{at, bits, mul_div, put, root, shift};
 use crate::cluster::job::Job;
@@ -67,8 +66,7 @@ impl Form for Linear {
         )
     }
 
-    fn place(&self, job: &mut Job, newcomer: &mut Newcomer) -> Verdict {
-        let exponent = exponent(&job.layout) + 16;
-        assign::extend_eigenvectors(job, newcomer, &|product, _| shift(product.into(), exponent))
+    fn new_entry(&self, job: &Job, product: i32, _: usize) -> i64 {
+        shift(product.into(), exponent(&job.layout) + 16)
     }
 }

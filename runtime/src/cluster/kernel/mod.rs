@@ -8,10 +8,9 @@ mod strips;
 
 pub(super) use coding::{BINARY, QUANTISED_2, QUANTISED_3, QUANTISED_4, SIGN, SPARSE};
 pub(super) use linear::Linear;
-pub(super) use neighbours::{NEIGHBOURS, Neighbours, lists as neighbour_lists};
+pub(super) use neighbours::{NEIGHBOURS, Neighbours, lists as neighbour_lists, vote};
 pub(super) use strips::{header_bytes, indexed_bytes, strip_rows};
 
-use super::assign::{Newcomer, Verdict};
 use super::job::Job;
 use super::source::Source;
 use super::workspace::Layout;
@@ -36,13 +35,13 @@ pub(super) trait Form: Sync {
     /// What an eigenvalue of 1 is in the integers that `multiply` works with, in Q16.
     fn unit(&self, job: &Job) -> i64;
 
-    /// The cluster for a new point.
-    fn place(&self, job: &mut Job, newcomer: &mut Newcomer) -> Verdict;
-
-    /// An earlier point that may be identical to `point` and yet have another label.
-    fn possible_twin(&self, _job: &Job, _point: usize) -> Option<usize> {
-        None
+    /// The entry for a new point's `product` with point `other`, in Q16. A graph has none.
+    fn new_entry(&self, _job: &Job, _product: i32, _other: usize) -> i64 {
+        0
     }
+
+    /// Gives `point` the label of an earlier point that is identical, where they could differ.
+    fn join_twin(&self, _job: &mut Job, _source: &mut dyn Source, _point: usize) {}
 }
 
 /// A share of a product: `part(index, count, sums)` adds part `index` of `count` to `sums`.

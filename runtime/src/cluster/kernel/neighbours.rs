@@ -2,9 +2,9 @@
 //! W = (degree + 5% of the mean degree)^−½. Only A is stored, as lists, nearest first.
 
 use super::{Form, Workers};
-use crate::cluster::assign::{Newcomer, Verdict};
-use crate::cluster::centring::short_length;
-use crate::cluster::fixed::{at, divide, logarithmic, root};
+use crate::cluster::assign::{self, Newcomer, Verdict};
+use crate::cluster::centring::PRODUCT_BITS;
+use crate::cluster::fixed::{at, bits, divide, from_logarithmic, logarithmic, put, root, shift};
 use crate::cluster::job::Job;
 use crate::cluster::source::{Source, Strip};
 use crate::cluster::vector::SHORT_BITS;
@@ -14,8 +14,17 @@ use crate::cluster::workspace::{Layout, cast, take, view};
 pub(in crate::cluster) const NEIGHBOURS: usize = 10;
 
 type List = [u16; NEIGHBOURS];
-/// How near each of a list is. Higher is nearer, and `i16::MIN` is an empty place.
-type Scores = [i16; NEIGHBOURS];
+/// How far each of a list is, as [`distance`] gives it.
+type Distances = [u16; NEIGHBOURS];
+
+/// With this many values or fewer, the nearest points are found by plain distance.
+const FEW_DIMS: usize = 8;
+/// The significant bits of a distance.
+const MANTISSA: u32 = 11;
+/// The distance of an empty place in a list: the code of 2³², which no pair reaches.
+const EMPTY: u16 = (33 - MANTISSA as u16) << MANTISSA;
+/// The bits after the point of a relative distance.
+const RATIO_BITS: u32 = 30;
 
 /// The bits that the product keeps after the point. A hub's sum, weighted, is below
 /// √(2¹⁶ · 10) · 2¹⁴, which leaves seven.
@@ -33,29 +42,43 @@ fn list_length(layout: &Layout) -> usize {
 pub(in crate::cluster) fn lists<'j>(job: &'j Job) -> impl Fn(usize) -> &'j [u16] {
     let lists: &[List] = view(job.memory.kernel);
     let length = list_length(&job.layout);
-    move |point| lists.get(point).map_or(&[], |list| &list[..length])
+    move |point| {
+        lists
+            .get(point)
+            .and_then(|list| list.get(..length))
+            .unwrap_or_default()
+    }
 }
 
 /// Puts `point` in its place in a list, after any that are as near.
-fn offer(list: &mut List, scores: &mut Scores, mut point: u16, mut score: i16) {
+fn offer(list: &mut List, distances: &mut Distances, mut point: u16, mut distance: u16) {
     let mut is_placed = false;
-    for (held, held_score) in list.iter_mut().zip(scores) {
-        is_placed |= score > *held_score;
+    for (held, held_distance) in list.iter_mut().zip(distances) {
+        is_placed |= distance < *held_distance;
         if is_placed {
             core::mem::swap(held, &mut point);
-            core::mem::swap(held_score, &mut score);
+            core::mem::swap(held_distance, &mut distance);
         }
     }
 }
 
-/// The cosine in Q15, given the product of two points and that of their lengths.
-fn cosine(product: i64, lengths: i64) -> i16 {
-    divide(product << 15, lengths).clamp(-(i16::MAX as i64), i16::MAX as i64) as i16
+/// What two points' squared distance is measured against: the sum of their `squared_lengths`.
+///
+/// Among many values, plain distance makes the points near the mean everyone's neighbours, and the
+/// cosine cannot tell two rings about the mean apart. This ratio orders points of one length as
+/// the cosine does, and close points as distance does.
+fn yardstick(layout: &Layout, squared_lengths: i64) -> i64 {
+    if layout.dims <= FEW_DIMS {
+        1 << RATIO_BITS
+    } else {
+        squared_lengths.max(1)
+    }
 }
 
-/// A score that falls as `half_squared_distance` grows, with 10 significant bits.
-fn nearness(half_squared_distance: i64) -> i16 {
-    -(logarithmic::<10>(half_squared_distance.clamp(0, u32::MAX as i64) as u32) as i16)
+/// An order-preserving code for `half_squared_distance` / `yardstick`. The first is below 2³².
+fn distance(half_squared_distance: i64, yardstick: i64) -> u16 {
+    let ratio = divide(half_squared_distance << RATIO_BITS, yardstick);
+    logarithmic::<MANTISSA>(ratio.clamp(0, u32::MAX as i64) as u32) as u16
 }
 
 /// Compares the points of `strip` before `end` with `other`, and updates both sides' lists.
@@ -63,34 +86,29 @@ fn compare(job: &mut Job, source: &mut dyn Source, strip: Strip, end: usize, oth
     let memory = &mut job.memory;
     let products = job.centring.products(source, memory.wide, strip, other);
     let lists: &mut [List] = cast(memory.kernel);
-    let scores: &mut [Scores] = take(&mut &mut *memory.scratch, lists.len());
-    let floor = |scores: &[Scores], point| {
-        scores
-            .get(point)
-            .map_or(0, |list: &Scores| list[NEIGHBOURS - 1])
+    let held: &mut [Distances] = take(&mut &mut *memory.scratch, lists.len());
+    let farthest = |held: &[Distances], point| {
+        held.get(point)
+            .map_or(0, |list: &Distances| list[NEIGHBOURS - 1])
     };
-    let other_length = i32::from(at(memory.short, other));
+    let squared_length = |point| {
+        let length = i32::from(at(memory.short, point));
+        i64::from(length.wrapping_mul(length))
+    };
+    let other_squared_length = squared_length(other);
     for (point, &product) in (strip.first..end).zip(&products) {
-        if point <= other {
+        let half_squared_distance = -i64::from(product);
+        let yardstick = yardstick(&job.layout, other_squared_length + squared_length(point));
+        let limit = farthest(held, point).max(farthest(held, other));
+        let limit = from_logarithmic::<MANTISSA>(limit.into()).wrapping_mul(yardstick);
+        // Nearly every pair ends here, with no division.
+        if half_squared_distance << RATIO_BITS >= limit || point <= other {
             continue;
         }
-        let product = i64::from(product);
-        let floor = floor(scores, point).min(floor(scores, other));
-        let lengths = i64::from(other_length.wrapping_mul(at(memory.short, point).into()));
-        let score = if job.centring.by_distance {
-            nearness(-product)
-        } else if product << 15 >= lengths.wrapping_mul(floor.into()) || floor == i16::MIN {
-            cosine(product, lengths)
-        } else {
-            // Nearly every pair ends here, with no division.
-            continue;
-        };
-        if score <= floor {
-            continue;
-        }
+        let distance = distance(half_squared_distance, yardstick);
         for (owner, guest) in [(point, other), (other, point)] {
-            if let (Some(list), Some(scores)) = (lists.get_mut(owner), scores.get_mut(owner)) {
-                offer(list, scores, guest as u16, score);
+            if let (Some(list), Some(held)) = (lists.get_mut(owner), held.get_mut(owner)) {
+                offer(list, held, guest as u16, distance);
             }
         }
     }
@@ -131,7 +149,7 @@ impl Form for Neighbours {
             return true;
         }
         if (job.cursor.outer, job.cursor.inner) == (0, 0) {
-            take(&mut &mut *job.memory.scratch, points * NEIGHBOURS).fill(i16::MIN);
+            take(&mut &mut *job.memory.scratch, points * NEIGHBOURS).fill(EMPTY);
             job.memory.kernel.fill(0);
         }
         if job.cursor.inner == 0 {
@@ -183,42 +201,43 @@ impl Form for Neighbours {
         (list_length(&job.layout) as i64) << (OUTPUT_BITS + 16)
     }
 
-    /// A vote among the new point's own nearest.
-    fn place(&self, job: &mut Job, newcomer: &mut Newcomer) -> Verdict {
-        let (mut list, mut scores) = ([0; NEIGHBOURS], [i16::MIN; NEIGHBOURS]);
-        let own_length = root(newcomer.squared_length);
-        for other in 0..job.layout.points {
-            let comparison = newcomer.compare(job, other);
-            let score = if job.centring.by_distance {
-                nearness(comparison.squared_distance / 2)
-            } else {
-                let length = short_length(at(job.memory.wide, other).into());
-                cosine(comparison.product, own_length * i64::from(length))
-            };
-            offer(&mut list, &mut scores, other as u16, score);
-        }
-        let labels: &[u8] = view(job.memory.short);
-        let votes = list.map(|other| at(labels, other.into()));
-        let votes = &votes[..list_length(&job.layout)];
-        let (mut cluster, mut most, mut second) = (0, 0, 0);
-        for &candidate in votes {
-            let count = votes.iter().filter(|&&vote| vote == candidate).count() as i64;
-            if count > most {
-                (cluster, most, second) = (candidate, count, most);
-            } else if candidate != cluster {
-                second = second.max(count);
-            }
-        }
-        let margin = divide((most - second) * Verdict::CERTAIN, votes.len() as i64);
-        Verdict { cluster, margin }
-    }
-
     /// Identical points differ in who lists them, and an eigenvector can split them by that alone.
-    fn possible_twin(&self, job: &Job, point: usize) -> Option<usize> {
-        let squared_length = at(job.memory.wide, point);
-        let nearest = lists(job)(point).iter().map(|&other| usize::from(other));
-        nearest
-            .filter(|&other| other < point)
-            .find(|&other| at(job.memory.wide, other) == squared_length)
+    fn join_twin(&self, job: &mut Job, source: &mut dyn Source, point: usize) {
+        // Of the points at no distance, a list has the earliest first.
+        let twin = usize::from(at(lists(job)(point), 0));
+        if twin < point && assign::are_identical(job, source, twin) {
+            let labels: &mut [u8] = cast(job.memory.short);
+            put(labels, point, at(labels, twin));
+        }
     }
+}
+
+/// The cluster of most of a new point's own nearest.
+pub(in crate::cluster) fn vote(job: &mut Job, newcomer: &mut Newcomer) -> Verdict {
+    let (mut list, mut distances) = ([0; NEIGHBOURS], [EMPTY; NEIGHBOURS]);
+    // A new point may be far longer than the others, and its distances need fewer bits to fit.
+    let exponent = (PRODUCT_BITS - bits(newcomer.squared_length)).min(0);
+    for other in 0..job.layout.points {
+        let half_squared_distance = newcomer.compare(job, other).squared_distance / 2;
+        let squared_lengths = newcomer.squared_length + i64::from(at(job.memory.wide, other));
+        let distance = distance(
+            shift(half_squared_distance, exponent).min(u32::MAX.into()),
+            yardstick(&job.layout, shift(squared_lengths, exponent)),
+        );
+        offer(&mut list, &mut distances, other as u16, distance);
+    }
+    let labels: &[u8] = view(job.memory.short);
+    let votes = list.map(|other| at(labels, other.into()));
+    let votes = &votes[..list_length(&job.layout)];
+    let (mut cluster, mut most, mut second) = (0, 0, 0);
+    for &candidate in votes {
+        let count = votes.iter().filter(|&&vote| vote == candidate).count() as i64;
+        if count > most {
+            (cluster, most, second) = (candidate, count, most);
+        } else if candidate != cluster {
+            second = second.max(count);
+        }
+    }
+    let margin = divide((most - second) * Verdict::CERTAIN, votes.len() as i64);
+    Verdict { cluster, margin }
 }

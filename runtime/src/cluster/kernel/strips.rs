@@ -10,7 +10,6 @@ use core::marker::PhantomData;
 use super::coding::Coding;
 use super::product::add_indexed;
 use super::{Form, Workers};
-use crate::cluster::assign::{self, Newcomer, Verdict};
 use crate::cluster::fixed::{at, bits, copy, put, root, row, row_mut, split};
 use crate::cluster::job::{Cursor, Job};
 use crate::cluster::source::{Source, Strip};
@@ -132,24 +131,37 @@ impl<C: Coding> Strips<C> {
         })
     }
 
-    /// Moves `cursor` past a strip and, if `wanted`, adds that strip's share of K · `x` to `sums`.
-    fn pass_strip(kernel: &[u8], cursor: &mut Cursor, wanted: bool, x: &[i16], sums: &mut [i32]) {
-        let packed = Self::rows(cursor.outer, x.len()) * C::BITS;
-        let mut length = packed;
-        if C::THINS {
-            let header = kernel.get(cursor.byte..).and_then(<[u8]>::first_chunk);
-            length = header.map_or(0, |&header| u32::from_le_bytes(header)) as usize;
-            cursor.byte += HEADER;
+    /// Moves `cursor` on by whole strips until it passes the byte `pause`, and adds their share of
+    /// K · `x` to `sums`: that of one strip in every `count`, after the first `skipped`.
+    #[inline(never)]
+    fn add_strips(
+        (kernel, x): (&[u8], &[i16]),
+        (cursor, pause): (&mut Cursor, usize),
+        (mut skipped, count): (usize, usize),
+        sums: &mut [i32],
+    ) {
+        while cursor.outer * LANES < x.len() && cursor.byte < pause {
+            let packed = Self::rows(cursor.outer, x.len()) * C::BITS;
+            let mut length = packed;
+            if C::THINS {
+                let header = kernel.get(cursor.byte..).and_then(<[u8]>::first_chunk);
+                length = header.map_or(0, |&header| u32::from_le_bytes(header)) as usize;
+                cursor.byte += HEADER;
+            }
+            if skipped == 0 {
+                let stored = row(kernel.get(cursor.byte..).unwrap_or_default(), 0, length);
+                let first = cursor.outer * LANES;
+                if length == packed {
+                    C::add_packed(stored, first, x, sums);
+                } else {
+                    add_indexed::<C>(Self::entries(stored), first, x, sums);
+                }
+                skipped = count;
+            }
+            skipped = skipped.wrapping_sub(1);
+            cursor.outer += 1;
+            cursor.byte += length;
         }
-        let stored = row(kernel.get(cursor.byte..).unwrap_or_default(), 0, length);
-        let first = cursor.outer * LANES;
-        if wanted && length == packed {
-            C::add_packed(stored, first, x, sums);
-        } else if wanted {
-            add_indexed::<C>(Self::entries(stored), first, x, sums);
-        }
-        cursor.outer += 1;
-        cursor.byte += length;
     }
 }
 
@@ -202,39 +214,35 @@ impl<C: Coding> Form for Strips<C> {
         _: &mut dyn Source,
         workers: Option<&mut dyn Workers>,
     ) -> bool {
-        let (kernel, x) = (&*job.memory.kernel, &*job.memory.short);
-        let strips = x.len().div_ceil(LANES);
+        let factors = (&*job.memory.kernel, &*job.memory.short);
         if let Some(workers) = workers
             && job.cursor.outer == 0
         {
             workers.add_up(job.memory.wide, &|index, count, sums| {
-                let mut cursor = Cursor::default();
-                for strip in 0..strips {
-                    let wanted = strip.checked_rem(count) == Some(index);
-                    Self::pass_strip(kernel, &mut cursor, wanted, x, sums);
-                }
+                let all = (&mut Cursor::default(), usize::MAX);
+                Self::add_strips(factors, all, (index, count), sums);
             });
             return true;
         }
         let pause = job.cursor.byte + BYTES_A_STEP;
-        while job.cursor.outer < strips && job.cursor.byte < pause {
-            Self::pass_strip(kernel, &mut job.cursor, true, x, job.memory.wide);
-        }
-        job.cursor.outer == strips
+        Self::add_strips(factors, (&mut job.cursor, pause), (0, 1), job.memory.wide);
+        job.cursor.outer * LANES >= job.layout.points
     }
 
     fn input_bits(&self, layout: &Layout) -> i32 {
-        31 - bits(layout.points as i64 * i64::from(C::LARGEST))
+        31 - bits((layout.points as i32 * C::LARGEST).into())
     }
 
     fn unit(&self, job: &Job) -> i64 {
         i64::from(C::ONE) * root((job.layout.dims as i64) << 32)
     }
 
-    fn place(&self, job: &mut Job, newcomer: &mut Newcomer) -> Verdict {
-        let (scale, points) = (job.scale, job.layout.points);
-        assign::extend_eigenvectors(job, newcomer, &|product, other| {
-            i64::from(C::level(C::encode(product, points, other, &scale))) << 16
-        })
+    fn new_entry(&self, job: &Job, product: i32, other: usize) -> i64 {
+        i64::from(C::level(C::encode(
+            product,
+            job.layout.points,
+            other,
+            &job.scale,
+        ))) << 16
     }
 }

@@ -49,7 +49,7 @@ impl Strip {
 }
 
 /// The type of a point's values: `i8`, `u8` or `i16`.
-pub trait Sample: Copy + Into<i16> {}
+pub trait Sample: Copy + Into<i16> + dot::Multiply {}
 
 impl Sample for i8 {}
 impl Sample for u8 {}

@@ -42,6 +42,21 @@ fn three_blobs_are_found_and_two_keep_them_whole() {
 }
 
 #[test]
+fn a_graph_tells_rings_about_the_mean_apart_among_any_number_of_values() {
+    for dims in [2, 50] {
+        let value = |index: usize| {
+            let (point, dim) = (index / dims, index % dims);
+            let turn = point as f64 / 400.0 + dim as f64 / 4.0;
+            ([4000.0, 8000.0][point % 2] * (turn * core::f64::consts::TAU).cos()) as i16
+        };
+        let values: Vec<i16> = (0..400 * dims).map(value).collect();
+        let settings = Settings::new(Kernel::neighbours(), 2);
+        let labels = cluster(settings, &mut Points::new(&values, dims)).0;
+        assert_eq!(labels, blob_labels(400, 2), "{dims} values");
+    }
+}
+
+#[test]
 fn a_point_with_an_empty_row_spoils_nothing() {
     let mut values = blobs(60, 32, 3, 30.0, 2);
     let mean = |dim| {

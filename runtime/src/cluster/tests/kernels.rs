@@ -70,9 +70,10 @@ proptest! {
         let values = blobs(points, dims, 3, 10.0, seed);
         let (settings, source) = (Settings::new(Kernel::neighbours(), 2), &mut Points::new(&values, dims));
         let products = gram(&values, dims, true);
-        let nearness = |i: usize, j: usize| match dims {
-            ..=8 => -(products[i][i] + products[j][j] - 2.0 * products[i][j]).max(0.5).ln(),
-            _ => products[i][j] / (products[i][i] * products[j][j]).sqrt(),
+        let nearness = |i: usize, j: usize| {
+            let squared_lengths = products[i][i] + products[j][j];
+            let yardstick = if dims > 8 { squared_lengths } else { 1.0 };
+            -((squared_lengths - 2.0 * products[i][j]).max(0.5) / yardstick).ln()
         };
         let lists: Vec<_> = finished(settings, source, |done, _| (0..points).map(|i| done.neighbours(i).to_vec()).collect());
         let mut links = vec![vec![0.0; points]; points];
