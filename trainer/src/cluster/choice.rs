@@ -9,14 +9,16 @@ use super::{Clustering, Data, Family, Recipe, Request};
 /// The closure from which a neighbour graph is trusted. Images, speech and sensor data reach 0.3
 /// and more. Noise in more than about ten dimensions stays below, and in fewer either kernel does.
 const LEAST_CLOSURE: f64 = 0.2;
-/// With more points, a stored triangle takes over 64 MiB and far longer than the linear kernel.
-const MOST_POINTS_STORED: usize = 1 << 14;
+/// A larger triangle takes far longer than the linear kernel, and no device holds it.
+const MOST_BYTES_STORED: usize = 64 << 20;
 
 const NEIGHBOURS: Recipe = Recipe::of(Family::Neighbours);
 const LINEAR: Recipe = Recipe::of(Family::Linear);
-/// The kernels that weigh all pairs, in order of preference. The linear one is last because a device
-/// must read every point again for each product.
-const GLOBAL: [Recipe; 3] = [
+/// The kernels that weigh all pairs. The stored ones are in the theory's order; the linear one is
+/// last because a device must read every point again for each product.
+const GLOBAL: [Recipe; 5] = [
+    Recipe::of(Family::Quantised(4)),
+    Recipe::of(Family::Quantised(3)),
     Recipe::of(Family::Quantised(2)),
     Recipe::of(Family::Sign),
     LINEAR,
@@ -31,43 +33,22 @@ pub(crate) fn cluster(data: &Data, request: &Request, new_points: &[f32]) -> Res
     }
 }
 
-/// A graph follows curved clusters, but only if the nearest neighbours are more than noise, which
-/// shows in their being each other's neighbours. Otherwise only a sum over all pairs finds the signal.
 fn with_best_kernel(runner: &mut Runner<'_>) -> Result<Clustering> {
     let ram = runner.request.ram.unwrap_or(usize::MAX);
     let count = runner.count();
     if count > LINEAR.kernel().max_points() {
         return runner.run(LINEAR);
     }
-    let takes = |recipe: &Recipe| match recipe.family {
-        Family::Neighbours | Family::Linear => count <= recipe.kernel().max_points(),
-        _ => count <= MOST_POINTS_STORED,
-    };
+    let takes = |recipe: &Recipe| recipe.kernel().bytes(count) <= MOST_BYTES_STORED;
     let fits = |recipe: &Recipe| takes(recipe) && runner.ram_bytes(*recipe, None) <= ram;
-    let (graph_fits, global) = (fits(&NEIGHBOURS), GLOBAL.into_iter().find(fits));
-
-    let mut closure = 0.0;
-    let graph = match graph_fits {
-        true => runner.run_if(NEIGHBOURS, |shape| {
-            closure = 100.0 * shape.closure;
-            shape.closure >= LEAST_CLOSURE || global.is_none()
-        })?,
-        false => None,
-    };
-    let (mut clustering, mut reason) = match (graph, global) {
-        (Some(clustering), _) => (
-            clustering,
-            format!("{closure:.0}% of neighbours' neighbours are neighbours"),
-        ),
-        (None, Some(recipe)) if graph_fits => (
-            runner.run(recipe)?,
-            format!("only {closure:.0}% of neighbours' neighbours are neighbours"),
-        ),
-        (None, Some(recipe)) => (
-            runner.run(recipe)?,
+    let (mut clustering, mut reason) = match (fits(&NEIGHBOURS), GLOBAL.into_iter().find(fits)) {
+        (true, Some(global)) => graph_or_global(runner, global)?,
+        (true, None) => (runner.run(NEIGHBOURS)?, "nothing else fits".to_owned()),
+        (false, Some(global)) => (
+            runner.run(global)?,
             "a neighbour graph does not fit".to_owned(),
         ),
-        (None, None) => {
+        (false, None) => {
             let sizes = GLOBAL.into_iter().chain([NEIGHBOURS]).filter(takes);
             let least = sizes
                 .map(|recipe| runner.ram_bytes(recipe, None))
@@ -78,11 +59,41 @@ fn with_best_kernel(runner: &mut Runner<'_>) -> Result<Clustering> {
             )
         }
     };
-    if ![NEIGHBOURS, GLOBAL[0]].contains(&clustering.recipe) {
-        reason += &format!(", and the {} kernel is too large", GLOBAL[0]);
+    match clustering.recipe {
+        NEIGHBOURS => {}
+        LINEAR => reason += "; every stored triangle is too large",
+        best if best == GLOBAL[0] => {}
+        _ => reason += "; more bits an entry do not fit",
     }
     clustering.reason = Some(reason);
     Ok(clustering)
+}
+
+/// A graph follows curved clusters, and fails in two ways that need no labels to see.
+///
+/// Where noise picks the nearest neighbours, they are not each other's, and only a sum over all
+/// pairs finds the signal. Where the graph has more near-separate parts than there are clusters, its
+/// eigenvalues tie and it cuts off any of them, however small. Then the graph itself judges both
+/// clusterings, by a measure that counts a cluster's size.
+fn graph_or_global(runner: &mut Runner<'_>, global: Recipe) -> Result<(Clustering, String)> {
+    let by_graph = runner.run_if(NEIGHBOURS, |graph| graph.closure >= LEAST_CLOSURE)?;
+    let closure = 100.0 * runner.graph().closure;
+    let closed = format!("{closure:.0}% of neighbours' neighbours are neighbours");
+    let Some(by_graph) = by_graph else {
+        return Ok((runner.run(global)?, format!("only {closed}")));
+    };
+    if by_graph.summary.stands_clear {
+        return Ok((by_graph, closed));
+    }
+    let by_all_pairs = runner.run(global)?;
+    let [ours, theirs] =
+        [&by_graph, &by_all_pairs].map(|found| runner.graph().modularity(&found.labels));
+    Ok(if theirs > ours {
+        let reason = format!("modularity {theirs:.2}, against {ours:.2} by the neighbours kernel");
+        (by_all_pairs, reason)
+    } else {
+        (by_graph, closed)
+    })
 }
 
 /// A kernel that thins, and whose cut was left open, is thinned until it fits.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Clustering;
+use super::{Clustering, Family};
 use crate::plot::{self, Series, Titles};
 
 /// An SVG document. With `classes`, a second panel shows the same points coloured by class.
@@ -10,12 +10,15 @@ pub(crate) fn figure(
     clustering: &Clustering,
     classes: Option<&[Option<String>]>,
 ) -> Result<String> {
-    let (x, y) = match clustering.axes.len() {
-        1 => ("point", "eigenvector 1"),
-        _ => ("eigenvector 1", "eigenvector 2"),
+    // The first eigenvector of a graph in one piece shows only each point's degree.
+    let is_trivial = clustering.recipe.family == Family::Neighbours && clustering.pieces == Some(1);
+    let (axes, x, y) = match clustering.axes.as_slice() {
+        [_, rest @ ..] if is_trivial && rest.len() == 2 => (rest, "eigenvector 2", "eigenvector 3"),
+        only @ [_] => (only, "point", "eigenvector 1"),
+        all => (all, "eigenvector 1", "eigenvector 2"),
     };
     let by_cluster = coloured(
-        clustering,
+        axes,
         clustering
             .labels
             .iter()
@@ -23,7 +26,7 @@ pub(crate) fn figure(
     );
     let class_name =
         |class: &Option<String>| class.clone().unwrap_or_else(|| "no class".to_owned());
-    let by_class = classes.map(|classes| coloured(clustering, classes.iter().map(class_name)));
+    let by_class = classes.map(|classes| coloured(axes, classes.iter().map(class_name)));
 
     let mut values = (1..)
         .map(f64::from)
@@ -59,7 +62,7 @@ pub(crate) fn figure(
 }
 
 /// One series for each name, in order of first appearance, as clusters are numbered.
-fn coloured(clustering: &Clustering, names: impl Iterator<Item = String>) -> Vec<Series> {
+fn coloured(axes: &[Vec<f64>], names: impl Iterator<Item = String>) -> Vec<Series> {
     let mut series: Vec<Series> = Vec::new();
     let mut places = std::collections::HashMap::new();
     for (index, name) in names.enumerate() {
@@ -70,8 +73,8 @@ fn coloured(clustering: &Clustering, names: impl Iterator<Item = String>) -> Vec
             });
             series.len() - 1
         });
-        series[place].points.push(match clustering.axes.as_slice() {
-            [first, second] => (first[index], second[index]),
+        series[place].points.push(match axes {
+            [first, second, ..] => (first[index], second[index]),
             only => (index as f64, only[0][index]),
         });
     }

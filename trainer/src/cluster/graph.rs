@@ -2,18 +2,17 @@
 
 use sneq_runtime::cluster::Clusterer;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct GraphShape {
+pub(super) struct Graph {
+    /// For each point, those that it lists and those that list it.
+    links: Vec<Vec<usize>>,
     /// The share of a point's neighbours' neighbours that are linked to it, beyond what chance
     /// gives: near 0 where noise picks the neighbours, and about ⅓ or more on a curved surface.
     pub closure: f64,
-    /// The parts that no link joins.
-    pub pieces: usize,
 }
 
-impl GraphShape {
+impl Graph {
     /// `clusterer` has built the graph of `count` points.
-    pub(super) fn of(clusterer: &Clusterer<'_>, count: usize) -> Self {
+    pub fn of(clusterer: &Clusterer<'_>, count: usize) -> Self {
         let nearest: Vec<&[u16]> = (0..count)
             .map(|point| clusterer.neighbours(point))
             .collect();
@@ -43,24 +42,39 @@ impl GraphShape {
         } else {
             0.0
         };
-        GraphShape {
-            closure: closure.max(0.0),
-            pieces: pieces(&links),
-        }
+        let closure = closure.max(0.0);
+        Graph { links, closure }
     }
-}
 
-fn pieces(links: &[Vec<usize>]) -> usize {
-    let mut is_seen = vec![false; links.len()];
-    let mut pieces = 0;
-    for start in 0..links.len() {
-        pieces += usize::from(!is_seen[start]);
-        let mut waiting = vec![start];
-        while let Some(point) = waiting.pop() {
-            if !std::mem::replace(&mut is_seen[point], true) {
-                waiting.extend(&links[point]);
+    /// Newman's modularity: the share of links that stay within a cluster, beyond what chance gives.
+    pub fn modularity(&self, labels: &[u8]) -> f64 {
+        let (mut within, mut ends) = (0, [0; 256]);
+        for (links, &label) in self.links.iter().zip(labels) {
+            within += links
+                .iter()
+                .filter(|&&other| labels[other] == label)
+                .count();
+            ends[usize::from(label)] += links.len();
+        }
+        let total = ends.iter().sum::<usize>() as f64;
+        let by_chance: f64 = ends.iter().map(|&ends| (ends as f64 / total).powi(2)).sum();
+        within as f64 / total - by_chance
+    }
+
+    /// The parts that no link joins.
+    pub fn pieces(&self) -> usize {
+        let links = &self.links;
+        let mut is_seen = vec![false; links.len()];
+        let mut pieces = 0;
+        for start in 0..links.len() {
+            pieces += usize::from(!is_seen[start]);
+            let mut waiting = vec![start];
+            while let Some(point) = waiting.pop() {
+                if !std::mem::replace(&mut is_seen[point], true) {
+                    waiting.extend(&links[point]);
+                }
             }
         }
+        pieces
     }
-    pieces
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use sneq_runtime::cluster::{Assignment, Clusterer, Error, Points, Source, Stage, Summary};
 
 use super::fast::{FastPoints, Threads};
-use super::graph::GraphShape;
+use super::graph::Graph;
 use super::{Data, Family, Integers, Recipe, Request};
 use crate::progress;
 
@@ -19,10 +19,10 @@ pub(crate) struct Clustering {
     pub ram_bytes: usize,
     /// Descending, on the scale of K = f(t) / √p. The last lies beyond those that were used.
     pub eigenvalues: Vec<f64>,
-    /// Each point on the first two axes, or as many as there are.
+    /// Each point on the first three axes, or as many as there are.
     pub axes: Vec<Vec<f64>>,
-    /// Known if the neighbour graph was built, whichever kernel was then used.
-    pub graph: Option<GraphShape>,
+    /// The neighbour graph's separate parts, if it was built, whichever kernel was then used.
+    pub pieces: Option<usize>,
     /// The clusters of the new points.
     pub assignments: Vec<Assignment>,
 }
@@ -50,7 +50,7 @@ pub(super) struct Runner<'a> {
     source: FastPoints,
     source_bytes: usize,
     new_points: Integers,
-    graph: Option<GraphShape>,
+    graph: Option<Graph>,
 }
 
 impl<'a> Runner<'a> {
@@ -66,6 +66,11 @@ impl<'a> Runner<'a> {
 
     pub fn count(&self) -> usize {
         self.source.count()
+    }
+
+    /// The neighbour graph, which an earlier run has built.
+    pub fn graph(&self) -> &Graph {
+        self.graph.as_ref().expect("the graph is tried first")
     }
 
     /// All the RAM for `recipe`, given the bytes of a kernel that thins, or else the most that it takes.
@@ -89,7 +94,7 @@ impl<'a> Runner<'a> {
     pub fn run_if(
         &mut self,
         recipe: Recipe,
-        accepts: impl FnOnce(GraphShape) -> bool,
+        accepts: impl FnOnce(&Graph) -> bool,
     ) -> Result<Option<Clustering>> {
         let (settings, count) = (self.request.settings(recipe), self.count());
         match settings.check(count, self.source.dims()) {
@@ -115,7 +120,7 @@ impl<'a> Runner<'a> {
         while clusterer.step(&mut self.source)? != Stage::Solving {}
         self.source.progress.finish_and_clear();
         if recipe.family == Family::Neighbours
-            && !accepts(*self.graph.insert(GraphShape::of(&clusterer, count)))
+            && !accepts(self.graph.insert(Graph::of(&clusterer, count)))
         {
             return Ok(None);
         }
@@ -150,8 +155,8 @@ impl<'a> Runner<'a> {
                 .eigenvalues()
                 .map(|value| value as f64 / 65_536.0)
                 .collect(),
-            axes: (0..summary.axes.min(2)).map(axis).collect(),
-            graph: self.graph,
+            axes: (0..summary.axes.min(3)).map(axis).collect(),
+            pieces: self.graph.as_ref().map(Graph::pieces),
             assignments,
         })
     }

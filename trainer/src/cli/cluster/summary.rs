@@ -99,7 +99,7 @@ fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
 /// The most specific reason to doubt the labels, if there is one.
 fn diagnosis(clustering: &Clustering, request: &Request) -> Option<String> {
     let (summary, wanted) = (&clustering.summary, request.clusters);
-    let pieces = clustering.graph.map_or(1, |graph| graph.pieces);
+    let pieces = clustering.pieces.unwrap_or(1);
     let found = match summary.clusters {
         1 => format!("found only 1 cluster of the {wanted} asked for"),
         found => format!("found only {found} clusters of the {wanted} asked for"),

@@ -12,10 +12,9 @@ pub(super) fn detect() -> Option<Narrow> {
     is_x86_feature_detected!("avx2").then_some(products)
 }
 
-#[target_feature(enable = "avx2")]
 fn load(values: &[i16; VECTOR]) -> __m256i {
-    // SAFETY: the array is 32 readable bytes, and the load needs no alignment.
-    unsafe { _mm256_loadu_si256(values.as_ptr().cast()) }
+    // SAFETY: both types are 32 bytes, and any bits are a vector.
+    unsafe { std::mem::transmute(*values) }
 }
 
 #[target_feature(enable = "avx2")]
