@@ -1,9 +1,14 @@
 //! What the end-to-end tests share: the built binary and the real data.
 
+#[cfg(unix)]
+mod device;
+
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use assert_cmd::Command;
+#[cfg(unix)]
+pub use device::{Device, Fault};
 
 /// The `sneq` binary, built on first use in the tests' own profile.
 pub fn binary() -> &'static Path {

@@ -5,12 +5,14 @@ mod cluster;
 mod dataset;
 #[cfg(feature = "train")]
 mod dense;
+mod device;
 #[cfg(feature = "train")]
 mod encoder;
 #[cfg(feature = "train")]
 mod eval;
 #[cfg(feature = "train")]
 mod evidence;
+mod export;
 mod files;
 #[cfg(feature = "train")]
 mod graph;

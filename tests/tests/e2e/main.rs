@@ -1,4 +1,7 @@
 //! End-to-end tests of the built binary, in one executable so that they link once.
+#[cfg(unix)]
+mod device;
+mod export;
 mod manual;
 mod plan;
 mod retrieval;

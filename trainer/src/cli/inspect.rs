@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use sneq_formats::board::Board;
 use sneq_formats::model::Model;
 use sneq_runtime::retrieve::Scan;
 
+use super::board;
 use super::report::{self, Cell, FormatArgs};
 use crate::model::ModelFile;
 
@@ -14,6 +16,9 @@ use crate::model::ModelFile;
 pub(crate) struct Args {
     /// The model file
     model: PathBuf,
+    /// Set its flash and RAM against what this board's firmware has
+    #[arg(long, value_parser = board::parser(), value_name = "NAME")]
+    board: Option<Board>,
     #[command(flatten)]
     output: FormatArgs,
 }
@@ -21,7 +26,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let file = ModelFile::read(&args.model)?;
     let model = file.open()?;
-    let rows = properties(&model)
+    let mut rows = properties(&model);
+    if let Some(board) = &args.board {
+        rows.extend(board::comparison(&model, board)?);
+    }
+    let rows = rows
         .into_iter()
         .map(|(property, value)| vec![Cell::Text(property), value]);
     report::print(args.output.format, &["property", "value"], rows)

@@ -8,10 +8,13 @@ use clap::{Parser, Subcommand};
 
 #[cfg(feature = "train")]
 mod add;
+mod board;
 mod classify;
 mod cluster;
+mod device;
 #[cfg(feature = "train")]
 mod eval;
+mod export;
 #[cfg(feature = "train")]
 mod graph_args;
 mod inspect;
@@ -51,6 +54,8 @@ enum Command {
     Classify(classify::Args),
     Cluster(cluster::Args),
     Inspect(inspect::Args),
+    Export(export::Args),
+    Device(device::Args),
     /// List each clustering kernel's memory and predicted error
     Plan(plan::Args),
     /// Print a shell's completion script
@@ -93,6 +98,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Classify(args) => classify::run(args),
         Command::Cluster(args) => cluster::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Device(args) => device::run(args),
     }
 }
 

@@ -1,0 +1,127 @@
+//! The bytes of every message of protocol version 1. Devices in the field speak them, so they never change.
+
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+use sneq_formats::message::*;
+
+const JOB: Job = Job {
+    points: 300,
+    dims: 128,
+    sample: Sample::I16,
+    clusters: 200,
+    kernel: Kernel::Quantised(3, Cut::Threshold(1000)),
+    centre: true,
+    seed: 9,
+};
+const JOB_BYTES: [u8; 13] = [0xac, 2, 0x80, 1, 2, 200, 2, 3, 1, 0xe8, 7, 1, 9];
+
+fn pin<'a, T: Serialize + Deserialize<'a> + PartialEq + Debug>(value: T, bytes: &'a [u8]) {
+    assert_eq!(
+        postcard::to_slice(&value, &mut [0; 64]).unwrap(),
+        bytes,
+        "{value:?}"
+    );
+    assert_eq!(postcard::from_bytes(bytes), Ok(value));
+}
+
+#[test]
+#[rustfmt::skip]
+fn requests() {
+    pin(Request::Info, &[0]);
+    pin(Request::BeginModel { length: 300 }, &[1, 0xac, 2]);
+    pin(Request::BeginPoints { length: 5 }, &[2, 5]);
+    pin(Request::Data { offset: 256, bytes: &[0, 7] }, &[3, 0x80, 2, 2, 0, 7]);
+    pin(Request::End, &[4]);
+    pin(
+        Request::Recommend { members: &pack_member(258, -2), skip: 20, count: 10 },
+        &[5, 6, 2, 1, 0, 0, 0xfe, 0xff, 20, 10],
+    );
+    pin(Request::Classify { node: 3 }, &[6, 3]);
+    pin(Request::Find { name: "git", item: true }, b"\x07\x03git\x01");
+    pin(Request::Name { node: 3 }, &[8, 3]);
+    pin(Request::Cluster { job: JOB, checksum: 5 }, &[&[9][..], &JOB_BYTES, &[5]].concat());
+    pin(Request::BeginStream { job: JOB, bits: 256 }, &[&[10][..], &JOB_BYTES, &[0x80, 2]].concat());
+    pin(Request::Labels { first: 256 }, &[11, 0x80, 2]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn replies() {
+    let model = ModelInfo { checksum: 5, bytes: 6, nodes: 7, fast_workspace_bytes: 8, small_workspace_bytes: 9 };
+    let info = Info { version: VERSION, board: "pico", slot_bytes: 2, points_bytes: 3, workspace_bytes: 4, model: Ok(model) };
+    let outcome = Outcome { clusters: 2, converged: true, stands_clear: false, kernel_bytes: 3, workspace_bytes: 4 };
+    pin(Reply::Done, &[0]);
+    pin(Reply::Refused(Refusal::Flash), &[1, 4]);
+    pin(Reply::Working, &[2]);
+    pin(Reply::Info(info), b"\x03\x01\x04pico\x02\x03\x04\x00\x05\x06\x07\x08\x09");
+    pin(Reply::Info(Info { model: Err(ModelFault::Empty), ..info }), b"\x03\x01\x04pico\x02\x03\x04\x01\x00");
+    pin(Reply::Hits(&pack_hit(258, -2)), &[4, 12, 2, 1, 0, 0, 0xfe, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff]);
+    pin(Reply::Node(3), &[5, 3]);
+    pin(Reply::Number(1 << 35), &[6, 0x80, 0x80, 0x80, 0x80, 0x80, 1]);
+    pin(Reply::Text("git"), b"\x07\x03git");
+    pin(Reply::Clustered(outcome), &[8, 2, 1, 0, 3, 4]);
+    pin(Reply::Labels(&[0, 1]), &[9, 2, 0, 1]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn refusals() {
+    pin(Refusal::Unsupported, &[0]);
+    pin(Refusal::OutOfRange, &[1]);
+    pin(Refusal::OutOfOrder, &[2]);
+    pin(Refusal::TooLarge { room: 5 }, &[3, 5]);
+    pin(Refusal::BadModel(ModelFault::Damaged), &[5, 1]);
+    pin(Refusal::BadModel(ModelFault::Version { found: 9, supported: 1 }), &[5, 2, 9, 1]);
+    pin(Refusal::NoModel(ModelFault::UnknownSection), &[6, 3]);
+    pin(Refusal::Workspace { needed: 5 }, &[7, 5]);
+    pin(Refusal::UnknownNode, &[8]);
+    pin(Refusal::NoClasses, &[9]);
+    pin(Refusal::NameTooLong, &[10]);
+    pin(Refusal::NoPoints, &[11]);
+}
+
+#[test]
+fn settings_and_lists() {
+    pin([Sample::I8, Sample::U8, Sample::I16], &[0, 1, 2]);
+    pin(
+        [Kernel::Sign, Kernel::Neighbours, Kernel::Linear],
+        &[0, 4, 5],
+    );
+    pin(Kernel::Binary(Cut::Default), &[1, 0]);
+    pin(Kernel::Sparse(Cut::Density(5)), &[3, 2, 5]);
+    assert!(unpack_members(&pack_member(258, -2)).eq([(258, -2)]));
+    assert!(unpack_hits(&pack_hit(258, i64::MIN)).eq([(258, i64::MIN)]));
+}
+
+/// The expected bytes come from zlib's CRC-32 and a separate COBS encoder.
+#[test]
+#[rustfmt::skip]
+fn frames() {
+    for (sequence, request, wire) in [
+        (1, Request::Info, &[0, 2, 1, 5, 0xbe, 0x23, 0xc2, 0x58, 0][..]),
+        (300, Request::Data { offset: 256, bytes: &[0, 7] }, &[0, 7, 0xac, 2, 3, 0x80, 2, 2, 6, 7, 0xf9, 0x77, 0xc4, 0xf, 0]),
+    ] {
+        assert_eq!(Frame::new(sequence, &request).unwrap().bytes(), wire);
+        let mut receiver = Receiver::new();
+        assert_eq!(wire.iter().position(|&byte| receiver.push(byte)), Some(wire.len() - 1));
+        assert_eq!((receiver.sequence(), receiver.message()), (Some(sequence), Some(request)));
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn the_longest_messages_fit_a_frame_whatever_their_bytes() {
+    for fill in [0, 1] {
+        for request in [
+            Request::Data { offset: u32::MAX, bytes: &[fill; CHUNK_BYTES] },
+            Request::Recommend { members: &[fill; 6 * MAX_MEMBERS], skip: 255, count: 255 },
+        ] {
+            let (frame, mut receiver) = (Frame::new(u32::MAX, &request).unwrap(), Receiver::new());
+            assert!(frame.bytes().iter().any(|&byte| receiver.push(byte)));
+            assert_eq!(receiver.message(), Some(request));
+        }
+        assert!(Frame::new(u32::MAX, &Reply::Hits(&[fill; 12 * MAX_HITS])).is_some());
+        assert!(Frame::new(0, &Reply::Labels(&[fill; 2 * CHUNK_BYTES])).is_none());
+    }
+}

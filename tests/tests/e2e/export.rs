@@ -1,0 +1,230 @@
+//! `sneq export` and `inspect --board`.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use sneq_formats::model::{Class, Model, ModelParts, Shape};
+use sneq_tests::{refuses, sneq, succeeds};
+use tempfile::TempDir;
+
+/// Arbitrary bytes that depend on `seed` alone.
+pub fn noise(seed: u32) -> impl Iterator<Item = u8> {
+    let next = |state: &u32| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
+    std::iter::successors(next(&seed), next).map(|state| (state >> 24) as u8)
+}
+
+/// A model of the default shape, with two classes, whose nodes are `node-0`, `node-1` and so on.
+pub fn parts(nodes: usize, seed: u32) -> ModelParts {
+    let values = |seed, count| noise(seed).map(|byte| byte as i8).take(count).collect();
+    let codes = noise(!seed).map(|byte| byte % 16).take(12 * nodes);
+    let shape = Shape::new(12, 16, 8).unwrap();
+    let mut parts = ModelParts::new(shape, 0.5, values(seed, 12 * 16 * 8), codes.collect());
+    parts.names = Some((0..nodes).map(|node| format!("node-{node}")).collect());
+    parts.classes = [(1, "7"), (2, "*/ Zürich")]
+        .map(|(seed, name)| Class {
+            name: name.to_owned(),
+            vector: values(seed, 8),
+            intercept: 0,
+        })
+        .into();
+    parts
+}
+
+/// The value in the row `name` of what `inspect` or `device info` printed.
+pub fn property<'a>(table: &'a str, name: &str) -> &'a str {
+    let mut rows = table.lines().filter_map(|line| line.split_once(' '));
+    let row = rows.find(|row| row.0 == name);
+    row.unwrap_or_else(|| panic!("no {name} in {table}"))
+        .1
+        .trim()
+}
+
+fn folder_with(parts: &ModelParts) -> (TempDir, Vec<u8>) {
+    let (folder, bytes) = (tempfile::tempdir().unwrap(), parts.to_bytes().unwrap());
+    fs::write(folder.path().join("m.sneq"), &bytes).unwrap();
+    (folder, bytes)
+}
+
+fn exported(folder: &Path, options: &str) -> Vec<u8> {
+    succeeds(folder, &format!("export m.sneq -o out {options}"));
+    fs::read(folder.join("out")).unwrap()
+}
+
+/// Runs `line` in `folder`, expects success, and returns standard output.
+fn shell(folder: &Path, line: &str) -> Vec<u8> {
+    let mut command = Command::new("sh");
+    let ran = command.args(["-c", line]).current_dir(folder).output();
+    let ran = ran.unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+    ran.stdout
+}
+
+#[test]
+fn a_hex_image_holds_the_model_at_the_address() {
+    let (folder, bytes) = folder_with(&parts(5000, 1));
+    for (place, start) in [("--board pico", 0x1002_0000), ("--address 0xFFF3", 0xfff3)] {
+        let text = String::from_utf8(exported(folder.path(), &format!("--as hex {place}")));
+        let (mut upper, mut image) = (0, Vec::<u8>::new());
+        for line in text.unwrap().lines() {
+            let pairs = (1..line.len()).step_by(2).map(|at| &line[at..at + 2]);
+            let record: Vec<u8> = pairs
+                .map(|pair| u8::from_str_radix(pair, 16).unwrap())
+                .collect();
+            assert_eq!(
+                record.iter().map(|&byte| u32::from(byte)).sum::<u32>() % 256,
+                0
+            );
+            let field = |at: usize| usize::from(u16::from_be_bytes([record[at], record[at + 1]]));
+            match record[3] {
+                0 => {
+                    assert_eq!(upper + field(1), start + image.len());
+                    image.extend(&record[4..][..record[0].into()]);
+                }
+                4 => upper = field(4) << 16,
+                _ => assert_eq!(line, ":00000001FF"),
+            }
+        }
+        assert!(bytes == image);
+    }
+}
+
+#[test]
+fn a_uf2_image_holds_the_model_for_the_board() {
+    let (folder, bytes) = folder_with(&parts(100, 1));
+    for (place, start, family) in [
+        ("--board pico", 0x1002_0000, 0xe48b_ff56),
+        ("--board nrf52840", 0x2_0000, 0xada5_2840),
+        ("--address 4096 --uf2-family 0x17", 0x1000, 0x17),
+    ] {
+        let file = exported(folder.path(), &format!("--as uf2 {place}"));
+        let mut image = Vec::new();
+        for block in file.chunks(512) {
+            let field = |index: usize| u32::from_le_bytes(block.as_chunks().0[index]);
+            assert_eq!((field(3), field(7)), (start + image.len() as u32, family));
+            image.extend_from_slice(&block[32..][..field(4) as usize]);
+        }
+        assert!(image.starts_with(&bytes) && image.len() < bytes.len() + 256);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn source_code_compiles_to_the_model_and_the_sizes_that_inspect_prints() {
+    let (folder, bytes) = folder_with(&parts(100, 1));
+    let folder = folder.path();
+    let table = succeeds(folder, "inspect m.sneq");
+    let [fast, small] =
+        ["workspace_bytes", "small_workspace_bytes"].map(|row| property(&table, row));
+    let expected = [format!("{fast} {small} 100 ").as_bytes(), &bytes].concat();
+
+    succeeds(folder, "export m.sneq --as c -o model.h");
+    succeeds(folder, "export m.sneq --as c -o other.c --symbol other");
+    let c = r#"#include <stdio.h>
+        #include <string.h>
+        #include "model.h"
+        extern const uint8_t other[];
+        int main(void) {
+            printf("%u %u %u ", SNEQ_MODEL_WORKSPACE_BYTES, SNEQ_MODEL_SMALL_WORKSPACE_BYTES, SNEQ_MODEL_NODES);
+            fwrite(sneq_model, 1, SNEQ_MODEL_BYTES, stdout);
+            return memcmp(sneq_model, other, sizeof sneq_model);
+        }
+        "#;
+    fs::write(folder.join("main.c"), c).unwrap();
+    let build = "cc -std=c99 -Wall -Wextra -pedantic -Werror main.c other.c && ./a.out";
+    assert!(shell(folder, build) == expected);
+
+    succeeds(folder, "export m.sneq --as rust -o model.rs --board pico");
+    let rust = r#"mod model;
+        use model::*;
+        fn main() {
+            assert_eq!(ADDRESS, 0x1002_0000);
+            print!("{WORKSPACE_BYTES} {SMALL_WORKSPACE_BYTES} {NODES} ");
+            std::io::Write::write_all(&mut std::io::stdout(), &MODEL).unwrap();
+        }"#;
+    fs::write(folder.join("main.rs"), rust).unwrap();
+    assert!(shell(folder, "rustc --edition 2024 -D warnings main.rs && ./main") == expected);
+}
+
+#[test]
+fn leaving_out_the_names_changes_nothing_else_and_they_can_be_listed() {
+    let mut parts = parts(3, 1);
+    parts.users = 1;
+    parts.display_names = Some(["", "Heat, 1995", "Up"].map(String::from).into());
+    let (folder, bytes) = folder_with(&parts);
+    assert_eq!(exported(folder.path(), "--as bin"), bytes);
+    assert_eq!(
+        exported(folder.path(), "--as names"),
+        b"index,node,kind,name\n0,node-0,user,\n1,node-1,item,\"Heat, 1995\"\n2,node-2,item,Up\n"
+    );
+    let nameless = exported(folder.path(), "--as bin --no-names");
+    (parts.names, parts.display_names) = (None, None);
+    assert_eq!(ModelParts::from(&Model::open(&nameless).unwrap()), parts);
+}
+
+#[test]
+fn npy_has_each_nodes_scaled_sum_of_words() {
+    let parts = parts(40, 1);
+    let (folder, _) = folder_with(&parts);
+    let file = exported(folder.path(), "--as npy");
+    assert!(String::from_utf8_lossy(&file[..128]).contains("'shape': (40, 8)"));
+    let words = (0..12).map(|book| book * 16 + usize::from(parts.codes[39 * 12 + book]));
+    let sum: f32 = words.map(|word| f32::from(parts.words[word * 8 + 7])).sum();
+    assert_eq!(file[128 + 4 * (40 * 8 - 1)..], (sum * 0.5).to_le_bytes());
+}
+
+#[test]
+fn inspect_and_export_agree_on_what_fits_a_board() {
+    let mut wide = parts(1, 1);
+    wide.shape = Shape::new(12, 256, 1).unwrap();
+    (wide.words, wide.classes) = (vec![1; 12 * 256], Vec::new());
+    for (parts, fits, scan, remedy) in [
+        (parts(100, 1), "yes", "fast", ""),
+        (parts(6000, 1), "without names", "fast", "with --no-names"),
+        (parts(12_000, 1), "no", "fast", "--max-size 65536"),
+        (wide, "no", "none", "fewer --words"),
+    ] {
+        let (folder, _) = folder_with(&parts);
+        let folder = folder.path();
+        let table = succeeds(folder, "inspect m.sneq --board microbit");
+        assert_eq!(property(&table, "fits"), fits);
+        assert_eq!(property(&table, "board_scan"), scan);
+        assert_eq!(property(&table, "board_ram_bytes"), "16384");
+        let nameless = exported(folder, "--as bin --no-names").len().to_string();
+        assert_eq!(property(&table, "file_bytes_without_names"), nameless);
+
+        let export = "export m.sneq --as hex --board microbit -o out";
+        if fits == "yes" {
+            succeeds(folder, export);
+        } else {
+            assert!(refuses(folder, export).contains(remedy));
+            let kept = fs::read(folder.join("out")).unwrap();
+            assert_eq!(kept.len().to_string(), nameless);
+        }
+    }
+}
+
+#[test]
+fn mistakes_are_named_and_write_nothing() {
+    let (folder, bytes) = folder_with(&parts(3, 1));
+    for (options, code, message) in [
+        ("--as hex -o out", 2, "--board or --address"),
+        ("--as hex -o out --board uno", 2, "pico"),
+        ("--as hex -o out --address 08000000", 2, "put 0x"),
+        ("--as hex -o out --address 0x100000000", 2, "32-bit"),
+        ("--as hex -o out --address 0xffffff00", 1, "lower --address"),
+        ("--as uf2 -o out --address 0x100", 1, "multiple of 0x1000"),
+        ("--as uf2 -o out --board microbit", 2, "--as hex"),
+        ("--as npy -o out --board pico", 2, "form for flash"),
+        ("--as c -o out --symbol a;b", 2, "letters"),
+        ("--as bin -o m.sneq --no-names", 1, "is an input"),
+    ] {
+        let mut command = sneq(folder.path());
+        let run = command.args(["export", "m.sneq"]).args(options.split(' '));
+        let run = run.assert().code(code);
+        let said = String::from_utf8_lossy(&run.get_output().stderr);
+        assert!(said.contains(message), "{options}: {said}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    assert_eq!(fs::read(folder.path().join("m.sneq")).unwrap(), bytes);
+}

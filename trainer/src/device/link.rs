@@ -1,0 +1,124 @@
+//! One request and its reply, over a link that may lose either.
+
+use std::io::ErrorKind;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use sneq_formats::message::{Frame, Receiver, Reply, Request};
+
+use super::port::{self, Port};
+
+/// The wait before the first resend. It then doubles, up to a quarter of the timeout.
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+/// A device that resets in the middle of long work starts it again each time it is asked.
+const MOST_SILENCES_AT_WORK: usize = 8;
+
+pub(super) struct Link {
+    port: Box<dyn Port>,
+    timeout: Duration,
+    receiver: Receiver,
+    sequence: u32,
+    /// Bytes that have arrived and that the receiver has not seen.
+    unread: std::vec::IntoIter<u8>,
+    /// Whether any byte has arrived since the last intact frame.
+    heard_noise: bool,
+}
+
+impl Link {
+    pub fn open(name: &str, baud: u32, timeout: Duration) -> Result<Link> {
+        let port = port::open(name, baud, timeout).map_err(|error| {
+            let remedy = match error.kind() {
+                ErrorKind::PermissionDenied => "join the group that owns it, often `dialout`",
+                ErrorKind::ConnectionRefused => "start the emulator first",
+                _ => "name a serial port such as /dev/ttyACM0, a socket, or tcp:HOST:PORT",
+            };
+            anyhow::anyhow!("cannot open the port: {error}; {remedy}")
+        })?;
+        Ok(Link {
+            port,
+            timeout,
+            receiver: Receiver::new(),
+            // The device would take a request with the last run's number for a resend.
+            sequence: rand::random(),
+            unread: Default::default(),
+            heard_noise: false,
+        })
+    }
+
+    /// Sends `request` until it is answered. A refusal is an error that holds the `Refusal`.
+    pub fn ask(&mut self, request: Request<'_>) -> Result<Reply<'_>> {
+        self.sequence = self.sequence.wrapping_add(1);
+        let frame = Frame::new(self.sequence, &request).context("the request is too long")?;
+        let longest_wait = self.timeout / 4;
+        let mut wait = FIRST_WAIT.min(longest_wait);
+        let mut last_heard = Instant::now();
+        let (mut is_working, mut silences) = (false, 0);
+        self.send(&frame)?;
+        loop {
+            if !self.receive(wait)? {
+                if last_heard.elapsed() >= self.timeout {
+                    return Err(self.timed_out());
+                }
+                silences += usize::from(std::mem::take(&mut is_working));
+                ensure!(
+                    silences <= MOST_SILENCES_AT_WORK,
+                    "it keeps falling silent at work; check its log for resets, or raise --timeout"
+                );
+                self.send(&frame)?;
+                wait = (2 * wait).min(longest_wait);
+            } else if self.receiver.message() == Some(Reply::Working) {
+                (last_heard, wait, is_working) = (Instant::now(), self.timeout / 2, true);
+            } else {
+                break;
+            }
+        }
+        match self.receiver.message() {
+            Some(Reply::Refused(refusal)) => Err(refusal.into()),
+            Some(reply) => Ok(reply),
+            None => bail!("its reply is unknown to this version; use a newer sneq"),
+        }
+    }
+
+    fn send(&mut self, frame: &Frame) -> Result<()> {
+        self.port.write_all(frame.bytes()).context(LOST)
+    }
+
+    /// Waits for a frame that answers the latest request, and says whether one came.
+    fn receive(&mut self, wait: Duration) -> Result<bool> {
+        let started = Instant::now();
+        loop {
+            for byte in self.unread.by_ref() {
+                self.heard_noise = !self.receiver.push(byte);
+                if self.receiver.sequence() == Some(self.sequence) {
+                    return Ok(true);
+                }
+            }
+            if started.elapsed() >= wait {
+                return Ok(false);
+            }
+            let mut arrived = vec![0; 512];
+            match self.port.read(&mut arrived) {
+                Ok(0) => bail!(LOST),
+                Ok(length) => {
+                    arrived.truncate(length);
+                    self.unread = arrived.into_iter();
+                }
+                Err(error) => match error.kind() {
+                    ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted => {}
+                    _ => return Err(error).context(LOST),
+                },
+            }
+        }
+    }
+
+    fn timed_out(&self) -> anyhow::Error {
+        let cause = if self.heard_noise {
+            "bytes came, but no valid frame; check --baud, and that it runs sneq's firmware"
+        } else {
+            "check its power, its wiring and --baud, or raise --timeout if it is busy"
+        };
+        anyhow::anyhow!("timed out with no reply in {:?}: {cause}", self.timeout)
+    }
+}
+
+const LOST: &str = "the connection was lost; check the cable, or that the emulator still runs";
