@@ -1,5 +1,6 @@
 //! The graph's edges, as lists of gaps, and the weights of the evidence drawn from them.
 
+use super::CHECKS_LISTS;
 use super::container::take;
 
 /// The number of signals of which evidence is a weighted sum. The specification defines them.
@@ -56,8 +57,12 @@ impl<'a> Edges<'a> {
         Edges { nodes, bytes }
     }
 
-    /// Whether the lists tile the section, and each rises through nodes of the model to its very end.
     pub(super) fn is_valid(self) -> bool {
+        (1..=MAX_BEAM as usize).contains(&self.beam()) && (!CHECKS_LISTS || self.has_whole_lists())
+    }
+
+    /// Whether the lists tile the section, and each rises through nodes of the model to its very end.
+    fn has_whole_lists(self) -> bool {
         let mut end = 4 * (HEADER_WORDS + self.nodes.div_ceil(GROUP) as usize);
         for node in 0..self.nodes {
             let Some(list) = self.list_at(end) else {
@@ -75,7 +80,7 @@ impl<'a> Edges<'a> {
             }
             end = list.end as usize;
         }
-        end == self.bytes.len() && (1..=MAX_BEAM as usize).contains(&self.beam())
+        end == self.bytes.len()
     }
 
     /// The most nodes from which a walk goes on at each step. It fixes the RAM that evidence takes.

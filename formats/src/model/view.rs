@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, Outline, SHAPE, WORDS};
-use super::{Classes, Code, Edges, Error, Names, Section, SectionName, Shape, codes};
+use super::{CHECKS_LISTS, Classes, Code, Edges, Error, Names, Section, SectionName, Shape, codes};
 
 /// A model, read in place from flash or memory at any alignment.
 ///
@@ -51,8 +51,7 @@ impl<'a> Model<'a> {
         } = Outline::read(outline).ok_or_else(|| Error::bad(SHAPE))?;
         let shape = Shape::new(codebooks as usize, words_each as usize, dims as usize)?;
 
-        // No answer depends on names, and their readers are safe on any bytes, so firmware saves the flash.
-        let are_valid = |names: Names<'_>| cfg!(target_os = "none") || names.is_valid();
+        let are_valid = |names: Names<'_>| !CHECKS_LISTS || names.is_valid();
         let classes_are_valid = || {
             Classes::read(shape.dims(), classes).is_some_and(|classes| are_valid(classes.names()))
         };

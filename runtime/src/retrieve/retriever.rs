@@ -14,9 +14,9 @@ use super::{Cells, Error, Filter, Hit, Query, Search};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scan {
-    /// The least RAM: one table of M × K entries.
+    /// The least RAM: one table of M × K 16-bit entries.
     Small,
-    /// With 16 words a codebook, paired tables or SIMD, for 128 more bytes a codebook.
+    /// An exact table, and with 16 words a codebook paired tables or SIMD: 160 more bytes a codebook.
     Fast,
 }
 
@@ -29,7 +29,14 @@ impl Scan {
     /// The workspace for any model of `shape` that has no edges.
     pub const fn workspace_bytes_for(self, shape: Shape) -> usize {
         // One more word lets the workspace start at any address.
-        4 * (1 + shape.dims() + shape.total_words()) + self.rounded_table_bytes(shape)
+        4 * (1 + shape.dims() + self.table_words(shape)) + self.rounded_table_bytes(shape)
+    }
+
+    const fn table_words(self, shape: Shape) -> usize {
+        match self {
+            Scan::Small => shape.total_words() / 2,
+            Scan::Fast => shape.total_words(),
+        }
     }
 
     const fn rounded_table_bytes(self, shape: Shape) -> usize {
@@ -78,7 +85,7 @@ impl<'a> Retriever<'a> {
         let carve = |workspace: &'a mut [u8]| {
             let (_, words, _) = bytemuck::pod_align_to_mut::<u8, u32>(workspace.get_mut(..needed)?);
             let (vector, words) = words.split_at_mut_checked(model.shape().dims())?;
-            let (deficits, words) = words.split_at_mut_checked(model.shape().total_words())?;
+            let (deficits, words) = words.split_at_mut_checked(scan.table_words(model.shape()))?;
             let (walks, rounded) = words.split_at_mut_checked(walk_words(model))?;
             Some(Retriever {
                 model,

@@ -118,6 +118,8 @@ pub(super) fn top_k(
             assert_eq!(search.finish(), expected, "{method:?} in steps of {step}");
         }
     }
+    let mut small = Retriever::new(&model, Scan::Small, &mut workspace).unwrap();
+    assert_eq!(small.top_k(query, filter, &mut hits).unwrap(), expected);
     expected
 }
 
@@ -263,7 +265,7 @@ fn the_stated_workspace_is_enough_at_any_address_and_a_byte_less_is_not() {
     for offset in 0..8 {
         let flash = [vec![0; offset], parts.to_bytes().unwrap()].concat();
         let model = Model::open(&flash[offset..]).unwrap();
-        for (scan, needed) in [(Scan::Small, 900), (Scan::Fast, 2436)] {
+        for (scan, needed) in [(Scan::Small, 516), (Scan::Fast, 2436)] {
             assert_eq!(scan.workspace_bytes(&model), needed);
             let mut ram = vec![0; offset + needed];
             assert_eq!(

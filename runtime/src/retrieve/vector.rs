@@ -4,6 +4,9 @@ use sneq_formats::model::Model;
 
 use super::{Error, Query, Weighted};
 
+/// The values that are multiplied in a loop of known length, which is vectorised even for short words.
+const RUN: usize = if cfg!(target_os = "none") { 1 } else { 16 };
+
 /// q = Σ wᵢ aᵢ. No value is beyond `MAX_TOTAL_WEIGHT` × 8,192, which is less than 2³¹.
 #[derive(Clone, Copy)]
 pub(super) struct QueryVector<'a> {
@@ -56,12 +59,20 @@ impl<'a> QueryVector<'a> {
         let word = self.model.word(codebook, word).unwrap_or_default();
         if self.is_narrow() {
             // The bound rules out overflow; saying so keeps the loop vectorised where overflow is checked.
-            let products = self
-                .values
+            let dot = |values: &[i32], word: &[i8]| {
+                let products = values
+                    .iter()
+                    .zip(word)
+                    .map(|(&q, &w)| q.wrapping_mul(w.into()));
+                products.fold(0, i32::wrapping_add)
+            };
+            let ((values, more_values), (word, more)) =
+                (self.values.as_chunks::<RUN>(), word.as_chunks::<RUN>());
+            let whole = values
                 .iter()
                 .zip(word)
-                .map(|(&q, &w)| q.wrapping_mul(w.into()));
-            (2 * products.fold(0, i32::wrapping_add) + self.weight * bias).into()
+                .map(|(values, word)| dot(values, word));
+            (2 * whole.fold(dot(more_values, more), i32::wrapping_add) + self.weight * bias).into()
         } else {
             2 * self.dot(word) + i64::from(self.weight) * i64::from(bias)
         }
@@ -76,6 +87,7 @@ impl<'a> QueryVector<'a> {
     }
 
     /// The exact score of `node` from the codes, with no table.
+    #[inline(never)]
     pub fn score(&self, node: u32) -> i64 {
         code(self.model, node)
             .map(|(codebook, word)| self.word_score(codebook, word))

@@ -181,7 +181,7 @@ fn twins_are_ordered_by_index_and_only_the_query_is_left_out() {
 #[test]
 fn excluded_pairs_are_hidden_both_ways_and_make_room_for_the_next() {
     let edge = |other: u32| {
-        if other % 2 == 0 {
+        if other.is_multiple_of(2) {
             format!("0\t{other}\n")
         } else {
             format!("{other}\t0\n")
@@ -302,7 +302,7 @@ fn inspect_gives_the_shape_and_the_sizes() {
     for row in [
         "nodes,5",
         "code_bits,7",
-        "small_workspace_bytes,520",
+        "small_workspace_bytes,264",
         "codes_section_bytes,28",
         &file_bytes,
     ] {

@@ -124,10 +124,7 @@ impl<'a> Scanner<'a> {
         ranking: &Ranking<'_, '_>,
     ) -> Option<Survivors> {
         match self {
-            Scanner::Plain => Some(Survivors {
-                block: 0,
-                lanes: u32::MAX,
-            }),
+            Scanner::Plain => stretch.find(|planes| ranking.table.survivors(planes, ranking.slack)),
             Scanner::Paired(tables) => tables.first_survivors(stretch, ranking.slack),
             Scanner::Shuffle(tables) => {
                 tables.first_survivors(stretch, &ranking.table, ranking.slack)

@@ -53,13 +53,23 @@ fn usual_survivors(
 ) -> u32 {
     let tables = *tables;
     let mut lanes = 0;
-    for lane in 0..BLOCK_NODES {
-        let entry = |plane: usize| u32::from(tables[plane][usize::from(planes[plane][lane])]);
-        let head = entry(0) + entry(1) + entry(2);
-        if head <= limit && head + entry(3) + entry(4) + entry(5) <= limit {
-            core::hint::cold_path();
-            lanes |= 1 << lane;
-        }
+    // The first codebooks vary most, so three nodes in four are left after half of their code.
+    macro_rules! test {
+        ($($lane:expr),*) => {$(
+            let entry = |plane: usize| u32::from(tables[plane][usize::from(planes[plane][$lane])]);
+            let mut sum = entry(0) + entry(1) + entry(2);
+            if sum <= limit {
+                sum += entry(3);
+                if sum <= limit && sum + entry(4) + entry(5) <= limit {
+                    core::hint::cold_path();
+                    lanes |= 1 << $lane;
+                }
+            }
+        )*};
+    }
+    // Firmware is compiled for size, so the loop is unrolled here.
+    for four in 0..BLOCK_NODES / 4 {
+        test!(4 * four, 4 * four + 1, 4 * four + 2, 4 * four + 3);
     }
     lanes
 }
