@@ -4,6 +4,8 @@ mod cli;
 mod cluster;
 mod dataset;
 #[cfg(feature = "train")]
+mod demo;
+#[cfg(feature = "train")]
 mod dense;
 mod device;
 #[cfg(feature = "train")]

@@ -2,6 +2,7 @@
 #[cfg(unix)]
 mod device;
 mod export;
+mod demo;
 mod manual;
 mod plan;
 mod retrieval;

@@ -13,6 +13,8 @@ mod classify;
 mod cluster;
 mod device;
 #[cfg(feature = "train")]
+mod demo;
+#[cfg(feature = "train")]
 mod eval;
 mod export;
 #[cfg(feature = "train")]
@@ -43,6 +45,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[cfg(feature = "train")]
+    Demo(demo::Args),
     #[cfg(feature = "train")]
     Train(train::Args),
     #[cfg(feature = "train")]
@@ -84,6 +88,8 @@ fn run(cli: Cli) -> Result<()> {
         .num_threads(threads)
         .build_global()?;
     match cli.command {
+        #[cfg(feature = "train")]
+        Command::Demo(args) => demo::run(args),
         #[cfg(feature = "train")]
         Command::Train(args) => train::run(args),
         #[cfg(feature = "train")]
