@@ -10,6 +10,7 @@ use super::report::{self, Cell, Format, FormatArgs};
 use super::settings_args::SettingsArgs;
 use crate::eval::{self, Outcome, Protocol, Split};
 use crate::graph::{self, Pair};
+use crate::plot::evaluation::Portrait;
 use crate::train::Settings;
 use crate::{dataset, files};
 
@@ -22,6 +23,9 @@ pub(super) struct Args {
     /// Write the first run's pairs, queries and labelled nodes to this folder, for other tools to be tested on
     #[arg(long, value_name = "DIR")]
     save_split: Option<PathBuf>,
+    /// Draw the metrics, the first run's training curve and a map of its nodes
+    #[arg(long, value_name = "SVG")]
+    plot: Option<PathBuf>,
     /// The share of the labelled nodes whose labels training sees
     #[arg(long, value_name = "SHARE", default_value_t = 0.1, value_parser = parse_share)]
     label_share: f64,
@@ -56,13 +60,16 @@ pub(super) fn run(args: Args) -> Result<()> {
             files::check_output(&folder.join(name), args.graph.paths())?;
         }
     }
+    if let Some(path) = &args.plot {
+        files::check_output(path, args.graph.paths())?;
+    }
     let dataset = args.graph.read()?;
     let protocol = Protocol {
         label_share: args.label_share,
         spare_test: args.spare_test,
         baselines: !args.no_baselines,
     };
-    let mut runs = Vec::new();
+    let (mut runs, mut portrait) = (Vec::new(), None);
     for index in 0..args.runs.get() {
         let settings = Settings {
             seed: settings.seed.wrapping_add(index as u64),
@@ -84,7 +91,13 @@ pub(super) fn run(args: Args) -> Result<()> {
         if let (0, Some(folder)) = (index, &args.save_split) {
             save_split(folder, &run.split)?;
         }
+        if index == 0 && args.plot.is_some() {
+            portrait = Some(Portrait::new(&dataset, &run));
+        }
         runs.push(run.outcomes);
+    }
+    if let Some((path, portrait)) = args.plot.zip(portrait) {
+        files::replace(&path, portrait.draw(&dataset, &runs)?.as_bytes())?;
     }
     print(args.format.format, &runs)
 }
