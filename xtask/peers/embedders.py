@@ -10,8 +10,10 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.decomposition import TruncatedSVD
+from sklearn.preprocessing import normalize
 
-from protocol import Floats, Split, auc, inner_products, write_edges
+from protocol import Floats, Split, write_edges
 
 
 def node2vec_of_file(edges: Path, threads: int, seed: int) -> tuple[list[str], Floats]:
@@ -33,20 +35,29 @@ def node2vec(split: Split, threads: int) -> Iterator[Floats]:
 
 
 def cleora(split: Split, threads: int) -> Iterator[Floats]:
-    """Cleora with its default whitening, at several sizes and numbers of rounds."""
+    """Cleora at two sizes and several numbers of rounds, from random vectors or the attributes."""
     import pycleora
 
     graph = pycleora.SparseMatrix.from_iterator(
         (f"{a} {b}" for a, b in split.train), "complex::reflexive::node", num_workers=threads
     )
-    for dims in (32, 64, 128):
-        vectors = None
-        # In all 4, 10, 20 and 40 rounds; the last is the library's default.
-        for rounds in (4, 6, 10, 20):
+    names = graph.entity_ids
+
+    def propagated(dims: int, vectors: Floats | None, *, whiten: bool) -> Iterator[Floats]:
+        # In all 2, 4, 10, 20 and 40 rounds; the last is the library's default.
+        for rounds in (2, 2, 6, 10, 20):
             vectors = pycleora.embed(
-                graph, dims, rounds, initial_embeddings=vectors, num_workers=threads
+                graph, dims, rounds, initial_embeddings=vectors, whiten=whiten, num_workers=threads
             )
-            yield in_node_order(split, graph.entity_ids, vectors)
+            yield in_node_order(split, names, vectors)
+
+    for dims in (32, 128):
+        yield from propagated(dims, None, whiten=True)
+        if split.attributes is not None:
+            start = TruncatedSVD(dims, random_state=0).fit_transform(normalize(split.attributes))
+            start = (start - start.mean(axis=0))[[int(name) for name in names]]
+            for whiten in (False, True):
+                yield from propagated(dims, start, whiten=whiten)
 
 
 def auto_encoder(split: Split, threads: int) -> Iterator[Floats]:
@@ -63,7 +74,7 @@ def auto_encoder(split: Split, threads: int) -> Iterator[Floats]:
     scale = sparse.diags_array(looped.sum(axis=1) ** -0.5)
     averaging = as_tensor(scale @ looped @ scale)
     own = sparse.eye_array(split.nodes)
-    inputs = as_tensor(own if split.attributes is None else split.attributes)
+    inputs = as_tensor(own if split.attributes is None else normalize(split.attributes))
     first, second = (
         torch.nn.init.xavier_uniform_(torch.empty(shape)).requires_grad_()
         for shape in ((inputs.shape[1], 64), (64, 32))
@@ -71,13 +82,11 @@ def auto_encoder(split: Split, threads: int) -> Iterator[Floats]:
     optimiser = torch.optim.Adam([first, second], lr=0.01)
     edges = torch.from_numpy(split.train)
     truth = torch.cat([torch.ones(len(edges)), torch.zeros(len(edges))])
-    non_edges = np.random.default_rng(0).integers(split.nodes, size=(20_000, 2))
     best = (0.0, 0, np.empty(0, np.float32))
     for epoch in range(500):
         embedding = averaging @ (torch.relu(averaging @ (inputs @ first)) @ second)
         vectors = embedding.detach().numpy()
-        score = auc(*(inner_products(vectors, pairs) for pairs in (split.validation, non_edges)))
-        if score > best[0]:
+        if epoch % 10 == 0 and (score := split.validation_auc(vectors)) > best[0]:
             best = (score, epoch, vectors)
         if epoch > best[1] + 50:
             break

@@ -18,20 +18,25 @@ from quantisers import QUANTISERS, principal
 
 
 def best(split: Split, saved: Path, candidates: Callable[[], Iterator[Floats]]) -> Floats:
-    """The best of the candidates, by inner product or by cosine, kept in the file `saved`."""
+    """The best of the candidates in any of their forms, kept in the file `saved`."""
     if not saved.exists():
-        # A decoded vector's length follows from its code, so a cosine costs no further bits.
-        forms = (form for vectors in candidates() for form in (vectors, unit(vectors)))
+        forms = (form for vectors in candidates() for form in forms_of(vectors))
         draft = saved.with_suffix(".draft.npy")
-        np.save(draft, max(forms, key=split.validation_ndcg))
+        np.save(draft, max(forms, key=split.validation_score))
         draft.replace(saved)
     vectors: Floats = np.load(saved)
     return vectors
 
 
-def decoded(vectors: Floats, quantiser: str, bits: int) -> Iterator[Floats]:
-    # Short codes often describe fewer dimensions better.
-    for dims in sorted({min(dims, vectors.shape[1]) for dims in (32, 64, 128)}):
+def forms_of(vectors: Floats) -> Iterator[Floats]:
+    """For inner products, cosines and centred cosines, none of which costs a code more bits."""
+    yield vectors
+    yield unit(vectors)
+    yield unit(vectors - vectors.mean(axis=0))
+
+
+def decoded(vectors: Floats, quantiser: str, bits: int, sizes: set[int]) -> Iterator[Floats]:
+    for dims in sorted(sizes):
         yield QUANTISERS[quantiser](principal(vectors, dims), bits)
 
 
@@ -50,9 +55,13 @@ def main() -> None:
     embed = partial(EMBEDDERS[args.embedder], split, args.threads)
     vectors = best(split, args.cache / f"{args.embedder}.npy", embed)
     rows = [{"method": "floats", **split.metrics(vectors)}]
+    # Short codes often describe fewer dimensions better.
+    sizes = {min(dims, vectors.shape[1]) for dims in (16, 32, 128)}
     for name in args.quantisers:
         saved = args.cache / f"{args.embedder}-{name}-{args.bits}.npy"
-        codes = best(split, saved, partial(decoded, vectors, name, args.bits))
+        codes = best(split, saved, partial(decoded, vectors, name, args.bits, sizes))
+        # The first quantiser chooses for the slower ones.
+        sizes = {codes.shape[1]}
         rows.append({"method": name, **split.metrics(codes)})
     print(json.dumps(rows))
 

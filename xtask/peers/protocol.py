@@ -51,10 +51,16 @@ class Split:
         one_way = incidence(np.concatenate(parts), (self.nodes, self.nodes))
         return one_way + one_way.T
 
-    def validation_ndcg(self, vectors: Floats) -> float:
+    def validation_auc(self, vectors: Floats) -> float:
+        random_pairs = np.random.default_rng(0).integers(self.nodes, size=(10_000, 2))
+        return auc(inner_products(vectors, self.validation), inner_products(vectors, random_pairs))
+
+    def validation_score(self, vectors: Floats) -> float:
+        """AUC plus NDCG, since by either alone a peer would give up too much of the other."""
         queries = np.unique(self.validation)
         queries = queries[:: len(queries) // MOST_VALIDATION_QUERIES + 1]
-        return self.ndcg(vectors, queries, [self.train], self.validation)
+        ranking = self.ndcg(vectors, queries, [self.train], self.validation)
+        return self.validation_auc(vectors) + ranking
 
     def ndcg(
         self, vectors: Floats, queries: Indices, known: list[Indices], truth: Indices

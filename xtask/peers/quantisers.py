@@ -16,7 +16,7 @@ def opq(vectors: Floats, bits: int) -> Floats:
     # Left alone, the rotation is fitted to 8-bit words.
     fitted_to = faiss.ProductQuantizer(padded.shape[1], words, 4)
     faiss.downcast_VectorTransform(index.chain.at(0)).pq = fitted_to
-    index.train(padded)
+    index.train(sample(padded))
     decoded: Floats = index.sa_decode(index.sa_encode(padded))
     return decoded[:, : vectors.shape[1]]
 
@@ -24,9 +24,14 @@ def opq(vectors: Floats, bits: int) -> Floats:
 def lsq(vectors: Floats, bits: int) -> Floats:
     """The vectors after additive quantisation by local search, and decoding."""
     quantiser = faiss.LocalSearchQuantizer(vectors.shape[1], bits // 4, 4)
-    quantiser.train(vectors[:: len(vectors) // 20_000 + 1].copy())
+    quantiser.train(sample(vectors))
     decoded: Floats = quantiser.decode(quantiser.compute_codes(vectors))
     return decoded
+
+
+def sample(vectors: Floats) -> Floats:
+    """Enough to fit 16-word codebooks on: faiss's own k-means takes at most 256 vectors a word."""
+    return vectors[:: len(vectors) // 6000 + 1].copy()
 
 
 def principal(vectors: Floats, dims: int) -> Floats:

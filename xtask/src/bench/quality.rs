@@ -43,7 +43,7 @@ impl Entry {
 pub fn small_graphs(bench: &Bench) -> Result<String> {
     let column = |graph| {
         let mut entries = on_graph(bench, graph, &EMBEDDERS, &QUANTISERS)?;
-        // node2vec and Cleora see no attributes and no labels.
+        // node2vec sees no attributes and no labels.
         let alone = Evaluation::new(
             bench,
             graph,

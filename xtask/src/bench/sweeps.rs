@@ -7,7 +7,8 @@ use super::evaluation::{AUC, EMBEDDERS, Evaluation, MACRO_F1, MICRO_F1, Metric, 
 use super::graphs::Graph;
 use super::{Bench, page};
 
-const GRAPHS: [Graph; 3] = Graph::SMALL;
+/// Each sweep trains many times, so it leaves out the larger graphs.
+const GRAPHS: [Graph; 2] = [Graph::CoraMl, Graph::Citeseer];
 
 /// One method's scores at each setting of a sweep.
 struct Curve {
@@ -23,7 +24,8 @@ struct Sweep<'a> {
     settings: &'a [u32],
     /// The flags of `sneq eval` at a setting, and the peers' bits.
     at: fn(u32) -> (String, u32),
-    quantiser: &'a str,
+    /// The last of them is drawn.
+    quantisers: &'a [&'a str],
     metrics: [Metric; 2],
 }
 
@@ -33,7 +35,7 @@ pub fn bits(bench: &Bench) -> Result<String> {
         axis: "bytes a node",
         settings: &[4, 6, 8, 16, 32],
         at: |bytes| (format!("--bits {}", 8 * bytes), 8 * bytes),
-        quantiser: "OPQ",
+        quantisers: &["OPQ"],
         metrics: [AUC, NDCG],
     };
     sweep.run(bench)
@@ -45,7 +47,7 @@ pub fn labels(bench: &Bench) -> Result<String> {
         axis: "% of the labels",
         settings: &[2, 4, 6, 8, 10],
         at: |percent| (format!("--label-share {}", f64::from(percent) / 100.0), 48),
-        quantiser: "LSQ",
+        quantisers: &["OPQ", "LSQ"],
         metrics: [MICRO_F1, MACRO_F1],
     };
     sweep.run(bench)
@@ -105,7 +107,8 @@ impl Sweep<'_> {
 
     /// sneq's curve, then each peer's.
     fn curves(&self, bench: &Bench, graph: Graph) -> Result<Vec<Curve>> {
-        let peers = EMBEDDERS.map(|(_, title)| format!("{title}, then {}", self.quantiser));
+        let quantiser = self.quantisers[self.quantisers.len() - 1];
+        let peers = EMBEDDERS.map(|(_, title)| format!("{title}, then {quantiser}"));
         let titles = ["sneq".to_owned()].into_iter().chain(peers);
         let mut curves: Vec<_> = titles
             .map(|title| Curve {
@@ -118,8 +121,8 @@ impl Sweep<'_> {
             let evaluation = Evaluation::new(bench, graph, &format!("--no-baselines {flags}"))?;
             curves[0].scores.push(evaluation.ours.of("codes")?);
             for (curve, embedder) in curves[1..].iter_mut().zip(EMBEDDERS) {
-                let results = evaluation.embedder(embedder, &[self.quantiser], bits)?;
-                curve.scores.push(results.of(self.quantiser)?);
+                let results = evaluation.embedder(embedder, self.quantisers, bits)?;
+                curve.scores.push(results.of(quantiser)?);
             }
         }
         Ok(curves)
@@ -128,7 +131,7 @@ impl Sweep<'_> {
 
 /// The tuned recipe, the same with each part left out in turn, and the paper's.
 pub fn parts(bench: &Bench) -> Result<String> {
-    const RECIPES: [(&str, &str); 10] = [
+    const RECIPES: [(&str, &str); 8] = [
         ("The tuned recipe", ""),
         ("without the prior from a node's degree", "--without prior"),
         (
@@ -138,9 +141,7 @@ pub fn parts(bench: &Bench) -> Result<String> {
         ("without averaging over neighbours", "--without averaging"),
         ("without the attributes", "--without attributes"),
         ("without the semantic-margin loss", "--without labels"),
-        ("without the teacher's short walks", "--without walks"),
-        ("without the student", "--without student"),
-        ("without training while coding", "--without settling"),
+        ("without fitting each node's prior", "--without prior-fit"),
         ("The paper's recipe", "--recipe paper"),
     ];
     let mut rows = Vec::new();
