@@ -7,6 +7,7 @@ mod bench;
 mod cuda;
 mod demo_data;
 mod firmware;
+mod install;
 mod python;
 mod shell;
 
@@ -20,6 +21,8 @@ enum Task {
     Cuda(cuda::Task),
     /// Derive the demo's graph from apt's list of Debian's packages
     DemoData(demo_data::Args),
+    /// Install sneq from git and from its packages, and run each one's demo
+    InstallCheck,
     /// Run ruff and mypy on the benchmarks' Python peers
     LintPeers,
     /// Build the firmware, run it in QEMU, and check its answers and its budgets
@@ -31,6 +34,7 @@ fn main() -> Result<()> {
         Task::Bench(args) => bench::run(args),
         Task::Cuda(task) => cuda::run_task(task),
         Task::DemoData(args) => demo_data::run(&args),
+        Task::InstallCheck => install::check(),
         Task::LintPeers => python::lint(),
         Task::Firmware(args) => firmware::run(args),
     }
