@@ -12,6 +12,7 @@ mod evaluation;
 mod graphs;
 mod page;
 mod quality;
+mod query;
 mod sweeps;
 
 use std::cell::OnceCell;
@@ -60,6 +61,10 @@ enum Section {
     Time,
     /// Time and memory on large graphs
     Scale,
+    /// A query over floats, hashes and codes, against faiss
+    Query,
+    /// Queries that skip most nodes, and `recommend --all`
+    Cells,
 }
 
 impl Section {
@@ -74,6 +79,8 @@ impl Section {
             Section::Parts => sweeps::parts(bench),
             Section::Time => cost::time(bench),
             Section::Scale => cost::scale(bench),
+            Section::Query => query::scans(bench),
+            Section::Cells => query::cells(bench),
         }
     }
 }
