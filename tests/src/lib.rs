@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod device;
+pub mod planted;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -90,4 +91,12 @@ pub fn real_data(name: &str) -> Option<PathBuf> {
         .join(name);
     assert!(path.exists(), "SNEQ_DATA has no {name}");
     Some(path)
+}
+
+/// Runs `sneq eval` in `folder` with the words of `line`, and returns the figures of `method` by column.
+pub fn eval_row(folder: &Path, line: &str, method: &str) -> impl Fn(&str) -> f64 + use<> {
+    let printed = succeeds(folder, &format!("eval {line} --format json"));
+    let rows: Vec<serde_json::Value> = serde_json::from_str(&printed).expect("eval prints JSON");
+    let row = rows.into_iter().find(|row| row["method"] == method).expect("the method has a row");
+    move |column| row[column].as_f64().expect("the column has a number")
 }

@@ -6,3 +6,6 @@ mod demo;
 mod manual;
 mod plan;
 mod retrieval;
+mod adding;
+mod quality;
+mod training;

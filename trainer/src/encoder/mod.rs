@@ -3,6 +3,8 @@
 mod extend;
 mod file;
 mod ridge;
+#[cfg(test)]
+mod tests;
 
 use sneq_formats::model::ModelParts;
 

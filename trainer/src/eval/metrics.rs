@@ -1,7 +1,7 @@
 //! AUC, NDCG and F1, each from 0 to 100.
 
 /// The chance that an edge outscores a non-edge, with ties counting half.
-pub(super) fn auc(edges: &[f64], mut non_edges: Vec<f64>) -> f64 {
+pub(crate) fn auc(edges: &[f64], mut non_edges: Vec<f64>) -> f64 {
     non_edges.sort_by(f64::total_cmp);
     let halves = |&score: &f64| {
         non_edges.partition_point(|&other| other < score)

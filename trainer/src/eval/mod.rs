@@ -8,6 +8,8 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use sneq_formats::model::Model;
 
+#[cfg(test)]
+pub(crate) use metrics::auc;
 pub(crate) use metrics::best;
 pub(crate) use split::Split;
 

@@ -21,7 +21,7 @@ use crate::random::{Generator, Seed};
 use crate::sparse::Csr;
 use crate::{knob, progress};
 
-const STEPS: usize = 10_000;
+const STEPS: usize = 5000;
 const BATCH: usize = 100;
 const LABELLED_A_STEP: usize = 32;
 const RATE: f32 = 0.001;
