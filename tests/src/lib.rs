@@ -97,6 +97,9 @@ pub fn real_data(name: &str) -> Option<PathBuf> {
 pub fn eval_row(folder: &Path, line: &str, method: &str) -> impl Fn(&str) -> f64 + use<> {
     let printed = succeeds(folder, &format!("eval {line} --format json"));
     let rows: Vec<serde_json::Value> = serde_json::from_str(&printed).expect("eval prints JSON");
-    let row = rows.into_iter().find(|row| row["method"] == method).expect("the method has a row");
+    let row = rows
+        .into_iter()
+        .find(|row| row["method"] == method)
+        .expect("the method has a row");
     move |column| row[column].as_f64().expect("the column has a number")
 }

@@ -20,20 +20,38 @@ pub fn write(folder: &Path, nodes: u64) {
         let community = node % COMMUNITIES;
         for draw in (0..4).map(|edge| scrambled(8 * node + edge)) {
             let any = draw / 10 % nodes;
-            let other = if draw % 10 == 0 { any } else { any - any % COMMUNITIES + community };
+            let other = if draw % 10 == 0 {
+                any
+            } else {
+                any - any % COMMUNITIES + community
+            };
             writeln!(files[0], "n{node},n{}", other % nodes).unwrap();
         }
-        let [first, second] = [6, 7].map(|tag| char::from(b'a' + (scrambled(8 * node + tag) % 5) as u8));
+        let [first, second] =
+            [6, 7].map(|tag| char::from(b'a' + (scrambled(8 * node + tag) % 5) as u8));
         writeln!(files[1], "n{node},t{community}{first}|t{community}{second}").unwrap();
         writeln!(files[2], "n{node},c{community}").unwrap();
     }
-    for (name, text) in ["edges.csv", "tags.csv", "labels.csv"].into_iter().zip(files) {
+    for (name, text) in ["edges.csv", "tags.csv", "labels.csv"]
+        .into_iter()
+        .zip(files)
+    {
         std::fs::write(folder.join(name), text).unwrap();
     }
 }
 
 /// The communities of the nodes in the CSV that `recommend` printed.
 pub fn communities(recommendations: &str) -> Vec<u64> {
-    let node = |line: &str| line.split(',').nth(2)?.strip_prefix('n')?.parse::<u64>().ok();
-    recommendations.lines().filter_map(node).map(|node| node % COMMUNITIES).collect()
+    let node = |line: &str| {
+        line.split(',')
+            .nth(2)?
+            .strip_prefix('n')?
+            .parse::<u64>()
+            .ok()
+    };
+    recommendations
+        .lines()
+        .filter_map(node)
+        .map(|node| node % COMMUNITIES)
+        .collect()
 }

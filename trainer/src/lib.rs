@@ -26,6 +26,8 @@ mod progress;
 mod quantise;
 #[cfg(feature = "train")]
 mod random;
+#[cfg(test)]
+mod real_data;
 mod sparse;
 pub mod theory;
 #[cfg(feature = "train")]
@@ -38,8 +40,3 @@ pub use dataset::Dataset;
 pub use input::{Columns, DatasetBuilder, Decimal, GraphFiles, Summary, TableOptions};
 #[cfg(feature = "train")]
 pub use train::{Backend, CodeSize, Recipe, Settings, train};
-
-#[cfg(feature = "train")]
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}

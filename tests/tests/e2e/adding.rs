@@ -12,14 +12,27 @@ const ADD: &str = "add model.sneq --encoder model.encoder -o grown.sneq";
 fn trained(flags: &str) -> TempDir {
     let folder = tempdir().unwrap();
     planted::write(folder.path(), 200);
-    succeeds(folder.path(), &format!("train edges.csv --features tags.csv -o model.sneq --save-encoder model.encoder {flags}"));
+    succeeds(
+        folder.path(),
+        &format!(
+            "train edges.csv --features tags.csv -o model.sneq --save-encoder model.encoder {flags}"
+        ),
+    );
     write_additions(folder.path());
     folder
 }
 
 fn write_additions(folder: &Path) {
-    fs::write(folder.join("new-tags.csv"), "node,tags\ntagged,t1a|t1c|unseen\nboth,t3b\n").unwrap();
-    fs::write(folder.join("new-edges.csv"), "source,target\nlinked,n2\nlinked,n6\nlinked,n10\nboth,n7\nfar,linked\n").unwrap();
+    fs::write(
+        folder.join("new-tags.csv"),
+        "node,tags\ntagged,t1a|t1c|unseen\nboth,t3b\n",
+    )
+    .unwrap();
+    fs::write(
+        folder.join("new-edges.csv"),
+        "source,target\nlinked,n2\nlinked,n6\nlinked,n10\nboth,n7\nfar,linked\n",
+    )
+    .unwrap();
 }
 
 fn parts(folder: &Path, name: &str) -> ModelParts {
@@ -27,20 +40,39 @@ fn parts(folder: &Path, name: &str) -> ModelParts {
 }
 
 fn assert_adds_to_communities(folder: &Path) {
-    succeeds(folder, &format!("{ADD} --features new-tags.csv --edges new-edges.csv"));
+    succeeds(
+        folder,
+        &format!("{ADD} --features new-tags.csv --edges new-edges.csv"),
+    );
     for (node, community) in [("tagged", 1), ("linked", 2), ("far", 2), ("both", 3)] {
-        let found = planted::communities(&succeeds(folder, &format!("recommend grown.sneq {node} --format csv")));
-        assert!(found.iter().filter(|&&found| found == community).count() >= 7, "{node}: {found:?}");
+        let found = planted::communities(&succeeds(
+            folder,
+            &format!("recommend grown.sneq {node} --format csv"),
+        ));
+        assert!(
+            found.iter().filter(|&&found| found == community).count() >= 7,
+            "{node}: {found:?}"
+        );
     }
     let (old, grown) = (parts(folder, "model.sneq"), parts(folder, "grown.sneq"));
     assert_eq!(grown.nodes(), old.nodes() + 4);
-    assert!(grown.codes.starts_with(&old.codes) && grown.names.unwrap().starts_with(&old.names.unwrap()));
-    assert_eq!((grown.words, grown.bias, grown.classes), (old.words, old.bias, old.classes));
+    assert!(
+        grown.codes.starts_with(&old.codes)
+            && grown.names.unwrap().starts_with(&old.names.unwrap())
+    );
+    assert_eq!(
+        (grown.words, grown.bias, grown.classes),
+        (old.words, old.bias, old.classes)
+    );
 }
 
 #[test]
 fn new_nodes_join_their_communities_and_nothing_old_changes() {
-    for flags in ["--labels labels.csv", "--with-edges", "--recipe paper --steps 150"] {
+    for flags in [
+        "--labels labels.csv",
+        "--with-edges",
+        "--recipe paper --steps 150",
+    ] {
         assert_adds_to_communities(trained(flags).path());
     }
 }
@@ -48,8 +80,16 @@ fn new_nodes_join_their_communities_and_nothing_old_changes() {
 #[test]
 fn a_version_1_encoder_still_codes_new_nodes() {
     let folder = tempdir().unwrap();
-    fs::write(folder.path().join("model.sneq"), include_bytes!("../../fixtures/encoder-v1.sneq")).unwrap();
-    fs::write(folder.path().join("model.encoder"), include_bytes!("../../fixtures/encoder-v1.safetensors")).unwrap();
+    fs::write(
+        folder.path().join("model.sneq"),
+        include_bytes!("../../fixtures/encoder-v1.sneq"),
+    )
+    .unwrap();
+    fs::write(
+        folder.path().join("model.encoder"),
+        include_bytes!("../../fixtures/encoder-v1.safetensors"),
+    )
+    .unwrap();
     write_additions(folder.path());
     assert_adds_to_communities(folder.path());
 }
@@ -58,7 +98,10 @@ fn a_version_1_encoder_still_codes_new_nodes() {
 fn a_grown_model_grows_again_and_hides_its_new_edges() {
     let folder = trained("--with-edges");
     succeeds(folder.path(), &format!("{ADD} --edges new-edges.csv"));
-    succeeds(folder.path(), "add grown.sneq --encoder model.encoder --features new-tags.csv -o grown.sneq");
+    succeeds(
+        folder.path(),
+        "add grown.sneq --encoder model.encoder --features new-tags.csv -o grown.sneq",
+    );
     assert_eq!(parts(folder.path(), "grown.sneq").nodes(), 204);
     let all = succeeds(folder.path(), "recommend grown.sneq n2 -k 300 --format csv");
     assert!(all.contains(",far,") && !all.contains(",linked,"));
@@ -67,33 +110,81 @@ fn a_grown_model_grows_again_and_hides_its_new_edges() {
 #[test]
 fn new_items_are_placed_by_the_histories_of_their_users() {
     let folder = tempdir().unwrap();
-    let rating = |index: u64| format!("u{},n{}\n", index % 80, planted::scrambled(index) % 25 * 4 + index % 4);
-    fs::write(folder.path().join("ratings.csv"), format!("user,item\n{}", (0..800).map(rating).collect::<String>())).unwrap();
-    fs::write(folder.path().join("new.csv"), "user,item\nann,n3\nann,n7\nann,n11\nann,fresh\n").unwrap();
+    let rating = |index: u64| {
+        format!(
+            "u{},n{}\n",
+            index % 80,
+            planted::scrambled(index) % 25 * 4 + index % 4
+        )
+    };
+    fs::write(
+        folder.path().join("ratings.csv"),
+        format!("user,item\n{}", (0..800).map(rating).collect::<String>()),
+    )
+    .unwrap();
+    fs::write(
+        folder.path().join("new.csv"),
+        "user,item\nann,n3\nann,n7\nann,n11\nann,fresh\n",
+    )
+    .unwrap();
     for flags in ["", "--items-only"] {
-        succeeds(folder.path(), &format!("train ratings.csv --bipartite {flags} -o model.sneq --save-encoder model.encoder"));
+        succeeds(
+            folder.path(),
+            &format!(
+                "train ratings.csv --bipartite {flags} -o model.sneq --save-encoder model.encoder"
+            ),
+        );
         succeeds(folder.path(), &format!("{ADD} --edges new.csv"));
-        assert_eq!(parts(folder.path(), "grown.sneq").nodes(), parts(folder.path(), "model.sneq").nodes() + 1);
-        assert_eq!(planted::communities(&succeeds(folder.path(), "recommend grown.sneq --like fresh --format csv")), [3; 10]);
+        assert_eq!(
+            parts(folder.path(), "grown.sneq").nodes(),
+            parts(folder.path(), "model.sneq").nodes() + 1
+        );
+        assert_eq!(
+            planted::communities(&succeeds(
+                folder.path(),
+                "recommend grown.sneq --like fresh --format csv"
+            )),
+            [3; 10]
+        );
     }
 }
 
 #[test]
 fn foreign_and_damaged_encoders_and_blank_nodes_are_refused() {
     let folder = trained("--steps 3");
-    let add = |encoder: &str| refuses(folder.path(), &format!("add model.sneq --encoder {encoder} --edges new-edges.csv -o grown.sneq"));
-    succeeds(folder.path(), "train edges.csv --features tags.csv --steps 3 --seed 1 -o other.sneq --save-encoder other.encoder");
+    let add = |encoder: &str| {
+        refuses(
+            folder.path(),
+            &format!("add model.sneq --encoder {encoder} --edges new-edges.csv -o grown.sneq"),
+        )
+    };
+    succeeds(
+        folder.path(),
+        "train edges.csv --features tags.csv --steps 3 --seed 1 -o other.sneq --save-encoder other.encoder",
+    );
     assert!(add("other.encoder").contains("another model"));
 
     let good = fs::read(folder.path().join("model.encoder")).unwrap();
-    let version = good.windows(11).position(|text| text == br#"version\":1"#).unwrap() + 10;
-    for (place, byte, cause) in [(good.len() - 1, !good[good.len() - 1], "damaged"), (0, !good[0], "damaged"), (version, b'2', "version 2")] {
+    let version = good
+        .windows(11)
+        .position(|text| text == br#"version\":1"#)
+        .unwrap()
+        + 10;
+    for (place, byte, cause) in [
+        (good.len() - 1, !good[good.len() - 1], "damaged"),
+        (0, !good[0], "damaged"),
+        (version, b'2', "version 2"),
+    ] {
         let mut bad = good.clone();
         bad[place] = byte;
         fs::write(folder.path().join("bad.encoder"), bad).unwrap();
         assert!(add("bad.encoder").contains(cause), "{cause}");
     }
-    fs::write(folder.path().join("new-edges.csv"), "source,target\nn1,x\ny,z\n").unwrap();
+    fs::write(
+        folder.path().join("new-edges.csv"),
+        "source,target\nn1,x\ny,z\n",
+    )
+    .unwrap();
     assert!(add("model.encoder").contains("`y`, `z`"));
     assert!(!folder.path().join("grown.sneq").exists());
 }

@@ -1,11 +1,11 @@
 //! End-to-end tests of the built binary, in one executable so that they link once.
+mod adding;
+mod demo;
 #[cfg(unix)]
 mod device;
 mod export;
-mod demo;
 mod manual;
 mod plan;
-mod retrieval;
-mod adding;
 mod quality;
+mod retrieval;
 mod training;

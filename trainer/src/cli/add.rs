@@ -50,7 +50,13 @@ pub(super) fn run(args: Args) -> Result<()> {
         bipartite: encoder.about.bipartite,
         knows: &|name| directory.knows(name),
     };
-    let extended = encoder::extend(&model, &encoder, &args.additions.read(&trained)?)?;
+    let additions = args.additions.read(&trained)?;
+    if directory.has_display_names() && additions.display_names.is_none() {
+        eprintln!(
+            "warning: the new nodes get no display names; --name-column takes them from --features"
+        );
+    }
+    let extended = encoder::extend(&model, &encoder, &additions)?;
     let bytes = extended.model.to_bytes()?;
     files::replace(&args.output, &bytes)?;
     if extended.users_left_out > 0 {

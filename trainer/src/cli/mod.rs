@@ -11,9 +11,9 @@ mod add;
 mod board;
 mod classify;
 mod cluster;
-mod device;
 #[cfg(feature = "train")]
 mod demo;
+mod device;
 #[cfg(feature = "train")]
 mod eval;
 mod export;

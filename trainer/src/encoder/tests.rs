@@ -13,21 +13,43 @@ use crate::random::Seed;
 /// The part of `dataset` on the ascending `nodes`, with no labels.
 fn part(dataset: &Dataset, nodes: &[u32], has_edges: bool) -> Dataset {
     let given = dataset.attributes.as_ref().unwrap();
-    let (mut adjacency, mut matrix) = (Csr::with_width(nodes.len()), Csr::with_width(given.matrix.width()));
+    let (mut adjacency, mut matrix) = (
+        Csr::with_width(nodes.len()),
+        Csr::with_width(given.matrix.width()),
+    );
     for &node in nodes {
         let edges = dataset.adjacency.row(node as usize).filter(|_| has_edges);
-        adjacency.push_row(edges.filter_map(|(other, weight)| Some((nodes.binary_search(&other).ok()? as u32, weight))));
+        adjacency.push_row(edges.filter_map(|(other, weight)| {
+            Some((nodes.binary_search(&other).ok()? as u32, weight))
+        }));
         matrix.push_row(given.matrix.row(node as usize));
     }
-    let names = nodes.iter().map(|&node| dataset.names[node as usize].clone()).collect();
-    let attributes = Some(Attributes { matrix, columns: given.columns.clone() });
-    Dataset { names, adjacency, attributes, labels: None, display_names: None, users: None }
+    let names = nodes
+        .iter()
+        .map(|&node| dataset.names[node as usize].clone())
+        .collect();
+    let attributes = Some(Attributes {
+        matrix,
+        columns: given.columns.clone(),
+    });
+    Dataset {
+        names,
+        adjacency,
+        attributes,
+        labels: None,
+        display_names: None,
+        users: None,
+    }
 }
 
 #[test]
 fn the_links_of_a_hidden_tenth_of_cora_ml_are_found_from_attributes() -> anyhow::Result<()> {
-    let Some(path) = crate::input::tests::real_data("graphs/cora_ml.npz") else { return Ok(()) };
-    let dataset = crate::GraphFiles::new(path).read()?.0;
+    let Some(folder) = crate::real_data::folder() else {
+        return Ok(());
+    };
+    let dataset = crate::GraphFiles::new(folder.join("graphs/cora_ml.npz"))
+        .read()?
+        .0;
     let (random, count) = (&mut Seed(0).generator(), dataset.node_count() as u32);
     let mut old: Vec<u32> = (0..count).collect();
     old.shuffle(random);
@@ -38,18 +60,37 @@ fn the_links_of_a_hidden_tenth_of_cora_ml_are_found_from_attributes() -> anyhow:
     let (seen, settings) = (part(&dataset, &old, true), Settings::default());
     let trained = crate::train::on_every_edge(&seen, &settings)?;
     let encoder = Encoder::from_bytes(&Encoder::fit(&seen, &settings, &trained).to_bytes()?)?;
-    let file = extend(&Model::open(&trained.model.to_bytes()?)?, &encoder, &part(&dataset, &new, false))?.model.to_bytes()?;
+    let file = extend(
+        &Model::open(&trained.model.to_bytes()?)?,
+        &encoder,
+        &part(&dataset, &new, false),
+    )?
+    .model
+    .to_bytes()?;
 
     let model = Model::open(&file)?;
     let (directory, mut recommender) = (Directory::new(&model), Recommender::new(&model));
     let mut score = |pair: [u32; 2]| {
-        let [a, b] = pair.map(|node| directory.get(Side::Target, &dataset.names[node as usize]).unwrap());
-        [(a, b), (b, a)].map(|(a, b)| recommender.retriever().score(Query::Node(a), b).unwrap() as f64).iter().sum::<f64>()
+        let [a, b] = pair.map(|node| {
+            directory
+                .get(Side::Target, &dataset.names[node as usize])
+                .unwrap()
+        });
+        [(a, b), (b, a)]
+            .map(|(a, b)| recommender.retriever().score(Query::Node(a), b).unwrap() as f64)
+            .iter()
+            .sum::<f64>()
     };
     let (mut links, mut others) = (Vec::new(), Vec::new());
-    for (node, other, _) in dataset.adjacency.entries().filter(|entry| new.contains(&entry.0)) {
+    for (node, other, _) in dataset
+        .adjacency
+        .entries()
+        .filter(|entry| new.contains(&entry.0))
+    {
         let mut strangers = std::iter::repeat_with(|| random.random_range(0..count));
-        let stranger = strangers.find(|&stranger| stranger != node && !dataset.adjacency.contains(node, stranger)).unwrap();
+        let stranger = strangers
+            .find(|&stranger| stranger != node && !dataset.adjacency.contains(node, stranger))
+            .unwrap();
         links.push(score([node, other]));
         others.push(score([node, stranger]));
     }

@@ -7,12 +7,16 @@ use rand::seq::index;
 use sneq_formats::model::{ModelParts, Shape};
 
 use crate::dense::{Matrix, add_scaled, dot};
-use crate::knob;
 use crate::progress;
 use crate::random::{Generator, Seed};
 
 /// Codebooks are fitted on this many nodes for each word of a codebook; the rest are only encoded.
 const NODES_A_WORD: usize = 1024;
+const ROUNDS: usize = 32;
+/// The noise in the first round, as a share of the squared error.
+const FIRST_NOISE: f32 = 1.0;
+const FITTING_BEAM: usize = 8;
+const FINAL_BEAM: usize = 32;
 
 /// What the codes should stand for.
 #[derive(Clone)]
@@ -36,7 +40,7 @@ impl Targets {
     /// The cost of a code, from its vector's squared error and squared length, and its bias.
     #[inline(always)]
     fn cost(&self, node: usize, error: f32, decoded_square: f32, bias: f32) -> f32 {
-        error + *BIAS_WEIGHT * (bias - self.bias(node, decoded_square)).powi(2)
+        error + BIAS_WEIGHT * (bias - self.bias(node, decoded_square)).powi(2)
     }
 
     fn biases(&self, decoded: &Matrix) -> Matrix {
@@ -57,7 +61,7 @@ impl Targets {
 }
 
 /// An error in the bias reaches every score whole; one in the vector, only by its part along the way to the query.
-static BIAS_WEIGHT: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("lam", 10.0));
+const BIAS_WEIGHT: f32 = 10.0;
 
 /// M × K words, each with a bias.
 #[derive(Clone)]
@@ -76,7 +80,6 @@ pub(crate) struct Quantised {
 
 /// Residual k-means, then beam search and least squares by turns, under fading noise.
 pub(crate) fn quantise(targets: &Targets, shape: Shape, seed: Seed) -> Quantised {
-    let rounds = knob("rounds", 16.0) as usize;
     let random = &mut seed.generator();
     let nodes = targets.vectors.height();
     let sample = index::sample(
@@ -85,20 +88,19 @@ pub(crate) fn quantise(targets: &Targets, shape: Shape, seed: Seed) -> Quantised
         nodes.min(NODES_A_WORD * shape.words()).min(1 << 16),
     );
     let sample = targets.select(&sample.iter().map(|node| node as u32).collect::<Vec<_>>());
-    let bar = progress::bar("codebooks", rounds);
+    let bar = progress::bar("codebooks", ROUNDS);
     let mut fitted = Quantised::by_residuals(&sample, shape, random);
-    for round in 0..rounds {
-        let heat = (1.0 - round as f32 / (0.7 * rounds as f32)).max(0.0);
-        let deviation = (knob("heat", 0.5) * heat * fitted.mean_error(&sample.vectors)
-            / shape.dims() as f32)
-            .sqrt();
+    for round in 0..ROUNDS {
+        let heat = (1.0 - round as f32 / (0.7 * ROUNDS as f32)).max(0.0);
+        let deviation =
+            (FIRST_NOISE * heat * fitted.mean_error(&sample.vectors) / shape.dims() as f32).sqrt();
         let mut vectors = Matrix::random(sample.vectors.height(), shape.dims(), deviation, random);
         add_scaled(vectors.values_mut(), 1.0, sample.vectors.values());
         let shaken = Targets {
             vectors,
             ..sample.clone()
         };
-        fitted.codes = beam::encode(&fitted.books, &shaken, knob("bw", 8.0) as usize);
+        fitted.codes = beam::encode(&fitted.books, &shaken, FITTING_BEAM);
         fitted.refit(&sample);
         bar.inc(1);
     }
@@ -154,9 +156,8 @@ impl Codebooks {
         const NODES_A_TICK: usize = 8192;
         let nodes: Vec<u32> = (0..targets.vectors.height() as u32).collect();
         let bar = progress::bar("codes", nodes.len().div_ceil(NODES_A_TICK));
-        let width = knob("fbw", 32.0) as usize;
         bar.wrap_iter(nodes.chunks(NODES_A_TICK))
-            .flat_map(|nodes| beam::encode(self, &targets.select(nodes), width))
+            .flat_map(|nodes| beam::encode(self, &targets.select(nodes), FINAL_BEAM))
             .collect()
     }
 

@@ -26,11 +26,7 @@ impl Scaling {
                 let (shift, count, weight) = if stored > described / 2.0 {
                     (values.clone().sum::<f64>() / described, described, 1.0)
                 } else {
-                    (
-                        0.0,
-                        stored,
-                        ((described / stored).ln() / 4.0).powf(crate::knob("idf", 0.5).into()),
-                    )
+                    (0.0, stored, ((described / stored).ln() / 4.0).sqrt())
                 };
                 let squares = values.map(|value| (value - shift).powi(2)).sum::<f64>()
                     + (count - stored) * shift * shift;

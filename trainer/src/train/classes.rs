@@ -29,7 +29,7 @@ impl Classifier {
         });
         let mut weights = nearest_mean(&inputs, labels);
         let mut velocity = Matrix::zeros(weights.height(), dims + 1);
-        let decay = crate::knob("pen", PENALTY) / labelled.len().max(1) as f32;
+        let decay = PENALTY / labelled.len().max(1) as f32;
         let random = &mut seed.generator();
         for step in 0..STEPS {
             let batch: Vec<u32> = labelled.choose_multiple(random, BATCH).copied().collect();

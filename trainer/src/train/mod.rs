@@ -10,6 +10,8 @@ mod paper;
 mod prefetch;
 mod semantic;
 mod settings;
+#[cfg(test)]
+mod tests;
 pub(crate) mod tuned;
 mod validation;
 

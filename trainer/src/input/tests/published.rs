@@ -1,23 +1,11 @@
 //! Files as their authors published them, from the folder named by `SNEQ_DATA`.
 
-use std::io::Write;
-use std::path::Path;
-
 use super::{attributes_of, graph, points};
 
 /// Runs `test` with a way to get each file's bytes, or says that it is skipped.
 fn with_data(test: impl FnOnce(&dyn Fn(&str) -> Vec<u8>)) {
-    match std::env::var_os("SNEQ_DATA") {
-        Some(folder) => {
-            let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("..")
-                .join(folder);
-            test(&|name| std::fs::read(folder.join(name)).expect(name));
-        }
-        // The test harness would swallow `eprintln!`.
-        None => std::io::stderr()
-            .write_all(b"skipped: set SNEQ_DATA to read published files\n")
-            .unwrap(),
+    if let Some(folder) = crate::real_data::folder() {
+        test(&|name| std::fs::read(folder.join(name)).expect(name));
     }
 }
 

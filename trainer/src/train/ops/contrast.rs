@@ -4,24 +4,31 @@ use candle_core::{D, Result, Tensor};
 use rayon::prelude::*;
 
 use super::attach::Output;
-use super::{EXCLUDED, Form, SparseMap, row_sums, with_values};
+use super::{Form, SparseMap, with_values};
 use crate::dense::{Matrix, add_scaled, dot, multiply_add, softmax, vectorised};
 
+/// The logit of an anchor that meets itself among its rivals.
+const EXCLUDED: f32 = -1e4;
 /// The anchors whose logits are held at once, so that they stay in the cache.
 const TILE: usize = 32;
 
 /// One group of a batch. Every group has as many anchors as any other, and as many rivals.
 pub(crate) struct Group {
     pub anchors: Vec<u32>,
-    /// For each anchor, its partner and what to add to their logit.
-    pub partners: Vec<(u32, f32)>,
+    pub partners: Vec<u32>,
     /// How much each anchor counts.
     pub weights: Vec<f32>,
-    /// Each rival, and what to add to its logits.
-    pub rivals: Vec<(u32, f32)>,
+    pub rivals: Vec<u32>,
 }
 
-/// The weighted cross-entropy of a batch, with logits of `sharpness` times a product, plus an offset.
+type Role = fn(&Group) -> &[u32];
+const ROLES: [Role; 3] = [
+    |group| &group.anchors,
+    |group| &group.partners,
+    |group| &group.rivals,
+];
+
+/// The weighted cross-entropy of a batch, with logits of `sharpness` times a product.
 pub(crate) struct Contrast {
     groups: Vec<Group>,
     sharpness: f32,
@@ -31,31 +38,9 @@ pub(crate) struct Contrast {
 
 impl Contrast {
     pub fn new(groups: Vec<Group>, sharpness: f32, nodes: usize, form: Form) -> Self {
-        let picks = (form == Form::Plain).then(|| {
-            [
-                SparseMap::selection(
-                    groups.iter().flat_map(|group| &group.anchors).copied(),
-                    nodes,
-                    form,
-                ),
-                SparseMap::selection(
-                    groups
-                        .iter()
-                        .flat_map(|group| &group.partners)
-                        .map(|partner| partner.0),
-                    nodes,
-                    form,
-                ),
-                SparseMap::selection(
-                    groups
-                        .iter()
-                        .flat_map(|group| &group.rivals)
-                        .map(|rival| rival.0),
-                    nodes,
-                    form,
-                ),
-            ]
-        });
+        let pick =
+            |role: Role| SparseMap::selection(groups.iter().flat_map(role).copied(), nodes, form);
+        let picks = (form == Form::Plain).then(|| ROLES.map(pick));
         Contrast {
             groups,
             sharpness,
@@ -76,28 +61,16 @@ impl Contrast {
             .each_ref()
             .map(|pick| pick.apply(vectors)?.reshape((count, (), dims)));
         let anchors = (anchors? * f64::from(self.sharpness))?;
-        let groups = || self.groups.iter();
-        let by_anchor = |values: Vec<f32>| Tensor::from_vec(values, (count, (), 1), device);
-        let offsets = by_anchor(
-            groups()
-                .flat_map(|group| &group.partners)
-                .map(|partner| partner.1)
-                .collect(),
-        )?;
-        let weights = by_anchor(groups().flat_map(|group| &group.weights).copied().collect())?;
-        let own = (row_sums(&(&anchors * partners?)?)? + offsets)?;
-
-        let anchor_nodes =
-            Tensor::from_iter(groups().flat_map(|group| &group.anchors).copied(), device)?;
-        let (rival_nodes, offsets): (Vec<u32>, Vec<f32>) =
-            groups().flat_map(|group| &group.rivals).copied().unzip();
-        let by_rival = (count, 1, ());
-        let is_itself = anchor_nodes
+        let own = row_sums(&(&anchors * partners?)?)?;
+        let nodes =
+            |role: Role| Tensor::from_iter(self.groups.iter().flat_map(role).copied(), device);
+        let is_itself = nodes(ROLES[0])?
             .reshape((count, (), 1))?
-            .broadcast_eq(&Tensor::from_vec(rival_nodes, by_rival, device)?)?;
-        let offsets = (is_itself.to_dtype(vectors.dtype())? * f64::from(EXCLUDED))?
-            .broadcast_add(&Tensor::from_vec(offsets, by_rival, device)?)?;
-        let logits = (anchors.matmul(&rivals?.t()?)? + offsets)?;
+            .broadcast_eq(&nodes(ROLES[2])?.reshape((count, 1, ()))?)?;
+        let logits = (anchors.matmul(&rivals?.t()?)?
+            + (is_itself.to_dtype(vectors.dtype())? * f64::from(EXCLUDED))?)?;
+        let weights = self.groups.iter().flat_map(|group| &group.weights);
+        let weights = Tensor::from_iter(weights.copied(), device)?.reshape((count, (), 1))?;
 
         let peaks = logits
             .detach()
@@ -121,17 +94,8 @@ impl Contrast {
                     .collect();
                 for (group, slopes) in groups.iter().zip(slopes) {
                     loss += slopes.loss;
-                    let others = group
-                        .partners
-                        .iter()
-                        .chain(&group.rivals)
-                        .map(|other| &other.0);
-                    for (&node, slope) in group
-                        .anchors
-                        .iter()
-                        .chain(others)
-                        .zip(slopes.by_role.iter().flat_map(Matrix::rows))
-                    {
+                    let nodes = ROLES.iter().flat_map(|role| role(group));
+                    for (&node, slope) in nodes.zip(slopes.by_role.iter().flat_map(Matrix::rows)) {
                         add_scaled(gradient.row_mut(node as usize), 1.0, slope);
                     }
                 }
@@ -149,6 +113,15 @@ impl Contrast {
     }
 }
 
+/// Sums along the last axis by a product, since CUDA's reduction takes a block of threads for each row.
+fn row_sums(rows: &Tensor) -> Result<Tensor> {
+    let (count, height, width) = rows.dims3()?;
+    let ones = Tensor::ones((width, 1), rows.dtype(), rows.device())?.contiguous()?;
+    rows.reshape(((), width))?
+        .matmul(&ones)?
+        .reshape((count, height, 1))
+}
+
 struct Slopes {
     loss: f32,
     /// The gradients of the anchors, the partners and the rivals.
@@ -157,10 +130,8 @@ struct Slopes {
 
 impl Group {
     fn slopes(&self, vectors: &[f32], dims: usize, sharpness: f32) -> Slopes {
-        let (rival_nodes, offsets): (Vec<u32>, Vec<f32>) = self.rivals.iter().copied().unzip();
-        let partner_nodes: Vec<u32> = self.partners.iter().map(|partner| partner.0).collect();
-        let [mut anchors, partners, rivals] = [&self.anchors, &partner_nodes, &rival_nodes]
-            .map(|nodes| Matrix::gather(vectors, dims, nodes));
+        let [mut anchors, partners, rivals] =
+            ROLES.map(|role| Matrix::gather(vectors, dims, role(self)));
         anchors
             .values_mut()
             .iter_mut()
@@ -175,8 +146,7 @@ impl Group {
         for start in (0..anchors.height()).step_by(TILE) {
             let tile = start..anchors.height().min(start + TILE);
             let values = tile.start * dims..tile.end * dims;
-            tile.clone()
-                .for_each(|_| buffer.extend_from_slice(&offsets));
+            buffer.resize(tile.len() * rivals.height(), 0.0);
             let mut shares = Matrix::new(buffer, rivals.height());
             multiply_add(
                 shares.values_mut(),
@@ -194,10 +164,10 @@ impl Group {
                             shares.row_mut(index - start),
                         );
                         let node = self.anchors[index];
-                        for (logit, &rival) in logits.iter_mut().zip(&rival_nodes) {
+                        for (logit, &rival) in logits.iter_mut().zip(&self.rivals) {
                             *logit = if rival == node { EXCLUDED } else { *logit };
                         }
-                        let own = dot(anchor, partners.row(index)) + self.partners[index].1;
+                        let own = dot(anchor, partners.row(index));
                         let surprise = softmax(logits, own) - own;
                         let pull = (-surprise).exp() - 1.0;
                         loss += weight * surprise;

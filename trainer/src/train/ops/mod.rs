@@ -22,9 +22,6 @@ pub(crate) use sparse_map::SparseMap;
 
 use crate::dense::Matrix;
 
-/// The logit of a node that meets itself among its rivals.
-const EXCLUDED: f32 = -1e4;
-
 /// Which of the two forms the ops take.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Form {
@@ -77,13 +74,4 @@ fn with_values<R>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> R) -> Result<R> 
         )),
         _ => candle_core::bail!("a fused op needs f32 values on the CPU"),
     }
-}
-
-/// Sums along the last axis by a product, since CUDA's reduction takes a block of threads for each row.
-fn row_sums(rows: &Tensor) -> Result<Tensor> {
-    let mut shape = rows.dims().to_vec();
-    let width = shape.pop().unwrap_or(1);
-    shape.push(1);
-    let ones = Tensor::ones((width, 1), rows.dtype(), rows.device())?.contiguous()?;
-    rows.reshape(((), width))?.matmul(&ones)?.reshape(shape)
 }

@@ -114,24 +114,19 @@ fn contrast_losses_agree() {
         assert_twins(&mut random, |form, input| {
             let random = &mut Seed(0).at(case).generator();
             let (anchors, rivals) = (random.random_range(1..80), random.random_range(20..50));
-            let mut nodes = |count: usize| -> Vec<(u32, f32)> {
+            let mut nodes = |count| {
                 (0..count)
-                    .map(|_| {
-                        (
-                            random.random_range(0..NODES as u32),
-                            random.random_range(0.1..2.0),
-                        )
-                    })
-                    .collect()
+                    .map(|_| random.random_range(0..NODES as u32))
+                    .collect::<Vec<_>>()
             };
-            let group = |_| {
-                let (anchors, weights): (Vec<_>, _) = nodes(anchors).into_iter().unzip();
-                Group {
-                    partners: nodes(anchors.len()),
-                    rivals: nodes(rivals),
-                    anchors,
-                    weights,
-                }
+            let group = |_| Group {
+                anchors: nodes(anchors),
+                partners: nodes(anchors),
+                weights: nodes(anchors)
+                    .iter()
+                    .map(|&draw| draw as f32 / 40.0)
+                    .collect(),
+                rivals: nodes(rivals),
             };
             Contrast::new((0..3).map(group).collect(), 4.0, NODES, form).loss(input)
         });

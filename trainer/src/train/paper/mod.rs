@@ -16,17 +16,17 @@ use super::ops::{Engine, Form, Parameter, SparseMap, download};
 use super::semantic::{LabelBatch, LabelSampler, root};
 use super::{Checkpoint, Embedding, Job, Learned, finite, prefetch, validation};
 use crate::dense::{Matrix, dot};
+use crate::progress;
 use crate::quantise::{Codebooks, Quantised};
 use crate::random::{Generator, Seed};
 use crate::sparse::Csr;
-use crate::{knob, progress};
 
 const STEPS: usize = 5000;
 const BATCH: usize = 100;
 const LABELLED_A_STEP: usize = 32;
 const RATE: f32 = 0.001;
 /// M_c of Eq. 4.
-const SEMANTIC_MARGIN: f32 = 8.0;
+const SEMANTIC_MARGIN: f64 = 8.0;
 const CHECKPOINTS: usize = 10;
 
 pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned> {
@@ -85,10 +85,8 @@ pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned>
         },
         codes,
     };
-    if knob("refit", 1.0) > 0.0 {
-        // Training fitted the words to soft shares. With the hard codes known, Eq. 5 itself can be solved.
-        quantised.refit_words(&vectors, &vec![1.0; vectors.height()], 4);
-    }
+    // Training fitted the words to soft shares. With the hard codes known, Eq. 5 itself can be solved.
+    quantised.refit_words(&vectors, &vec![1.0; vectors.height()], 4);
     Ok(Learned {
         floats: by_distance(vectors),
         quantised,
@@ -192,10 +190,7 @@ impl Model {
             .map(|layer| Parameter::new(layer, engine));
         let [a, b, c, d, e] = layers;
         Ok(Model {
-            first: Parameter::new(
-                Matrix::random(inputs, network::HIDDEN, knob("init", 0.1), random),
-                engine,
-            )?,
+            first: Parameter::new(Matrix::random(inputs, network::HIDDEN, 0.1, random), engine)?,
             layers: [a?, b?, c?, d?, e?],
             words: Parameter::new(
                 Matrix::random(shape.total_words(), shape.dims(), 0.01, random),
@@ -215,8 +210,7 @@ impl Model {
         let role = |index: usize| embeddings.narrow(0, index * BATCH, BATCH);
         let anchors = role(0)?;
         let distance = |index: usize| root(&(&anchors - role(index)?)?.sqr()?.sum(1)?);
-        let margins = (Tensor::from_slice(&batch.margins, BATCH, embeddings.device())?
-            * f64::from(knob("ms", 1.0)))?;
+        let margins = Tensor::from_slice(&batch.margins, BATCH, embeddings.device())?;
         let adaptive = ((distance(1)? - distance(2)?)? + margins)?
             .relu()?
             .mean_all()?;
@@ -225,14 +219,13 @@ impl Model {
             .assign(&anchors)?
             .reshape(anchors.shape())?
             .matmul(self.words.tensor())?;
-        let quantisation = ((&anchors - decoded)?.sqr()?.mean_all()? * f64::from(knob("qs", 1.0)))?;
+        let quantisation = (&anchors - decoded)?.sqr()?.mean_all()?;
 
         let (alpha, beta) = schedule(progress);
         let mut loss = (adaptive + (quantisation * beta)?)?;
         if let Some(labelled) = &batch.labelled {
             let vectors = embeddings.narrow(0, 3 * BATCH, labelled.nodes.len())?;
-            loss =
-                (loss + (labelled.loss(&vectors, knob("mc", SEMANTIC_MARGIN).into())? * alpha)?)?;
+            loss = (loss + (labelled.loss(&vectors, SEMANTIC_MARGIN)? * alpha)?)?;
         }
         let gradients = loss.backward()?;
         self.first

@@ -36,7 +36,7 @@ impl<T> Network<T> {
 pub(super) fn first_layers(dims: usize, words: usize, random: &mut Generator) -> [Matrix; 5] {
     let mut attention = Matrix::random(words, words, 0.1, random);
     // Attention starts by favouring a block's largest value.
-    attention.update_rows(|word, row| row[word] += crate::knob("att", 4.0));
+    attention.update_rows(|word, row| row[word] += 4.0);
     let output = Matrix::random(HIDDEN, dims, (HIDDEN as f32).sqrt().recip(), random);
     [
         Matrix::zeros(1, HIDDEN),

@@ -1,11 +1,9 @@
 //! What one step of the tuned recipe trains on.
 
 use rand::Rng;
-use rand::seq::{IndexedRandom, index};
+use rand::seq::index;
 
-use super::prior::Prior;
 use crate::graph::{self, Pair};
-use crate::knob;
 use crate::random::Generator;
 use crate::sparse::Csr;
 use crate::train::Job;
@@ -13,10 +11,15 @@ use crate::train::ops::{Averaging, Contrast, Form, Group, Neighbourhoods, Shares
 use crate::train::semantic::{LabelBatch, LabelSampler};
 use crate::train::settings::Part;
 
+/// A step hides one edge in so many, and learns to find those. Its cost is then linear in the graph's size,
+/// and the number of steps hardly grows with it.
+const EDGES_FOR_EACH_HIDDEN: usize = 10;
 const ANCHORS_A_GROUP: usize = 256;
+const RIVALS_A_GROUP: usize = 256;
 const LABELLED_A_STEP: usize = 128;
+const DROPOUT: f32 = 0.7;
 
-/// What the encoder sees of the graph and the attributes.
+/// What the network sees of the graph and the attributes.
 pub(super) struct View {
     pub attributes: Option<SparseMap>,
     pub averaging: Option<Averaging>,
@@ -32,30 +35,33 @@ pub(super) struct Batch {
 
 pub(super) struct Sampler<'a> {
     job: &'a Job<'a>,
-    graph: &'a Csr,
+    nodes: usize,
     attributes: Option<&'a Csr>,
     edges: Vec<(Pair, f32)>,
     neighbourhoods: Neighbourhoods<'a>,
     labels: Option<LabelSampler<'a>>,
-    pub priors: Vec<f32>,
     form: Form,
+}
+
+/// The factor from a cosine to a logit. The more nodes a neighbour must stand out from, the larger.
+pub(super) fn sharpness(nodes: usize) -> f32 {
+    (nodes as f32).ln().max(6.0) + 2.0
 }
 
 impl<'a> Sampler<'a> {
     pub fn new(job: &'a Job<'a>, graph: &'a Csr, attributes: Option<&'a Csr>, form: Form) -> Self {
+        let labels = job
+            .dataset
+            .labels
+            .as_ref()
+            .filter(|_| job.settings.has(Part::Labels));
         Sampler {
             job,
-            graph,
+            nodes: graph.height(),
             attributes,
             edges: graph::edges(graph).collect(),
             neighbourhoods: Neighbourhoods::new(graph, form),
-            labels: job
-                .dataset
-                .labels
-                .as_ref()
-                .filter(|_| job.settings.has(Part::Labels))
-                .and_then(LabelSampler::new),
-            priors: Prior::by_degree(job).of_degrees(graph),
+            labels: labels.and_then(LabelSampler::new),
             form,
         }
     }
@@ -66,113 +72,79 @@ impl<'a> Sampler<'a> {
     }
 
     fn view(&self, hidden: &[(Pair, f32)], attributes: Option<Csr>) -> View {
-        let lp = knob("loop", 1.0);
-        let symmetric = |_, degree: f32| {
-            let share = (lp + degree).sqrt().recip();
+        let with_loop = |_, degree: f32| {
+            let share = (1.0 + degree).sqrt().recip();
             Shares {
-                own: lp * share * share,
+                own: share * share,
                 into: share,
                 from: share,
             }
         };
         let histories = |users: usize| {
-            self.neighbourhoods
-                .averaging(hidden, |node, degree| match node < users {
-                    true => Shares {
-                        own: 0.0,
-                        into: if degree > 0.0 { degree.recip() } else { 0.0 },
-                        from: 0.0,
-                    },
-                    false => Shares {
-                        own: 1.0,
-                        into: 0.0,
-                        from: 1.0,
-                    },
-                })
+            self.neighbourhoods.averaging(hidden, |node, degree| {
+                let (is_user, is_item) = (node < users && degree > 0.0, f32::from(node >= users));
+                Shares {
+                    own: is_item,
+                    into: if is_user { degree.recip() } else { 0.0 },
+                    from: is_item,
+                }
+            })
         };
+        let averages = self.job.settings.has(Part::Averaging);
         View {
             attributes: attributes.map(|matrix| SparseMap::new(matrix, self.form)),
-            averaging: self
-                .job
-                .settings
-                .has(Part::Averaging)
-                .then(|| self.neighbourhoods.averaging(hidden, symmetric)),
+            averaging: averages.then(|| self.neighbourhoods.averaging(hidden, with_loop)),
             histories: self.job.dataset.users.map(histories),
         }
     }
 
     pub fn draw(&self, random: &mut Generator) -> Batch {
-        let count = (self.edges.len() as f32 * knob("share", 0.1)).ceil() as usize;
-        let edges: Vec<(Pair, f32)> = index::sample(random, self.edges.len(), count)
-            .iter()
-            .map(|edge| self.edges[edge])
-            .collect();
-        let dropout = knob("drop", 0.7);
-        let attributes = self.attributes.map(|matrix| {
-            matrix.filter_map(|_, _, value| {
-                (random.random::<f32>() >= dropout).then_some(value / (1.0 - dropout))
-            })
-        });
-        let hidden = if self.job.settings.has(Part::Masking) {
-            &edges[..]
-        } else {
-            &[]
-        };
+        let picks = index::sample(
+            random,
+            self.edges.len(),
+            self.edges.len().div_ceil(EDGES_FOR_EACH_HIDDEN),
+        );
+        let edges: Vec<_> = picks.iter().map(|edge| self.edges[edge]).collect();
+        let survivor =
+            |_, _, value| (random.random::<f32>() >= DROPOUT).then_some(value / (1.0 - DROPOUT));
+        let attributes = self.attributes.map(|matrix| matrix.filter_map(survivor));
         let labelled = self.labels.as_ref().map(|labels| {
             let batch = labels.draw(LABELLED_A_STEP, random);
-            let pick =
-                SparseMap::selection(batch.nodes.iter().copied(), self.graph.height(), self.form);
+            let pick = SparseMap::selection(batch.nodes.iter().copied(), self.nodes, self.form);
             (batch, pick)
         });
+        let is_masked = self.job.settings.has(Part::Masking);
         Batch {
-            view: self.view(hidden, attributes),
+            view: self.view(if is_masked { &edges } else { &[] }, attributes),
             contrast: self.contrast(&edges, random),
             labelled,
         }
     }
 
     fn contrast(&self, edges: &[(Pair, f32)], random: &mut Generator) -> Contrast {
-        let first_candidate = self.job.dataset.users.unwrap_or(0) as u32;
+        let candidates = self.job.dataset.users.unwrap_or(0) as u32..self.nodes as u32;
         let directed = edges
             .iter()
             .flat_map(|&([a, b], weight)| [(a, b, weight), (b, a, weight)]);
-        let mut pairs: Vec<(u32, u32, f32)> =
-            directed.filter(|pair| pair.1 >= first_candidate).collect();
-        let p2 = knob("p2", 0.0);
-        for pair in &mut pairs {
-            if random.random::<f32>() < p2 {
-                let next = *self.graph.columns(pair.1 as usize).choose(random).unwrap();
-                if next != pair.0 {
-                    pair.1 = next;
-                }
-            }
-        }
+        let mut pairs: Vec<_> = directed
+            .filter(|pair| candidates.contains(&pair.1))
+            .collect();
         let groups = pairs.len().div_ceil(ANCHORS_A_GROUP);
         let size = pairs.len() / groups;
         pairs.truncate(groups * size);
-        let aw = knob("aw", 0.0);
-        pairs.iter_mut().for_each(|pair| {
-            pair.2 *= (self.graph.columns(pair.0 as usize).len() as f32).powf(-aw)
-        });
         let total: f32 = pairs.iter().map(|pair| pair.2).sum();
-        let sharpness = knob("sharp", 10.0);
-        let pt = knob("pt", 0.0);
-        let neg = knob("neg", 256.0) as usize;
-        let with_offset = |node: u32| (node, pt * self.priors[node as usize] * sharpness / 2.0);
         let group = |pairs: &[(u32, u32, f32)]| Group {
             anchors: pairs.iter().map(|pair| pair.0).collect(),
-            partners: pairs.iter().map(|pair| with_offset(pair.1)).collect(),
+            partners: pairs.iter().map(|pair| pair.1).collect(),
             weights: pairs.iter().map(|pair| pair.2 / total).collect(),
-            rivals: (0..neg)
-                .map(|_| {
-                    with_offset(random.random_range(first_candidate..self.graph.height() as u32))
-                })
+            rivals: (0..RIVALS_A_GROUP)
+                .map(|_| random.random_range(candidates.clone()))
                 .collect(),
         };
         Contrast::new(
             pairs.chunks(size).map(group).collect(),
-            sharpness,
-            self.graph.height(),
+            sharpness(self.nodes),
+            self.nodes,
             self.form,
         )
     }

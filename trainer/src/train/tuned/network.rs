@@ -4,18 +4,30 @@ use std::ops::Range;
 
 use anyhow::Result;
 use candle_core::Tensor;
+use indicatif::ProgressBar;
 
 use super::batch::{Batch, Sampler, View};
+use super::prior::Prior;
 use crate::dense::{Matrix, add_scaled, normalise};
 use crate::random::Seed;
 use crate::sparse::Csr;
 use crate::train::ops::{Engine, Parameter, download};
 use crate::train::validation::Validation;
 use crate::train::{Checkpoint, Embedding, Job, finite, prefetch};
-use crate::{graph, knob, progress};
+use crate::{graph, progress};
+
+const PROJECTION_RATE: f32 = 0.003;
+const FREE_RATE: f32 = 0.03;
+/// M_c of the paper's Eq. 4, for unit vectors, and the weight of that loss.
+const SEMANTIC_MARGIN: f64 = 1.5;
+const SEMANTIC_WEIGHT: f64 = 0.3;
+const SMOOTHING_ROUNDS: usize = 20;
 
 const STEPS_A_CHECK: usize = 10;
-const MOST_STEPS: usize = 400;
+/// Training stalls after so many steps in which validation gains less than so many points.
+const PATIENCE: usize = 50;
+const LEAST_GAIN: f32 = 0.1;
+const MOST_STEPS: usize = 300;
 /// For a graph too small to spare validation pairs.
 const UNVALIDATED_STEPS: usize = 60;
 
@@ -24,6 +36,7 @@ pub(super) struct Network<'a> {
     attributes: Option<&'a Csr>,
     /// A row for each attribute.
     projection: Option<Parameter>,
+    /// A row for each node.
     free: Option<Parameter>,
     engine: &'a Engine,
     seed: Seed,
@@ -38,38 +51,36 @@ impl<'a> Network<'a> {
         has_free: bool,
         dims: usize,
         engine: &'a Engine,
-        seed: Seed,
     ) -> Result<Self> {
+        let seed = Seed(job.settings.seed).of("network");
         let random = &mut seed.of("start").generator();
-        let projection = attributes.map(|matrix| {
-            Parameter::new(Matrix::random(matrix.width(), dims, 0.03, random), engine)
-        });
+        let projection =
+            attributes.map(|matrix| Matrix::random(matrix.width(), dims, 0.03, random));
         let free = has_free.then(|| {
-            Parameter::new(
-                smoothed(
-                    job.graph,
-                    Matrix::random(job.graph.height(), dims, 0.2, random),
-                ),
-                engine,
+            smoothed(
+                job.graph,
+                Matrix::random(job.graph.height(), dims, 0.2, random),
             )
         });
+        let [projection, free] = [projection, free]
+            .map(|start| start.map(|start| Parameter::new(start, engine)).transpose());
         Ok(Network {
             job,
             attributes,
-            projection: projection.transpose()?,
-            free: free.transpose()?,
+            projection: projection?,
+            free: free?,
             engine,
             seed,
             curve: Vec::new(),
         })
     }
 
-    /// Its best figure on the validation pairs, or zero if there are none.
-    pub fn best_validation(&self) -> f32 {
+    /// Its best figure on the validation pairs, if there are any.
+    pub fn best_validation(&self) -> Option<f32> {
         self.curve
             .iter()
             .filter_map(|point| point.validation)
-            .fold(0.0, f32::max)
+            .reduce(f32::max)
     }
 
     fn steps(&self) -> usize {
@@ -78,63 +89,46 @@ impl<'a> Network<'a> {
 
     /// Trains without the validation pairs until they stop gaining, and returns the vectors.
     pub fn warm_up(&mut self) -> Result<Matrix> {
-        let sampler = Sampler::new(self.job, self.job.graph, self.attributes, self.engine.form);
-        let (view, validation) = (sampler.whole_view(), Validation::new(self.job));
-        let fixed = self
-            .job
-            .settings
-            .steps
-            .map(|steps| steps - steps / 3)
-            .or(validation.is_none().then_some(UNVALIDATED_STEPS));
-        let (bar, most) = (
-            progress::bar("training", fixed.unwrap_or(0)),
-            fixed.unwrap_or(MOST_STEPS),
-        );
+        let job = self.job;
+        let sampler = Sampler::new(job, job.graph, self.attributes, self.engine.form);
+        let (view, validation) = (sampler.whole_view(), Validation::new(job));
+        let priors = Prior::by_degree(job).of_degrees(job.graph);
+        let asked = job.settings.steps.map(|steps| steps - steps / 3);
+        let fixed = asked.or(validation.is_none().then_some(UNVALIDATED_STEPS));
+        let bar = progress::bar("training", 0);
         let (mut best, mut best_step) = (f32::MIN, 0);
         loop {
-            let goal = fixed
-                .unwrap_or((best_step + (knob("pat", 30.0) as usize).max(best_step / 3)).min(most));
+            let goal = fixed.unwrap_or(MOST_STEPS.min(best_step + PATIENCE));
             bar.set_length(goal as u64);
             if self.steps() >= goal {
                 return self.vectors(&view);
             }
             let steps = self.steps()..goal.min(self.steps() + STEPS_A_CHECK);
             let mut losses = self.train(&sampler, steps.clone(), |_| 1.0, &bar)?;
-            let score = match &validation {
-                Some(validation) => Some(validation.score(&Embedding {
-                    vectors: self.vectors(&view)?,
-                    bias: sampler.priors.clone(),
-                })),
-                None => None,
+            let embedding = Embedding {
+                vectors: self.vectors(&view)?,
+                bias: priors.clone(),
             };
-            if knob("curve", 0.0) > 1.0 {
-                eprint!("{:.1} ", score.unwrap_or(0.0));
-            }
+            let score = validation
+                .as_ref()
+                .map(|validation| validation.score(&embedding));
             self.curve
                 .push(Checkpoint::after(steps.end, &mut losses, score)?);
-            if let Some(score) = score.filter(|&score| score > best + knob("gain", 0.1)) {
+            if let Some(score) = score.filter(|&score| score > best + LEAST_GAIN) {
                 (best, best_step) = (score, steps.end);
             }
         }
     }
 
-    /// Trains on `graph` at a falling rate, and returns the vectors.
+    /// Trains on `graph` for half as long again, at a falling rate, and returns the vectors.
     pub fn cool_down(&mut self, graph: &Csr) -> Result<Matrix> {
         let sampler = Sampler::new(self.job, graph, self.attributes, self.engine.form);
-        let steps = self.steps()
-            ..self
-                .job
-                .settings
-                .steps
-                .unwrap_or(self.steps() + self.steps() / 2);
+        let (first, asked) = (self.steps(), self.job.settings.steps);
+        let steps = first..asked.unwrap_or(first + first / 2);
         if !steps.is_empty() {
+            let bar = progress::bar("cooling", steps.len());
             let rate = |step: usize| (steps.end - step) as f32 / steps.len() as f32;
-            let mut losses = self.train(
-                &sampler,
-                steps.clone(),
-                rate,
-                &progress::bar("cooling", steps.len()),
-            )?;
+            let mut losses = self.train(&sampler, steps.clone(), rate, &bar)?;
             self.curve
                 .push(Checkpoint::after(steps.end, &mut losses, None)?);
         }
@@ -146,19 +140,15 @@ impl<'a> Network<'a> {
         sampler: &Sampler,
         steps: Range<usize>,
         rate: impl Fn(usize) -> f32,
-        bar: &indicatif::ProgressBar,
+        bar: &ProgressBar,
     ) -> Result<Vec<Tensor>> {
         let (seed, mut losses) = (self.seed, Vec::new());
-        prefetch::each_batch(
-            self.engine,
-            steps,
-            |step| sampler.draw(&mut seed.at(step).generator()),
-            |step, batch| {
-                losses.push(self.step(&batch, rate(step))?);
-                bar.inc(1);
-                Ok(())
-            },
-        )?;
+        let draw = |step| sampler.draw(&mut seed.at(step).generator());
+        prefetch::each_batch(self.engine, steps, draw, |step, batch| {
+            losses.push(self.step(&batch, rate(step))?);
+            bar.inc(1);
+            Ok(())
+        })?;
         Ok(losses)
     }
 
@@ -166,18 +156,15 @@ impl<'a> Network<'a> {
         let vectors = self.embed(&batch.view)?;
         let mut loss = batch.contrast.loss(&vectors)?;
         if let Some((labelled, pick)) = &batch.labelled {
-            loss = (loss
-                + (labelled.loss(&pick.apply(&vectors)?, 1.5)? * f64::from(knob("lw", 0.3)))?)?;
+            let semantic = labelled.loss(&pick.apply(&vectors)?, SEMANTIC_MARGIN)?;
+            loss = (loss + (semantic * SEMANTIC_WEIGHT)?)?;
         }
         let gradients = loss.backward()?;
-        for (table, own_rate) in [
-            (&mut self.projection, knob("lr", 0.005)),
-            (&mut self.free, knob("flr", 0.03)),
-        ] {
-            table
-                .as_mut()
-                .map(|table| table.step(&gradients, rate * own_rate))
-                .transpose()?;
+        if let Some(projection) = &mut self.projection {
+            projection.step(&gradients, rate * PROJECTION_RATE)?;
+        }
+        if let Some(free) = &mut self.free {
+            free.step(&gradients, rate * FREE_RATE)?;
         }
         Ok(loss.detach())
     }
@@ -187,45 +174,30 @@ impl<'a> Network<'a> {
     }
 
     fn embed(&self, view: &View) -> Result<Tensor> {
-        let projected = self
-            .projection
-            .as_ref()
-            .zip(view.attributes.as_ref())
-            .map(|(table, map)| map.apply(table.tensor()));
-        let mut parts = projected
-            .transpose()?
-            .into_iter()
-            .chain(self.free.as_ref().map(|free| free.tensor().clone()));
+        let mut parts = Vec::from_iter(self.free.as_ref().map(|free| free.tensor().clone()));
+        if let (Some(projection), Some(attributes)) = (&self.projection, &view.attributes) {
+            parts.push(attributes.apply(projection.tensor())?);
+        }
         let first = parts
-            .next()
+            .pop()
             .expect("a network has attributes or free vectors");
-        let mut vectors = parts.try_fold(first, |sum, part| sum + part)?;
+        let mut vectors = parts.iter().try_fold(first, |sum, part| sum + part)?;
         if let Some(averaging) = &view.averaging {
-            let base = vectors.clone();
-            let hops = if self.free.is_some() {
-                knob("fhops", 2.0)
-            } else {
-                knob("hops", 2.0)
-            };
-            for _ in 1..hops as usize {
-                vectors = (averaging.apply(&vectors)? + &base)?;
-            }
-            for _ in 0..knob("post", 1.0) as usize {
-                vectors = averaging.apply(&vectors)?;
-            }
+            // The sum of one step and two.
+            vectors = averaging.apply(&(averaging.apply(&vectors)? + &vectors)?)?;
         }
         vectors = self.engine.form.unit_rows(&vectors)?;
-        Ok(view
-            .histories
-            .iter()
-            .try_fold(vectors, |vectors, histories| histories.apply(&vectors))?)
+        if let Some(histories) = &view.histories {
+            vectors = histories.apply(&vectors)?;
+        }
+        Ok(vectors)
     }
 }
 
 /// A start that already knows the graph's slow modes: random vectors, averaged and whitened by turns.
 fn smoothed(graph: &Csr, mut vectors: Matrix) -> Matrix {
     let degrees = graph::degrees(graph);
-    for _ in 0..knob("sm", 20.0) as usize {
+    for _ in 0..SMOOTHING_ROUNDS {
         let mut sums = Matrix::sparse_product(graph, vectors.values(), vectors.width());
         sums.update_rows(|node, row| {
             add_scaled(row, 1.0, vectors.row(node));

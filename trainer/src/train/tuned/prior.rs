@@ -3,18 +3,19 @@
 use rand::Rng;
 use rayon::prelude::*;
 
+use super::batch::sharpness;
 use crate::dense::{Matrix, dot};
 use crate::eval::best;
 use crate::evidence::softmax::{Choice, Contest, fit};
+use crate::graph;
 use crate::random::Seed;
 use crate::sparse::Csr;
 use crate::train::validation::Validation;
 use crate::train::{Embedding, Job, Part};
-use crate::{graph, knob};
 
 const TRAITS: usize = 6;
-/// The weight of the cosine in the logit of an edge, before the validation pairs say otherwise.
-const SHARPNESS: f64 = 9.0;
+/// The weight of ln(1 + degree), until the validation pairs say otherwise.
+const DEGREE_WEIGHT: f32 = 0.17;
 
 /// The weight of each trait, in units of the score.
 pub(super) struct Prior([f32; TRAITS]);
@@ -23,7 +24,7 @@ impl Prior {
     pub fn by_degree(job: &Job) -> Self {
         let mut weights = [0.0; TRAITS];
         weights[0] = if job.settings.has(Part::Prior) {
-            knob("pb", 0.17)
+            DEGREE_WEIGHT
         } else {
             0.0
         };
@@ -40,6 +41,7 @@ impl Prior {
 
     /// Fits the weights that best pick out the validation pairs, which `vectors` must not have seen.
     pub fn fit(job: &Job, vectors: Matrix, seed: Seed) -> Self {
+        const MOST_PAIRS: usize = 4096;
         const LEADERS: usize = 64;
         const OTHERS: usize = 128;
         let start = Prior::by_degree(job);
@@ -56,7 +58,7 @@ impl Prior {
         };
         // The target competes with the nodes that score best, and with a sample that stands for the rest.
         let contests: Vec<Contest<{ TRAITS + 1 }>> =
-            validation.map_pairs(&embedding, 4096, |[source, target], scores| {
+            validation.map_pairs(&embedding, MOST_PAIRS, |[source, target], scores| {
                 let is_rival = |node: u32| {
                     candidates.contains(&node)
                         && node != source
@@ -89,18 +91,16 @@ impl Prior {
                     .map(choice)
                     .collect()
             });
+        let sharpness = f64::from(sharpness(graph.height()));
         let expected = std::array::from_fn(|index| {
             start
                 .0
                 .get(index)
-                .map_or(SHARPNESS, |&weight| f64::from(weight) * SHARPNESS / 2.0)
+                .map_or(sharpness, |&weight| f64::from(weight) * sharpness / 2.0)
         });
         let fitted = fit(&contests, expected);
-        if knob("curve", 0.0) > 0.0 {
-            eprintln!("nets {fitted:.2?}");
-        }
         Prior(std::array::from_fn(|index| {
-            knob("ps", 1.0) * (2.0 * fitted[index] / fitted[TRAITS].max(1.0)) as f32
+            (2.0 * fitted[index] / fitted[TRAITS].max(1.0)) as f32
         }))
     }
 
