@@ -4,6 +4,7 @@ use super::heap;
 
 /// A recommended node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Hit {
     /// The node's index.
     pub node: u32,

@@ -7,6 +7,7 @@ pub const MAX_TOTAL_WEIGHT: u32 = (1 << 18) - 1;
 
 /// One node of a weighted set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Weighted {
     /// The node's index.
     pub node: u32,

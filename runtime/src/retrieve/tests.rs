@@ -331,3 +331,10 @@ fn the_best_class_wins_and_the_first_in_a_tie() {
         [0, 27, -7]
     );
 }
+
+#[test]
+#[cfg(target_arch = "aarch64")]
+fn neon_is_among_the_scans() {
+    let shape = Shape::new(12, 16, 32).unwrap();
+    assert!(Method::available(shape).any(|method| matches!(method, Method::Shuffle(_))));
+}

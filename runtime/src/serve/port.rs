@@ -7,6 +7,7 @@ use super::Link;
 pub(super) struct Port<'a> {
     receiver: Receiver,
     replier: Replier<'a>,
+    has_ended: bool,
 }
 
 impl<'a> Port<'a> {
@@ -18,13 +19,14 @@ impl<'a> Port<'a> {
                 request: None,
                 reply: None,
             },
+            has_ended: false,
         }
     }
 
     /// The request that still waits for its reply, else the next one. `None` when the link ends.
     pub fn request(&mut self) -> Option<(Request<'_>, &mut Replier<'a>)> {
         while self.replier.request.is_none() || self.replier.reply.is_some() {
-            while !self.receiver.push(self.replier.link.receive()?) {}
+            while !self.take_byte()? {}
             let request = self.receiver.sequence().zip(self.receiver.crc());
             if request == self.replier.request {
                 self.replier.repeat();
@@ -36,6 +38,13 @@ impl<'a> Port<'a> {
             }
         }
         Some((self.receiver.message()?, &mut self.replier))
+    }
+
+    /// Says whether the next byte ends a frame. A link that has ended is not asked again.
+    fn take_byte(&mut self) -> Option<bool> {
+        let byte = (!self.has_ended).then(|| self.replier.link.receive())?;
+        self.has_ended = byte.is_none();
+        Some(self.receiver.push(byte?))
     }
 
     /// Tells the host to go on waiting.

@@ -128,6 +128,7 @@ fn refusal(error: Error) -> Refusal {
             needed: needed as u32,
         },
         Error::UnknownNode { .. } => Refusal::UnknownNode,
+        Error::EdgesNotBuilt => Refusal::NoModel(ModelFault::UnknownSection),
         Error::NoClasses => Refusal::NoClasses,
         _ => Refusal::OutOfRange,
     }

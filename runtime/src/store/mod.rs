@@ -3,7 +3,7 @@
 //! The flash holds two slots, A and B, and each holds a plain model file. There is one rule: **the model is the
 //! one in A if that opens, else the one in B.** An update writes the slot that is not in use.
 //!
-//! - Into A, the new model takes over with its last byte, as its checksum fails until then.
+//! - Into A, the new model takes over once all of it is there, as its checksum fails until then.
 //! - Into B, it is checked first, and takes over when A's first page is erased.
 //!
 //! So whenever power fails, the old model or the new one is there. And a programmer that writes a model at the
@@ -22,6 +22,8 @@
 //! ```
 
 mod flash;
+#[cfg(test)]
+pub(crate) mod mock;
 #[cfg(test)]
 mod tests;
 
@@ -156,7 +158,7 @@ fn open(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Model<'_>, model
     Model::open(flash.mapped().get(slot).unwrap_or_default())
 }
 
-/// A model on its way into the spare slot. Dropping it before the last byte keeps the old model.
+/// A model on its way into the spare slot. If it is dropped, the old model stays unless all of the new one is in A.
 #[derive(Debug)]
 #[must_use = "an update counts once it is committed"]
 pub struct Update<'a, F> {

@@ -175,9 +175,12 @@ fn npy_has_each_nodes_scaled_sum_of_words() {
 
 #[test]
 fn inspect_and_export_agree_on_what_fits_a_board() {
-    let mut wide = parts(1, 1);
-    wide.shape = Shape::new(12, 256, 1).unwrap();
-    (wide.words, wide.classes) = (vec![1; 12 * 256], Vec::new());
+    let wide = ModelParts::new(
+        Shape::new(1, 2, 8000).unwrap(),
+        1.0,
+        vec![1; 16_000],
+        vec![0],
+    );
     for (parts, fits, scan, remedy) in [
         (parts(100, 1), "yes", "fast", ""),
         (parts(6000, 1), "without names", "fast", "with --no-names"),
