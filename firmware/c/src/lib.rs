@@ -1,1 +1,28 @@
+//! Retrieval and clustering as a static C library. `include/sneq.h` is generated from these items.
+//!
+//! # Safety
+//!
+//! Every function has the contract at the top of that header.
+#![cfg_attr(target_os = "none", no_std)]
+#![expect(clippy::missing_safety_doc, reason = "the contract is stated once")]
 
+pub mod status;
+
+pub mod model;
+
+pub mod retrieve;
+
+pub mod source;
+
+pub mod cluster;
+
+mod foreign;
+
+/// The link-time check shows that the runtime never gets here.
+#[cfg(target_os = "none")]
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    loop {
+        core::hint::spin_loop();
+    }
+}

@@ -1,0 +1,439 @@
+/* sneq: recommendation and clustering in integers, with no heap.
+ *
+ * The caller owns all memory. A SneqModel, SneqSource or SneqClusterer keeps pointing at whatever it was given,
+ * which must stay in place, and be changed by nothing else, for as long as it is used. Buffers may not overlap.
+ * There is no global state, so threads may share a model if each has its own workspace. Nothing needs freeing.
+ *
+ * A null pointer, or a handle that is all zero, gives SNEQ_ERROR_ARGUMENT, or 0 from a call that returns no status.
+ * An array of length 0 may be null. */
+
+#ifndef SNEQ_H
+#define SNEQ_H
+
+/* Written by `cargo xtask firmware c --write-header`. */
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/**
+ * How each pair of points is compared and stored.
+ */
+typedef struct SneqKernel SneqKernel;
+
+/**
+ * How a call ended. Errors are negative.
+ */
+typedef int32_t SneqStatus;
+
+/**
+ * A checked model, which is read in place.
+ */
+typedef struct SneqModel {
+    uint64_t aligned;
+    size_t opaque[38];
+} SneqModel;
+
+/**
+ * One node of a query.
+ */
+typedef struct SneqMember {
+    /**
+     * The node's index.
+     */
+    uint32_t node;
+    /**
+     * How much it counts: 1 for a single node, and negative for a dislike.
+     */
+    int16_t weight;
+} SneqMember;
+
+/**
+ * Which nodes may be recommended. All zero allows every node. It applies inside the scan, so k answers come back
+ * whenever k nodes pass.
+ */
+typedef struct SneqFilter {
+    /**
+     * If not null, only these nodes are allowed.
+     */
+    const uint32_t *only;
+    /**
+     * The length of `only`.
+     */
+    size_t only_count;
+    /**
+     * Nodes that are denied.
+     */
+    const uint32_t *except;
+    /**
+     * The length of `except`.
+     */
+    size_t except_count;
+    /**
+     * If not null, it is asked about each node that scores well enough.
+     */
+    bool (*allows)(void *context, uint32_t node);
+    /**
+     * Passed to `allows`.
+     */
+    void *context;
+} SneqFilter;
+
+/**
+ * A recommended node.
+ */
+typedef struct SneqHit {
+    /**
+     * The node's index.
+     */
+    uint32_t node;
+    /**
+     * Higher is better.
+     */
+    int64_t score;
+} SneqHit;
+
+/**
+ * Points that can be clustered.
+ */
+typedef struct SneqSource {
+    uint64_t aligned;
+    size_t opaque[22];
+} SneqSource;
+
+/**
+ * What to cluster with. A field that is left zero has its default.
+ */
+typedef struct SneqSettings {
+    /**
+     * From one of the `sneq_kernel_` calls.
+     */
+    const struct SneqKernel *kernel;
+    /**
+     * From 2 to 255.
+     */
+    uint32_t clusters;
+    /**
+     * Where the binary, quantised or sparse kernel cuts: `--threshold`, in thousandths.
+     */
+    uint32_t threshold;
+    /**
+     * Or the share of entries that it keeps: `--density`, in millionths.
+     */
+    uint32_t density;
+    /**
+     * The seed of the random starts.
+     */
+    uint32_t seed;
+    /**
+     * Whether to keep the mean point in.
+     */
+    bool no_centre;
+} SneqSettings;
+
+/**
+ * One clustering, from its first step to the labelling of new points.
+ */
+typedef struct SneqClusterer {
+    uint64_t opaque[64];
+} SneqClusterer;
+
+/**
+ * What a finished clustering found.
+ */
+typedef struct SneqClustering {
+    /**
+     * Each point's cluster, numbered from 0 in order of first appearance. It lies in the workspace.
+     */
+    const uint8_t *labels;
+    /**
+     * The length of `labels`.
+     */
+    size_t count;
+    /**
+     * The smallest workspace that gives this clustering.
+     */
+    size_t workspace_bytes;
+    /**
+     * The clusters found: fewer than asked for, if the kernel tells fewer groups apart.
+     */
+    uint32_t clusters;
+    /**
+     * Whether the eigenvectors converged.
+     */
+    bool converged;
+    /**
+     * Whether their eigenvalues stand clear of the noise.
+     */
+    bool stands_clear;
+} SneqClustering;
+
+/**
+ * The cluster of a new point.
+ */
+typedef struct SneqAssignment {
+    /**
+     * A label, as the clustered points have them.
+     */
+    uint8_t cluster;
+    /**
+     * From 0 to 100. It is low between two clusters, and for an outlier.
+     */
+    uint8_t confidence;
+} SneqAssignment;
+
+/**
+ * The call did its work.
+ */
+#define SNEQ_OK 0
+
+/**
+ * The clustering has steps left to run.
+ */
+#define SNEQ_UNFINISHED 1
+
+/**
+ * A pointer is null or misaligned, a handle is not ready, or a count or a setting is out of range.
+ */
+#define SNEQ_ERROR_ARGUMENT -1
+
+/**
+ * A workspace or a buffer is too small.
+ */
+#define SNEQ_ERROR_MEMORY -2
+
+/**
+ * The bytes are erased, blank, or of another kind than a model.
+ */
+#define SNEQ_ERROR_NO_MODEL -3
+
+/**
+ * The model is cut short or damaged.
+ */
+#define SNEQ_ERROR_DAMAGED -4
+
+/**
+ * The model needs a newer library, or one built with SNEQ_EDGES.
+ */
+#define SNEQ_ERROR_UNSUPPORTED -5
+
+/**
+ * There is no such node, class or point.
+ */
+#define SNEQ_ERROR_NOT_FOUND -6
+
+/**
+ * The model was trained without labels.
+ */
+#define SNEQ_ERROR_NO_CLASSES -7
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * A status in a few words. The text is static.
+ */
+const char *sneq_status_text(SneqStatus status);
+
+/**
+ * Checks the model in `bytes`, at any alignment. It may be followed by anything, so `length` can be that of a whole
+ * flash region. This reads all of the model, so keep the result between queries.
+ */
+SneqStatus sneq_model_open(struct SneqModel *model, const void *bytes, size_t length);
+
+/**
+ * The number of nodes. Their indices start at 0.
+ */
+uint32_t sneq_model_nodes(const struct SneqModel *model);
+
+/**
+ * The number of values in a node's vector.
+ */
+size_t sneq_model_dims(const struct SneqModel *model);
+
+/**
+ * The checksum that tells one model from another, as `sneq inspect` prints it.
+ */
+uint32_t sneq_model_checksum(const struct SneqModel *model);
+
+/**
+ * Finds the node called `name`. In a model of users and items, `is_item` says which is meant.
+ */
+SneqStatus sneq_find_node(const struct SneqModel *model, const char *name, bool is_item, uint32_t *node);
+
+/**
+ * Writes the name of `node` to `text`, in UTF-8 and with a final zero. In a model without names it is the index.
+ */
+SneqStatus sneq_node_name(const struct SneqModel *model, uint32_t node, char *text, size_t capacity);
+
+/**
+ * Writes the name of a class, in the same way.
+ */
+SneqStatus sneq_class_name(const struct SneqModel *model, uint32_t class_index, char *text, size_t capacity);
+
+/**
+ * The workspace for queries on `model`, at any alignment: for the fast scan, or the least that will do. Each query
+ * uses the fast scan if its workspace allows. The answers are the same.
+ */
+size_t sneq_query_workspace_bytes(const struct SneqModel *model, bool fast);
+
+/**
+ * Writes the best `k` answers for a node or a history to `hits`, by falling score and then rising index, and to
+ * `found` how many exist. The members are never among them. `filter` may be null.
+ */
+SneqStatus sneq_top_k(const struct SneqModel *model,
+                      void *workspace,
+                      size_t workspace_bytes,
+                      const struct SneqMember *members,
+                      size_t member_count,
+                      const struct SneqFilter *filter,
+                      struct SneqHit *hits,
+                      size_t k,
+                      size_t *found);
+
+/**
+ * Gives the score that `sneq_top_k` would give `target`.
+ */
+SneqStatus sneq_score(const struct SneqModel *model,
+                      void *workspace,
+                      size_t workspace_bytes,
+                      const struct SneqMember *members,
+                      size_t member_count,
+                      uint32_t target,
+                      int64_t *score);
+
+/**
+ * Gives the index of the best class of `node`.
+ */
+SneqStatus sneq_classify(const struct SneqModel *model,
+                         void *workspace,
+                         size_t workspace_bytes,
+                         uint32_t node,
+                         uint32_t *class_index);
+
+/**
+ * `count` points of `dims` values, one after another in RAM or in memory-mapped flash.
+ */
+SneqStatus sneq_source_i8(struct SneqSource *source, const int8_t *values, size_t count, size_t dims);
+
+/**
+ * The same for unsigned bytes.
+ */
+SneqStatus sneq_source_u8(struct SneqSource *source, const uint8_t *values, size_t count, size_t dims);
+
+/**
+ * The same for 16-bit values.
+ */
+SneqStatus sneq_source_i16(struct SneqSource *source, const int16_t *values, size_t count, size_t dims);
+
+/**
+ * The length of the buffer, in values, that the next two calls need for points of `dims` values.
+ */
+size_t sneq_source_buffer_length(size_t dims);
+
+/**
+ * Points that `fetch` writes to `values` when asked, as from external flash.
+ */
+SneqStatus sneq_source_reader(struct SneqSource *source,
+                              void (*fetch)(void *context, size_t index, int16_t *values, size_t dims),
+                              void *context,
+                              size_t count,
+                              size_t dims,
+                              int16_t *buffer,
+                              size_t buffer_length);
+
+/**
+ * The `count` listed `nodes` of a model, or all of its nodes if `nodes` is null. Each has `sneq_model_dims` values.
+ */
+SneqStatus sneq_source_codes(struct SneqSource *source,
+                             const struct SneqModel *model,
+                             const uint32_t *nodes,
+                             size_t count,
+                             int16_t *buffer,
+                             size_t buffer_length);
+
+/**
+ * The memory for the sketches of `count` points, at any alignment.
+ */
+size_t sneq_sketch_bytes(size_t count, size_t bits);
+
+/**
+ * An empty list of sign sketches. `bits` is a multiple of 32, at most 4096, and is what a clustering sees as `dims`.
+ */
+SneqStatus sneq_source_sketches(struct SneqSource *source, size_t bits, void *memory, size_t memory_bytes);
+
+/**
+ * Sketches one more point, which need not be kept.
+ */
+SneqStatus sneq_sketch_push(struct SneqSource *source, const int16_t *point, size_t dims);
+
+/**
+ * The sign of each inner product: 1 bit a pair.
+ */
+const struct SneqKernel *sneq_kernel_sign(void);
+
+/**
+ * -1, 0 or 1: 2 bits a pair, or less as it thins.
+ */
+const struct SneqKernel *sneq_kernel_binary(void);
+
+/**
+ * 2, 3 or 4 `bits` a pair. Null for any other number.
+ */
+const struct SneqKernel *sneq_kernel_quantised(uint32_t bits);
+
+/**
+ * Only the large inner products, in 8 bits.
+ */
+const struct SneqKernel *sneq_kernel_sparse(void);
+
+/**
+ * Each point's ten nearest: 20 bytes a point.
+ */
+const struct SneqKernel *sneq_kernel_neighbours(void);
+
+/**
+ * The inner products themselves, which are never stored.
+ */
+const struct SneqKernel *sneq_kernel_linear(void);
+
+/**
+ * The workspace, at any alignment, that is enough for any `count` points of `dims` values, or 0 if the settings do
+ * not suit them. The binary and sparse kernels often need less.
+ */
+size_t sneq_cluster_workspace_bytes(const struct SneqSettings *settings, size_t count, size_t dims);
+
+/**
+ * Prepares to cluster `source`. The work is done by `sneq_cluster_step`.
+ */
+SneqStatus sneq_cluster_start(struct SneqClusterer *clusterer,
+                              const struct SneqSettings *settings,
+                              struct SneqSource *source,
+                              void *workspace,
+                              size_t workspace_bytes);
+
+/**
+ * Does a bounded amount of work on the same `source`. Call it for as long as it gives SNEQ_UNFINISHED.
+ */
+SneqStatus sneq_cluster_step(struct SneqClusterer *clusterer, struct SneqSource *source);
+
+/**
+ * Gives the labels, once the steps are done.
+ */
+SneqStatus sneq_cluster_result(const struct SneqClusterer *clusterer, struct SneqClustering *result);
+
+/**
+ * Labels point `index` of `new_points` with no refit. That is a second source, of the same kind as `source`.
+ */
+SneqStatus sneq_cluster_assign(struct SneqClusterer *clusterer,
+                               struct SneqSource *source,
+                               struct SneqSource *new_points,
+                               size_t index,
+                               struct SneqAssignment *assignment);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* SNEQ_H */

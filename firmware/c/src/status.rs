@@ -1,0 +1,77 @@
+//! How a call ended.
+
+use core::ffi::c_char;
+
+use sneq_runtime::{cluster, model, retrieve};
+
+/// How a call ended. Errors are negative.
+pub type SneqStatus = i32;
+
+/// The call did its work.
+pub const SNEQ_OK: SneqStatus = 0;
+/// The clustering has steps left to run.
+pub const SNEQ_UNFINISHED: SneqStatus = 1;
+/// A pointer is null or misaligned, a handle is not ready, or a count or a setting is out of range.
+pub const SNEQ_ERROR_ARGUMENT: SneqStatus = -1;
+/// A workspace or a buffer is too small.
+pub const SNEQ_ERROR_MEMORY: SneqStatus = -2;
+/// The bytes are erased, blank, or of another kind than a model.
+pub const SNEQ_ERROR_NO_MODEL: SneqStatus = -3;
+/// The model is cut short or damaged.
+pub const SNEQ_ERROR_DAMAGED: SneqStatus = -4;
+/// The model needs a newer library, or one built with SNEQ_EDGES.
+pub const SNEQ_ERROR_UNSUPPORTED: SneqStatus = -5;
+/// There is no such node, class or point.
+pub const SNEQ_ERROR_NOT_FOUND: SneqStatus = -6;
+/// The model was trained without labels.
+pub const SNEQ_ERROR_NO_CLASSES: SneqStatus = -7;
+
+pub(crate) type Outcome<T = ()> = Result<T, SneqStatus>;
+
+/// A status in a few words. The text is static.
+#[unsafe(no_mangle)]
+pub extern "C" fn sneq_status_text(status: SneqStatus) -> *const c_char {
+    let text = match status {
+        SNEQ_OK => c"done",
+        SNEQ_UNFINISHED => c"the clustering has steps left",
+        SNEQ_ERROR_ARGUMENT => c"an argument is null, not ready or out of range",
+        SNEQ_ERROR_MEMORY => c"a workspace or a buffer is too small",
+        SNEQ_ERROR_NO_MODEL => c"the bytes are not a model",
+        SNEQ_ERROR_DAMAGED => c"the model is cut short or damaged",
+        SNEQ_ERROR_UNSUPPORTED => c"the model needs a newer library, or SNEQ_EDGES",
+        SNEQ_ERROR_NOT_FOUND => c"there is no such node, class or point",
+        SNEQ_ERROR_NO_CLASSES => c"the model has no classes",
+        _ => c"unknown status",
+    };
+    text.as_ptr()
+}
+
+pub(crate) fn of_model(error: model::Error) -> SneqStatus {
+    use model::Error::*;
+    match error {
+        Erased | Blank | NotAModel => SNEQ_ERROR_NO_MODEL,
+        Version { .. } | UnknownSection(_) => SNEQ_ERROR_UNSUPPORTED,
+        _ => SNEQ_ERROR_DAMAGED,
+    }
+}
+
+pub(crate) fn of_query(error: retrieve::Error) -> SneqStatus {
+    use retrieve::Error::*;
+    match error {
+        Workspace { .. } => SNEQ_ERROR_MEMORY,
+        UnknownNode { .. } => SNEQ_ERROR_NOT_FOUND,
+        NoClasses => SNEQ_ERROR_NO_CLASSES,
+        EdgesNotBuilt => SNEQ_ERROR_UNSUPPORTED,
+        _ => SNEQ_ERROR_ARGUMENT,
+    }
+}
+
+pub(crate) fn of_clustering(error: cluster::Error) -> SneqStatus {
+    use cluster::Error::*;
+    match error {
+        WorkspaceTooSmall { .. } => SNEQ_ERROR_MEMORY,
+        NoSuchPoint => SNEQ_ERROR_NOT_FOUND,
+        Unfinished => SNEQ_UNFINISHED,
+        _ => SNEQ_ERROR_ARGUMENT,
+    }
+}

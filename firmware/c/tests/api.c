@@ -1,0 +1,182 @@
+/* Every call of sneq.h, through the C ABI. The model has names and classes, and neither users nor edges. */
+#include "board.h"
+#include "model.h"
+#include "sneq.h"
+
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+#define EXPECT(condition) expect((condition), __LINE__)
+/* The workspace starts at an odd address. */
+#define ROOM(bytes) memory + 1, (bytes)
+#define FAST ROOM(SNEQ_MODEL_WORKSPACE_BYTES)
+
+enum { POINTS = 40, DIMS = 12 };
+
+static SneqModel model;
+static uint8_t memory[32 * 1024];
+static const SneqMember first = {0, 1};
+static int16_t wide[POINTS][DIMS];
+
+static void expect(bool holds, int line) {
+    if (!holds) {
+        print("api.c: failed at line ");
+        print_number(line);
+        stop(1);
+    }
+}
+
+static void opening(void) {
+    static uint8_t copy[SNEQ_MODEL_BYTES + 9];
+    EXPECT(sneq_model_nodes(&model) == 0 && sneq_model_nodes(NULL) == 0);
+    EXPECT(sneq_model_open(NULL, sneq_model, SNEQ_MODEL_BYTES) == SNEQ_ERROR_ARGUMENT);
+    EXPECT(sneq_model_open(&model, NULL, 16) == SNEQ_ERROR_ARGUMENT);
+    EXPECT(sneq_model_open(&model, copy, sizeof copy) == SNEQ_ERROR_NO_MODEL);
+    for (size_t at = 0; at < SNEQ_MODEL_BYTES; at++) {
+        copy[at + 1] = sneq_model[at];
+    }
+    EXPECT(sneq_model_open(&model, copy + 1, sizeof copy - 1) == SNEQ_OK);
+    EXPECT(sneq_model_open(&model, copy + 1, SNEQ_MODEL_BYTES - 1) == SNEQ_ERROR_DAMAGED);
+    EXPECT(sneq_model_checksum(&model) == 0);
+    copy[1 + 4] = 99;
+    EXPECT(sneq_model_open(&model, copy + 1, SNEQ_MODEL_BYTES) == SNEQ_ERROR_UNSUPPORTED);
+
+    EXPECT(sneq_model_open(&model, sneq_model, SNEQ_MODEL_BYTES) == SNEQ_OK);
+    EXPECT(sneq_model_nodes(&model) == SNEQ_MODEL_NODES && sneq_model_dims(&model) == SNEQ_MODEL_DIMS);
+    EXPECT(sneq_model_checksum(&model) == SNEQ_MODEL_CHECKSUM);
+    EXPECT(sneq_query_workspace_bytes(&model, true) == SNEQ_MODEL_WORKSPACE_BYTES);
+    EXPECT(sneq_query_workspace_bytes(&model, false) == SNEQ_MODEL_SMALL_WORKSPACE_BYTES);
+    EXPECT(sneq_status_text(SNEQ_OK)[0] == 'd' && sneq_status_text(99)[0] == 'u');
+}
+
+static void naming(void) {
+    char name[128];
+    uint32_t node, class_index;
+    size_t length = 0;
+    EXPECT(sneq_node_name(&model, 77, name, sizeof name) == SNEQ_OK);
+    EXPECT(sneq_find_node(&model, name, false, &node) == SNEQ_OK && node == 77);
+    while (name[length] != '\0') {
+        length++;
+    }
+    EXPECT(sneq_node_name(&model, 77, name, length + 1) == SNEQ_OK);
+    EXPECT(sneq_node_name(&model, 77, name, length) == SNEQ_ERROR_MEMORY);
+    EXPECT(sneq_node_name(&model, SNEQ_MODEL_NODES, name, sizeof name) == SNEQ_ERROR_NOT_FOUND);
+    EXPECT(sneq_find_node(&model, "no such node", true, &node) == SNEQ_ERROR_NOT_FOUND);
+    EXPECT(sneq_find_node(&model, NULL, true, &node) == SNEQ_ERROR_ARGUMENT);
+
+    EXPECT(sneq_classify(&model, FAST, 0, &class_index) == SNEQ_OK);
+    EXPECT(sneq_class_name(&model, class_index, name, sizeof name) == SNEQ_OK);
+    print("class ");
+    print(name);
+    print("\n");
+}
+
+static bool is_not(void *denied, uint32_t node) {
+    return node != *(uint32_t *)denied;
+}
+
+static void querying(void) {
+    SneqHit best[3], hits[3];
+    size_t found;
+    int64_t score, other;
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, NULL, best, 3, &found) == SNEQ_OK && found == 3);
+    EXPECT(sneq_top_k(&model, ROOM(SNEQ_MODEL_SMALL_WORKSPACE_BYTES), &first, 1, NULL, hits, 3, &found) == SNEQ_OK);
+    EXPECT(hits[2].node == best[2].node && hits[2].score == best[2].score);
+    EXPECT(sneq_top_k(&model, ROOM(SNEQ_MODEL_SMALL_WORKSPACE_BYTES - 1), &first, 1, NULL, hits, 3, &found) ==
+           SNEQ_ERROR_MEMORY);
+    EXPECT(found == 0);
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, NULL, NULL, 0, &found) == SNEQ_OK && found == 0);
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, NULL, NULL, 3, &found) == SNEQ_ERROR_ARGUMENT);
+
+    const SneqFilter deny = {.except = &best[0].node, .except_count = 1, .allows = is_not, .context = &best[1].node};
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, &deny, hits, 3, &found) == SNEQ_OK && hits[0].node == best[2].node);
+    const SneqFilter one = {.only = &best[1].node, .only_count = 1};
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, &one, hits, 3, &found) == SNEQ_OK && found == 1);
+    EXPECT(hits[0].node == best[1].node);
+
+    const SneqMember history[] = {{0, 3}, {1, -1}}, second = {1, 1}, stranger = {SNEQ_MODEL_NODES, 1};
+    EXPECT(sneq_score(&model, FAST, &first, 1, best[2].node, &score) == SNEQ_OK && score == best[2].score);
+    EXPECT(sneq_score(&model, FAST, &second, 1, best[2].node, &other) == SNEQ_OK);
+    EXPECT(sneq_score(&model, FAST, history, 2, best[2].node, &score) == SNEQ_OK);
+    EXPECT(score == 3 * best[2].score - other);
+    EXPECT(sneq_score(&model, FAST, &stranger, 1, 0, &score) == SNEQ_ERROR_NOT_FOUND);
+}
+
+/* Clusters in just the workspace that is said to be enough, and expects the even and the odd points apart. */
+static void separates(SneqClusterer *clusterer, const SneqKernel *kernel, SneqSource *source, size_t dims) {
+    const SneqSettings settings = {.kernel = kernel, .clusters = 2};
+    const size_t bytes = sneq_cluster_workspace_bytes(&settings, POINTS, dims);
+    SneqClustering result;
+    EXPECT(sneq_cluster_start(clusterer, &settings, source, ROOM(bytes)) == SNEQ_OK);
+    EXPECT(sneq_cluster_result(clusterer, &result) == SNEQ_UNFINISHED);
+    while (sneq_cluster_step(clusterer, source) == SNEQ_UNFINISHED) {
+    }
+    EXPECT(sneq_cluster_result(clusterer, &result) == SNEQ_OK);
+    EXPECT(result.count == POINTS && result.clusters == 2 && result.converged && result.workspace_bytes <= bytes);
+    for (size_t point = 0; point < POINTS; point++) {
+        EXPECT(result.labels[point] == point % 2);
+    }
+}
+
+static void fetch(void *points, size_t index, int16_t *values, size_t dims) {
+    for (size_t dim = 0; dim < dims; dim++) {
+        values[dim] = ((const int16_t *)points)[index * dims + dim];
+    }
+}
+
+static void clustering(void) {
+    static int8_t narrow[POINTS][DIMS];
+    static int16_t buffer[9 * DIMS];
+    static uint8_t sketches[1024];
+    SneqSource source, other;
+    SneqClusterer clusterer;
+    SneqAssignment assignment;
+    uint32_t noise = 1;
+    for (size_t at = 0; at < POINTS * DIMS; at++) {
+        const size_t point = at / DIMS, dim = at % DIMS;
+        noise = noise * 1664525 + 1013904223;
+        wide[point][dim] = narrow[point][dim] = (int8_t)((point + dim) % 2 * 90 + (noise >> 27));
+    }
+
+    const SneqKernel *kernels[] = {sneq_kernel_sign(),       sneq_kernel_binary(),     sneq_kernel_quantised(2),
+                                   sneq_kernel_quantised(3), sneq_kernel_quantised(4), sneq_kernel_neighbours(),
+                                   sneq_kernel_linear()};
+    EXPECT(sneq_source_i8(&source, narrow[0], POINTS, DIMS) == SNEQ_OK);
+    for (size_t index = 0; index < LENGTH(kernels); index++) {
+        separates(&clusterer, kernels[index], &source, DIMS);
+    }
+    EXPECT(sneq_source_u8(&other, (const uint8_t *)narrow, POINTS, DIMS) == SNEQ_OK);
+    EXPECT(sneq_cluster_assign(&clusterer, &source, &other, 3, &assignment) == SNEQ_OK && assignment.cluster == 1);
+    EXPECT(sneq_cluster_assign(&clusterer, &source, &other, POINTS, &assignment) == SNEQ_ERROR_NOT_FOUND);
+    EXPECT(sneq_cluster_assign(&clusterer, &source, &source, 3, &assignment) == SNEQ_ERROR_ARGUMENT);
+    EXPECT(sneq_sketch_push(&source, wide[0], DIMS) == SNEQ_ERROR_ARGUMENT);
+
+    EXPECT(sneq_source_i16(&source, wide[0], POINTS, DIMS) == SNEQ_OK);
+    separates(&clusterer, kernels[0], &source, DIMS);
+    EXPECT(sneq_source_buffer_length(DIMS) == LENGTH(buffer));
+    EXPECT(sneq_source_reader(&source, fetch, wide, POINTS, DIMS, buffer, LENGTH(buffer) - 1) == SNEQ_ERROR_MEMORY);
+    EXPECT(sneq_source_reader(&source, fetch, wide, POINTS, DIMS, buffer, LENGTH(buffer)) == SNEQ_OK);
+    separates(&clusterer, kernels[0], &source, DIMS);
+    EXPECT(sneq_source_sketches(&source, 64, sketches, sneq_sketch_bytes(POINTS, 64)) == SNEQ_OK);
+    for (size_t point = 0; point < POINTS; point++) {
+        EXPECT(sneq_sketch_push(&source, wide[point], DIMS) == SNEQ_OK);
+    }
+    EXPECT(sneq_sketch_push(&source, wide[0], DIMS) == SNEQ_ERROR_MEMORY);
+    separates(&clusterer, kernels[0], &source, 64);
+
+    const SneqSettings bad[] = {{.kernel = sneq_kernel_quantised(5), .clusters = 2},
+                                {.kernel = kernels[0], .clusters = POINTS + 1},
+                                {.kernel = sneq_kernel_sparse(), .clusters = 2, .threshold = 1, .density = 1},
+                                {.kernel = sneq_kernel_sparse(), .clusters = 2, .density = 1000001}};
+    for (size_t index = 0; index < LENGTH(bad); index++) {
+        EXPECT(sneq_cluster_workspace_bytes(&bad[index], POINTS, 64) == 0);
+        EXPECT(sneq_cluster_start(&clusterer, &bad[index], &source, memory, sizeof memory) == SNEQ_ERROR_ARGUMENT);
+        EXPECT(sneq_cluster_step(&clusterer, &source) == SNEQ_ERROR_ARGUMENT);
+    }
+}
+
+int main(void) {
+    opening();
+    naming();
+    querying();
+    clustering();
+    return 0;
+}
