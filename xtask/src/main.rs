@@ -27,6 +27,8 @@ enum Task {
     LintPeers,
     /// Build the firmware, run it in QEMU, and check its answers and its budgets
     Firmware(firmware::Args),
+    /// Run the firmware in QEMU, with its UART on a socket for `sneq device`
+    Qemu(firmware::emulate::Args),
 }
 
 fn main() -> Result<()> {
@@ -37,5 +39,6 @@ fn main() -> Result<()> {
         Task::InstallCheck => install::check(),
         Task::LintPeers => python::lint(),
         Task::Firmware(args) => firmware::run(args),
+        Task::Qemu(args) => firmware::emulate::run(args),
     }
 }

@@ -13,7 +13,7 @@ use super::toolchain::Toolchain;
 
 pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Costs) -> Result<()> {
     let points = match core {
-        Core::M0 => inputs.small_points()?,
+        Core::M0 => inputs.small_points(160)?,
         Core::M4 | Core::Rv32 => inputs.images(1024)?,
     };
     let (count, dims) = (points.count(), points.dims);

@@ -12,7 +12,7 @@ const NONE: f64 = f64::INFINITY;
 /// A figure's name in the firmware's log, its row in the table, and its budget on each of [`Core::ALL`].
 #[rustfmt::skip]
 const ROWS: &[(&str, &str, [f64; 3])] = &[
-    ("fast",              "Top 10, fast scan: instructions a node",         [34.0, 48.0, 40.0]),
+    ("fast",              "Top 10, fast scan: instructions a node",         [25.0, 48.0, 40.0]),
     ("fast-ram",          "  RAM with the stack, bytes",                    [5.0 * KIB; 3]),
     ("small",             "Top 10, small scan: instructions a node",        [NONE; 3]),
     ("small-ram",         "  RAM with the stack, bytes",                    [1.5 * KIB; 3]),
@@ -30,6 +30,7 @@ const ROWS: &[(&str, &str, [f64; 3])] = &[
     ("cluster-binary",    "  More with the binarised kernel",               [16.0 * KIB; 3]),
     ("cluster-quantised", "  More with the 2-bit kernel",                   [16.0 * KIB; 3]),
     ("cluster-neighbours","  More with the neighbours kernel",              [16.0 * KIB; 3]),
+    ("c-example",         "C example: flash without the model, bytes",      [NONE; 3]),
     ("firmware-flash",    "Whole firmware: flash, bytes",                   [NONE; 3]),
     // An overflowing stack shows as all the RAM, so some must be left.
     ("firmware-ram",      "  Most RAM in use, bytes",                       [191.75 * KIB, 15.75 * KIB, 191.75 * KIB]),
@@ -131,11 +132,11 @@ mod tests {
             .unwrap();
         assert_eq!(costs.overruns(), [""; 0]);
         costs
-            .record_log(Core::M4, "cost fast 3410 100\n", &["fast"])
+            .record_log(Core::M4, "cost fast 2510 100\n", &["fast"])
             .unwrap();
         assert_eq!(
             costs.overruns(),
-            ["`fast` on the M4 is 34.1, over its budget of 34"]
+            ["`fast` on the M4 is 25.1, over its budget of 25"]
         );
         assert!(
             costs

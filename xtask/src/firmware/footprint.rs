@@ -106,7 +106,7 @@ fn panic_places(program: &Path) -> Result<Vec<String>> {
 }
 
 /// The float routines and allocator calls in `program`. The M0 and RV32 have no FPU, so any float needs one.
-fn unwanted_symbols(program: &Path) -> Result<Vec<String>> {
+pub fn unwanted_symbols(program: &Path) -> Result<Vec<String>> {
     let bytes = fs::read(program)?;
     let elf = ElfFile32::<LittleEndian>::parse(&*bytes)?;
     let names = elf.symbols().filter_map(|symbol| symbol.name().ok());

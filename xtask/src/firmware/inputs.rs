@@ -49,7 +49,7 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn new() -> Result<Inputs> {
+    pub fn new(sneq: Option<&Path>) -> Result<Inputs> {
         let folder = target_folder().join("inputs");
         fs::create_dir_all(&folder)?;
         let data = env::var_os("SNEQ_DATA").filter(|folder| !folder.is_empty());
@@ -59,7 +59,8 @@ impl Inputs {
             );
         }
         let data = data.map(|data| shell::root().join(data));
-        let sneq = OnceCell::new();
+        let sneq = sneq.map(std::path::absolute).transpose()?;
+        let sneq = sneq.map_or_else(OnceCell::new, OnceCell::from);
         Ok(Inputs { folder, data, sneq })
     }
 
@@ -78,6 +79,17 @@ impl Inputs {
     /// The demo's model, with its names.
     pub fn demo_model(&self) -> Result<PathBuf> {
         self.trained("demo/debian.sneq", |sneq| sneq.args(["demo", "demo"]))
+    }
+
+    /// A small model that holds its edges, from the first of the demo's.
+    pub fn model_with_edges(&self) -> Result<PathBuf> {
+        let edges = gunzip(&shell::root().join("trainer/src/demo/edges.csv.gz"))?;
+        let first: Vec<_> = str::from_utf8(&edges)?.lines().take(600).collect();
+        fs::write(self.path("few-edges.csv"), first.join("\n"))?;
+        self.trained("few-edges.sneq", |sneq| {
+            sneq.args(["train", "few-edges.csv", "--with-edges", "--steps", "50"])
+                .args(["-o", "few-edges.sneq"])
+        })
     }
 
     /// The model on which queries are counted: DBLP's, or random codes for as many nodes.
@@ -126,9 +138,9 @@ impl Inputs {
         Ok(Points { values, dims })
     }
 
-    /// 160 points of 128 values: every other row of the middle 16 × 16 pixels of the images.
-    pub fn small_points(&self) -> Result<Points> {
-        let images = self.images(160)?;
+    /// Points of 128 values: every other row of the middle 16 × 16 pixels of the images.
+    pub fn small_points(&self, count: usize) -> Result<Points> {
+        let images = self.images(count)?;
         let rows = (images.values.chunks(images.dims))
             .flat_map(|image| image.chunks(IMAGE_SIDE).skip(6).step_by(2).take(8));
         let values = rows.flat_map(|row| &row[6..22]).copied().collect();

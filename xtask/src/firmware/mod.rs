@@ -1,15 +1,20 @@
 //! `cargo xtask firmware`: builds the firmware, runs it on emulated cores, and holds it to its budgets.
 
+mod c_library;
 mod clustering;
 mod cores;
 mod costs;
 mod debian;
+pub mod emulate;
 mod footprint;
 mod inputs;
+mod neon;
 mod qemu;
 mod retrieval;
+mod serving;
 mod targets;
 mod toolchain;
+mod workspace;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -32,6 +37,12 @@ pub struct Args {
     /// Count queries on this model [default: DBLP's, trained from SNEQ_DATA]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    /// Test this `sneq` binary [default: one built from this checkout]
+    #[arg(long, value_name = "FILE")]
+    sneq: Option<PathBuf>,
+    /// Write the C header again from the library's source
+    #[arg(long)]
+    write_header: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -42,19 +53,29 @@ enum Check {
     Clustering,
     /// Flash that the runtime adds; that it links no panic, float routine or allocator
     Footprint,
+    /// Updates, answers and clusters over the UART, against the host's
+    Serving,
+    /// The C header, and the C example and tests on the M4
+    C,
+    /// The builds for the nRF52840 DK and the Pico
+    Boards,
+    /// The NEON scan's tests
+    Neon,
+    /// Formatting, clippy and rustdoc of the firmware workspace
+    Lint,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let toolchain = &Toolchain::new()?;
-    let inputs = &Inputs::new()?;
+    let inputs = &Inputs::new(args.sneq.as_deref())?;
     let cores = Core::ALL
         .into_iter()
         .filter(|&core| args.core.is_none_or(|only| only == core));
     let mut costs = Costs::new();
     let mut failures = Vec::new();
-    let mut attempt = |what: String, check: &mut dyn FnMut() -> Result<()>| {
+    let mut attempt = |what: String, check: &mut dyn FnMut(&mut Costs) -> Result<()>| {
         let started = Instant::now();
-        let outcome = check();
+        let outcome = check(&mut costs);
         let verdict = if outcome.is_ok() { "ran" } else { "FAILED" };
         eprintln!("{what}: {verdict} in {:.0?}", started.elapsed());
         failures.extend(outcome.err().map(|error| format!("{what}: {error:#}")));
@@ -64,21 +85,34 @@ pub fn run(args: Args) -> Result<()> {
         if !args.checks.is_empty() && !args.checks.contains(check) {
             continue;
         }
-        for core in cores.clone() {
-            attempt(
-                format!("{check:?} on the {}", core.name()),
-                &mut || match check {
-                    Check::Retrieval => {
-                        let model = match &args.model {
-                            Some(model) => model.clone(),
-                            None => inputs.counted_model()?,
-                        };
-                        retrieval::check(toolchain, core, &model, &mut costs)
-                    }
-                    Check::Clustering => clustering::check(toolchain, core, inputs, &mut costs),
-                    Check::Footprint => footprint::check(toolchain, core, &mut costs),
-                },
-            );
+        let name = format!("{check:?}");
+        let mut on_each_core = |check: &dyn Fn(Core, &mut Costs) -> Result<()>| {
+            for core in cores.clone() {
+                let what = format!("{name} on the {}", core.name());
+                attempt(what, &mut |costs| check(core, costs));
+            }
+        };
+        match check {
+            Check::Retrieval => on_each_core(&|core, costs| {
+                let model = (args.model.clone()).map_or_else(|| inputs.counted_model(), Ok)?;
+                retrieval::check(toolchain, core, &model, costs)
+            }),
+            Check::Clustering => {
+                on_each_core(&|core, costs| clustering::check(toolchain, core, inputs, costs));
+            }
+            Check::Footprint => {
+                on_each_core(&|core, costs| footprint::check(toolchain, core, costs));
+            }
+            Check::Serving => {
+                on_each_core(&|core, costs| serving::check(toolchain, core, inputs, costs));
+            }
+            Check::C => attempt(name, &mut |costs| {
+                c_library::check_header(toolchain, args.write_header)?;
+                c_library::check(toolchain, inputs, costs)
+            }),
+            Check::Boards => attempt(name, &mut |_| workspace::build_boards(toolchain)),
+            Check::Neon => attempt(name, &mut |_| neon::check(toolchain)),
+            Check::Lint => attempt(name, &mut |_| workspace::lint(toolchain)),
         }
     }
     print!("{costs}");

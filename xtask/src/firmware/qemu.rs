@@ -149,7 +149,10 @@ impl Running {
         let _ = self.qemu.kill();
         let _ = self.qemu.wait();
         let _ = self.decoder.as_mut().map(Child::wait);
-        self.readers.drain(..).flat_map(JoinHandle::join).collect()
+        let log: String = self.readers.drain(..).flat_map(JoinHandle::join).collect();
+        // QEMU warns that the board's Ethernet is unplugged.
+        let lines = log.split_inclusive('\n');
+        lines.filter(|line| !line.contains("has no peer")).collect()
     }
 }
 

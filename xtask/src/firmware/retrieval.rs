@@ -13,11 +13,21 @@ use super::qemu::Machine;
 use super::toolchain::Toolchain;
 
 pub fn check(toolchain: &Toolchain, core: Core, model: &Path, costs: &mut Costs) -> Result<()> {
-    let machine = Machine::new(toolchain, core, "count-retrieval")?;
-    let log = machine.load(model, core.board().model_address()).run()?;
+    // The M0 faults on any unaligned read, so it gets the model at every alignment.
+    let offsets = if core == Core::M0 { 0..8 } else { 0..1 };
+    for offset in offsets {
+        let machine = Machine::new(toolchain, core, "count-retrieval")?;
+        let address = core.board().model_address() + offset;
+        let log = machine.load(model, address).run()?;
+        check_log(core, model, &log, costs)?;
+    }
+    Ok(())
+}
+
+fn check_log(core: Core, model: &Path, log: &str, costs: &mut Costs) -> Result<()> {
     costs.record_log(
         core,
-        &log,
+        log,
         &["fast", "fast-ram", "small", "small-ram", "int8", "float"],
     )?;
 

@@ -107,4 +107,7 @@ pub fn in_firmware_workspace(cargo: &mut Command) -> &mut Command {
         .env("CARGO_TARGET_DIR", target_folder())
         // The checks read the log, whatever level the user prefers.
         .env("DEFMT_LOG", "info")
+        // A user's own profile would move the counts.
+        .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1")
+        .env("CARGO_PROFILE_RELEASE_INCREMENTAL", "false")
 }

@@ -18,8 +18,11 @@ const TOP: usize = 10;
 #[entry]
 fn main() -> ! {
     meter::start();
+    // The model may follow a few bytes that were never loaded.
+    let offset = sneq_qemu::loaded().iter().position(|&byte| byte != 0);
+    let bytes = &sneq_qemu::loaded()[unwrap!(offset)..];
     let ((model, opening), opening_stack) =
-        meter::stack_bytes(|| meter::instructions(|| Model::open(sneq_qemu::loaded())));
+        meter::stack_bytes(|| meter::instructions(|| Model::open(bytes)));
     let model = unwrap!(model.ok());
     meter::report("open", opening, model.as_bytes().len() as u64);
     meter::report("open-ram", opening_stack as u64, 1);

@@ -1,0 +1,95 @@
+//! The C library: its header is current, and its example and tests run on the M4.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+
+use super::cores::Core;
+use super::costs::Costs;
+use super::debian::Program;
+use super::footprint::{flash_bytes, unwanted_symbols};
+use super::inputs::Inputs;
+use super::qemu::Machine;
+use super::toolchain::{Toolchain, in_firmware_workspace, target_folder};
+use crate::shell::{output, root};
+
+const CORE: Core = Core::M4;
+const GCC: Program = Program {
+    name: "arm-none-eabi-gcc",
+    packages: &["gcc-arm-none-eabi"],
+};
+const CMAKE: Program = Program {
+    name: "cmake",
+    packages: &["cmake", "make"],
+};
+
+pub fn check_header(toolchain: &Toolchain, rewrite: bool) -> Result<()> {
+    let library = root().join("firmware/c");
+    let header = output(toolchain.tool("c-header")?.arg(&library))?;
+    let path = library.join("include/sneq.h");
+    if rewrite {
+        fs::write(&path, &header)?;
+    }
+    ensure!(
+        fs::read_to_string(&path)? == header,
+        "{} is out of date; run `cargo xtask firmware c --write-header`",
+        path.display()
+    );
+    Ok(())
+}
+
+pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Result<()> {
+    let (model, folder) = (inputs.demo_model()?, target_folder().join("c"));
+    let sneq = |command: &str, options: &str| {
+        output(
+            inputs
+                .sneq()?
+                .arg(command)
+                .arg(&model)
+                .args(options.split(' ')),
+        )
+    };
+    sneq("export", "--as c -o model.h")?;
+
+    toolchain.require(GCC)?;
+    let cmake = || toolchain.cross(toolchain.command(CMAKE)?, CORE.target());
+    let mut configure = cmake()?;
+    configure.args(["-S", "c/example", "-B"]).arg(&folder);
+    configure.arg(format!("-DMODEL_FOLDER={}", inputs.path("").display()));
+    configure.arg(format!("-DSNEQ_CARGO_FOLDER={}", target_folder().display()));
+    output(in_firmware_workspace(&mut configure))?;
+    output(in_firmware_workspace(cmake()?.arg("--build").arg(&folder)))?;
+    let run = |name| Machine::plain(toolchain, CORE, &folder.join(name))?.run();
+
+    sneq("export", "--as names -o names.csv")?;
+    let names = column(&fs::read_to_string(inputs.path("names.csv"))?, 1);
+    fs::write(inputs.path("grouped.txt"), names[..100].join("\n"))?;
+    let first = &names[0];
+    let hits = sneq("recommend", &format!("{first} --format csv"))?;
+    let options = "--only grouped.txt --kernel neighbours --clusters 3 --format csv";
+    let labels = sneq("cluster", options)?;
+    let hits = (column(&hits, 2).into_iter().zip(column(&hits, 3)))
+        .map(|(node, score)| format!("hit {node},{score}\n"));
+    let labels = labels.lines().skip(1).map(|row| format!("cluster {row}\n"));
+    let class = column(&sneq("classify", &format!("{first} --format csv"))?, 1).concat();
+    for (program, expected) in [
+        ("example", hits.chain(labels).collect()),
+        ("api", format!("class {class}\n")),
+    ] {
+        let printed = run(program)?;
+        ensure!(
+            printed == expected,
+            "`{program}` prints:\n{printed}\nand the host has:\n{expected}"
+        );
+        let unwanted = unwanted_symbols(&folder.join(program))?;
+        ensure!(unwanted.is_empty(), "`{program}` links {unwanted:?}");
+    }
+    let code_bytes = u64::from(flash_bytes(&folder.join("example"))?) - fs::metadata(&model)?.len();
+    costs.record("c-example", CORE, code_bytes as f64)
+}
+
+/// One column of CSV that has a header and no quotes.
+fn column(table: &str, index: usize) -> Vec<String> {
+    let rows = table.lines().skip(1);
+    (rows.filter_map(|row| row.split(',').nth(index).map(String::from))).collect()
+}

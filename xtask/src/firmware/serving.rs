@@ -1,0 +1,165 @@
+//! The whole firmware, driven by `sneq device`. Everything that it prints must be what the host prints.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, Result, ensure};
+
+use super::cores::Core;
+use super::costs::Costs;
+use super::footprint::flash_bytes;
+use super::inputs::{Inputs, Points};
+use super::qemu::Machine;
+use super::toolchain::{Toolchain, built};
+
+const KERNELS: [&str; 4] = ["sign", "binary", "quantised", "neighbours"];
+
+pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Costs) -> Result<()> {
+    // A socket's path must be short, which the checkout's need not be.
+    let folder = tempfile::tempdir()?;
+    let socket = folder.path().join("uart");
+    let bench = Bench { inputs, socket };
+    let board = core.board();
+    fs::copy(inputs.demo_model()?, inputs.path("named.sneq"))?;
+    fs::copy(inputs.model_with_edges()?, inputs.path("edges.sneq"))?;
+    bench.host("export named.sneq --no-names --as bin -o nameless.sneq")?;
+    let flashed = if core == Core::M0 {
+        "nameless.sneq"
+    } else {
+        "named.sneq"
+    };
+    bench.host(&format!(
+        "export {flashed} --as hex --board {} -o model.hex",
+        board.name
+    ))?;
+
+    let mut machine = Machine::new(toolchain, core, "serve")?.load_hex(&inputs.path("model.hex"));
+    let program_bytes = flash_bytes(&built(core.target(), "serve"))?;
+    costs.record("firmware-flash", core, program_bytes.into())?;
+    let images = inputs.images(1024)?;
+    if core == Core::M4 {
+        // They would take minutes over the UART.
+        fs::write(inputs.path("images.bin"), images.bytes())?;
+        machine = machine.load(&inputs.path("images.bin"), board.points_address());
+    }
+    let mut running = machine.serve(&bench.socket, Stdio::piped)?;
+
+    let exchanges = || {
+        send_noise(&bench.socket)?;
+        bench.answers_from(flashed)?;
+        // The first goes to slot B, and the second back to A.
+        for model in ["nameless.sneq", "edges.sneq"] {
+            bench.device(&format!("push {model}"))?;
+            bench.answers_from(model)?;
+        }
+        if core == Core::M4 {
+            bench.clusters(&images, "--kernel sign")?;
+            bench.clusters(
+                &inputs.small_points(2048)?,
+                "--kernel neighbours --sketch 256",
+            )?;
+        }
+        let points = inputs.small_points(160)?;
+        for kernel in KERNELS {
+            bench.clusters(&points, &format!("--kernel {kernel}"))?;
+        }
+        bench.clusters(&inputs.small_points(40)?, "--kernel sign --sketch 128")?;
+        bench.answers_from("edges.sneq")
+    };
+    let outcome = exchanges();
+    let log = running.log();
+    let last_lines: Vec<_> = log.lines().rev().take(5).collect();
+    outcome.with_context(|| format!("the log ends, latest first: {last_lines:?}"))?;
+    ensure!(
+        log.contains(&format!("sneq on {}: model", board.name)),
+        "the firmware did not log its start:\n{log}"
+    );
+    costs.record_log(core, &log, &["firmware-ram"])
+}
+
+/// An oversized frame, stray bytes, and a frame that never ends.
+fn send_noise(socket: &Path) -> Result<()> {
+    let noise = [&[0x55; 600][..], &[0, 1, 0, 0, 0xff, 0, 9, 1, 2]].concat();
+    Ok(UnixStream::connect(socket)?.write_all(&noise)?)
+}
+
+struct Bench<'a> {
+    inputs: &'a Inputs,
+    socket: PathBuf,
+}
+
+impl Bench<'_> {
+    /// Standard output, and of standard error the line about the device's RAM.
+    fn sneq(&self, front: &[&str], line: &str) -> Result<String> {
+        let ended = (self.inputs.sneq()?.args(front).args(line.split(' '))).output()?;
+        let said = String::from_utf8_lossy(&ended.stderr);
+        ensure!(ended.status.success(), "`{line}` failed: {said}");
+        let ram = said.lines().find(|line| line.starts_with("device RAM"));
+        Ok(String::from_utf8(ended.stdout)? + ram.unwrap_or_default())
+    }
+
+    fn host(&self, line: &str) -> Result<String> {
+        self.sneq(&[], line)
+    }
+
+    fn device(&self, line: &str) -> Result<String> {
+        let port = self.socket.to_string_lossy();
+        self.sneq(&["device", "--port", &port, "--timeout", "60"], line)
+    }
+
+    fn agree(&self, on_device: &str, on_host: &str) -> Result<()> {
+        let (found, expected) = (self.device(on_device)?, self.host(on_host)?);
+        ensure!(
+            found == expected && found.lines().count() > 1,
+            "`{on_device}` gives:\n{found}\nand the host:\n{expected}"
+        );
+        Ok(())
+    }
+
+    /// Checks the sizes that the device reckons for `model`, and its answers.
+    fn answers_from(&self, model: &str) -> Result<()> {
+        let described = self.host(&format!("inspect {model} --format csv"))?;
+        let info = self.device("info --format csv")?;
+        let of_model: Vec<_> = info
+            .lines()
+            .filter(|row| !row.starts_with("board"))
+            .collect();
+        ensure!(
+            of_model.len() > 1
+                && of_model
+                    .iter()
+                    .all(|row| described.lines().any(|own| own == *row)),
+            "the device says:\n{info}\nand inspect:\n{described}"
+        );
+
+        self.host(&format!("export {model} --as names -o names.csv"))?;
+        let names = fs::read_to_string(self.inputs.path("names.csv"))?;
+        let names: Vec<_> = (names.lines().skip(1))
+            .filter_map(|row| row.split(',').nth(1))
+            .collect();
+        let spread = names.iter().step_by(names.len().div_ceil(5));
+        let nodes = spread.copied().collect::<Vec<_>>().join(" ");
+        let mut queries = vec![
+            ("recommend", nodes.clone()),
+            ("recommend", format!("--like {nodes} -k 30")),
+        ];
+        if !described.contains("classes,0") {
+            queries.push(("classify", nodes));
+        }
+        queries.into_iter().try_for_each(|(command, options)| {
+            self.agree(
+                &format!("{command} {options} --format csv"),
+                &format!("{command} {model} {options} --format csv"),
+            )
+        })
+    }
+
+    fn clusters(&self, points: &Points, options: &str) -> Result<()> {
+        points.write(&self.inputs.path("points.idx"))?;
+        let line = format!("cluster points.idx --clusters 2 {options} --format csv");
+        self.agree(&line, &line)
+    }
+}
