@@ -4,7 +4,10 @@ mod demo;
 #[cfg(unix)]
 mod device;
 mod export;
+mod input;
+mod limits;
 mod manual;
+mod names;
 mod plan;
 mod quality;
 mod retrieval;

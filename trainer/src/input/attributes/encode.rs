@@ -138,7 +138,7 @@ impl<'a> Encoder<'a> {
     pub fn finish(self, notes: &mut Notes) {
         if self.blanks > 0 {
             notes.push(format!(
-                "filled {} with the mean of its column in training",
+                "filled {} with the column's mean in the training data",
                 counted(self.blanks, "blank number")
             ));
         }

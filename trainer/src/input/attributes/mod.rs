@@ -92,6 +92,17 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
     );
     let mut fields = encode::fields(&keys);
     place(&mut fields, &chosen, notes)?;
+    if request.trained.is_some() {
+        let used: HashSet<usize> = fields.iter().filter_map(|field| field.column).collect();
+        let unused = chosen
+            .iter()
+            .map(|chosen| chosen.column)
+            .filter(|column| !used.contains(column));
+        let unused = table.titles(unused);
+        notes.extend((!unused.is_empty()).then(|| format!(
+            "left out {unused}, which training did not use; --name-column shows such a column in results"
+        )));
+    }
     let used = table.titles(fields.iter().filter_map(|field| field.column));
     let origin = match node {
         Some(node) => format!("{used}, by {}", table.title(node)),

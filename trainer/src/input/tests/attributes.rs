@@ -244,6 +244,7 @@ fn a_new_node_is_read_as_training_read_the_old() {
             ["9: size#8 genres#b price=30"],
             "{text}"
         );
+        assert_eq!(summary.contains("left out `title`"), text.contains("title"));
         assert_eq!(
             added.attributes.unwrap().columns,
             trained.attributes.as_ref().unwrap().columns
