@@ -153,7 +153,6 @@ fn a_value_that_is_not_finite_is_refused_by_its_place() {
 
 /// Four rings of nodes, which only two attributes together tell apart. The last 40 nodes have no edge or label.
 #[test]
-#[ignore = "training does not yet code a node with no edge as well as `add` does"]
 fn nodes_with_no_edge_are_coded_from_attributes_on_any_scale() {
     const LINKED: usize = 120;
     const NODES: usize = 160;

@@ -2,7 +2,6 @@
 
 mod extend;
 mod file;
-mod ridge;
 #[cfg(test)]
 mod tests;
 
@@ -16,7 +15,7 @@ use crate::graph;
 use crate::quantise::Targets;
 use crate::sparse::Csr;
 use crate::train::attributes::Scaling;
-use crate::train::{Recipe, Settings, Trained, tempered, tuned};
+use crate::train::{Recipe, Settings, Trained, ridge, tempered, tuned};
 
 /// How many times a vector is passed on between new nodes. Each time reaches one edge further from the old ones.
 const MOST_ROUNDS: usize = 64;

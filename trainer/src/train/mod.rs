@@ -8,6 +8,7 @@ mod embedding;
 mod ops;
 mod paper;
 mod prefetch;
+pub(crate) mod ridge;
 mod semantic;
 mod settings;
 #[cfg(test)]

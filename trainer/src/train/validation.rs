@@ -57,19 +57,28 @@ impl<'a> Validation<'a> {
     pub fn score(&self, embedding: &Embedding) -> f32 {
         // Enough for a steady figure, and few enough to cost less than the steps between two checks.
         const MOST_QUERIES: usize = 1024;
-        let gains = self.map_pairs(embedding, MOST_QUERIES, |[query, target], scores| {
+        100.0 * self.mean(embedding, MOST_QUERIES, |rank| (1.0 + rank).log2().recip())
+    }
+
+    /// The mean logarithm of the rank. Unlike NDCG, it minds a near miss less than a wild one.
+    pub fn log_rank(&self, embedding: &Embedding) -> f32 {
+        const MOST_QUERIES: usize = 4096;
+        self.mean(embedding, MOST_QUERIES, f32::ln)
+    }
+
+    fn mean(&self, embedding: &Embedding, most: usize, of_rank: fn(f32) -> f32) -> f32 {
+        let values = self.map_pairs(embedding, most, |[query, target], scores| {
             let is_ahead = |score: &&f32| **score >= scores[target as usize];
             let known = self.graph.columns(query as usize).iter().chain([&query]);
             let known = known
                 .filter(|&&node| node as usize >= self.first_candidate)
                 .map(|&node| &scores[node as usize]);
-            let rank = scores[self.first_candidate..]
+            let ahead = scores[self.first_candidate..]
                 .iter()
                 .filter(is_ahead)
-                .count()
-                - known.filter(is_ahead).count();
-            (1.0 + rank.max(1) as f32).log2().recip()
+                .count();
+            of_rank((ahead - known.filter(is_ahead).count()).max(1) as f32)
         });
-        100.0 * gains.iter().sum::<f32>() / gains.len() as f32
+        values.iter().sum::<f32>() / values.len() as f32
     }
 }

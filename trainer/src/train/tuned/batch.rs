@@ -38,6 +38,8 @@ pub(super) struct Sampler<'a> {
     nodes: usize,
     attributes: Option<&'a Csr>,
     edges: Vec<(Pair, f32)>,
+    /// The nodes that an edge may lead to. One with no edge would only ever be pushed away.
+    rivals: Vec<u32>,
     neighbourhoods: Neighbourhoods<'a>,
     labels: Option<LabelSampler<'a>>,
     form: Form,
@@ -55,11 +57,15 @@ impl<'a> Sampler<'a> {
             .labels
             .as_ref()
             .filter(|_| job.settings.has(Part::Labels));
+        let items = job.dataset.users.unwrap_or(0) as u32..graph.height() as u32;
         Sampler {
             job,
             nodes: graph.height(),
             attributes,
             edges: graph::edges(graph).collect(),
+            rivals: items
+                .filter(|&node| !graph.columns(node as usize).is_empty())
+                .collect(),
             neighbourhoods: Neighbourhoods::new(graph, form),
             labels: labels.and_then(LabelSampler::new),
             form,
@@ -122,13 +128,11 @@ impl<'a> Sampler<'a> {
     }
 
     fn contrast(&self, edges: &[(Pair, f32)], random: &mut Generator) -> Contrast {
-        let candidates = self.job.dataset.users.unwrap_or(0) as u32..self.nodes as u32;
+        let users = self.job.dataset.users.unwrap_or(0) as u32;
         let directed = edges
             .iter()
             .flat_map(|&([a, b], weight)| [(a, b, weight), (b, a, weight)]);
-        let mut pairs: Vec<_> = directed
-            .filter(|pair| candidates.contains(&pair.1))
-            .collect();
+        let mut pairs: Vec<_> = directed.filter(|pair| pair.1 >= users).collect();
         let groups = pairs.len().div_ceil(ANCHORS_A_GROUP);
         let size = pairs.len() / groups;
         pairs.truncate(groups * size);
@@ -138,7 +142,7 @@ impl<'a> Sampler<'a> {
             partners: pairs.iter().map(|pair| pair.1).collect(),
             weights: pairs.iter().map(|pair| pair.2 / total).collect(),
             rivals: (0..RIVALS_A_GROUP)
-                .map(|_| random.random_range(candidates.clone()))
+                .map(|_| self.rivals[random.random_range(0..self.rivals.len())])
                 .collect(),
         };
         Contrast::new(

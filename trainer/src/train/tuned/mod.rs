@@ -10,15 +10,18 @@ use sneq_formats::model::Shape;
 use super::attributes::Scaling;
 use super::ops::Engine;
 use super::settings::Part;
-use super::{Embedding, Job, Learned};
+use super::validation::Validation;
+use super::{Embedding, Job, Learned, ridge};
+use crate::dense::{Matrix, normalise};
 use crate::graph;
 use crate::quantise::{Targets, quantise};
 use crate::random::Seed;
+use crate::sparse::Csr;
 use network::Network;
 use prior::Prior;
 
-/// The points of validation by which free vectors must beat attributes alone, which generalise better.
-const CLEAR_LEAD: f32 = 1.0;
+/// The lead in mean log rank that free vectors need over attributes alone, which also classify better.
+const CLEAR_LEAD: f32 = 0.2;
 
 /// At three bits a dimension, coding and shortness together lose least.
 pub(super) fn dims_for(bits: usize) -> usize {
@@ -45,20 +48,21 @@ pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned>
         anyhow::Ok((network.warm_up()?, network))
     };
     // Free vectors overfit beside rich attributes and rescue poor ones, so the validation pairs choose.
-    let (mut vectors, mut network) = warmed(true)?;
-    if let Some(with_free) = network
-        .best_validation()
-        .filter(|_| attributes.is_some() && !is_bipartite)
+    let (mut embedding, mut network) = warmed(true)?;
+    if let Some(validation) = Validation::new(job).filter(|_| attributes.is_some() && !is_bipartite)
     {
         let rival = warmed(false)?;
-        if rival.1.best_validation() > Some(with_free - CLEAR_LEAD) {
-            (vectors, network) = rival;
+        if validation.log_rank(&rival.0) < validation.log_rank(&embedding) + CLEAR_LEAD {
+            (embedding, network) = rival;
         }
     }
-    let prior = Prior::fit(job, vectors, seed.of("prior"));
+    let prior = Prior::fit(job, embedding.vectors, seed.of("prior"));
 
     let graph = job.whole.unwrap_or(job.graph);
-    let vectors = network.cool_down(graph)?;
+    let mut vectors = network.cool_down(graph)?;
+    if let Some(attributes) = &attributes {
+        place_loners(&mut vectors, graph, attributes);
+    }
     let floats = Embedding {
         bias: prior.of(graph, &vectors),
         vectors,
@@ -80,4 +84,25 @@ pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned>
         floats,
         curve: network.curve,
     })
+}
+
+/// Training never moves a node that has attributes and no edge, so it goes where the others' attributes point.
+fn place_loners(vectors: &mut Matrix, graph: &Csr, attributes: &Csr) {
+    let is_loner =
+        |node: usize| graph.columns(node).is_empty() && !attributes.columns(node).is_empty();
+    if (0..graph.height()).any(is_loner) {
+        let linked =
+            attributes.filter_map(|node, _, value| (!is_loner(node as usize)).then_some(value));
+        let placed = Matrix::sparse_product(
+            attributes,
+            ridge::solve(&linked, vectors).values(),
+            vectors.width(),
+        );
+        vectors.update_rows(|node, row| {
+            if is_loner(node) {
+                row.copy_from_slice(placed.row(node));
+                normalise(row);
+            }
+        });
+    }
 }

@@ -75,20 +75,12 @@ impl<'a> Network<'a> {
         })
     }
 
-    /// Its best figure on the validation pairs, if there are any.
-    pub fn best_validation(&self) -> Option<f32> {
-        self.curve
-            .iter()
-            .filter_map(|point| point.validation)
-            .reduce(f32::max)
-    }
-
     fn steps(&self) -> usize {
         self.curve.last().map_or(0, |point| point.step)
     }
 
-    /// Trains without the validation pairs until they stop gaining, and returns the vectors.
-    pub fn warm_up(&mut self) -> Result<Matrix> {
+    /// Trains without the validation pairs until they stop gaining.
+    pub fn warm_up(&mut self) -> Result<Embedding> {
         let job = self.job;
         let sampler = Sampler::new(job, job.graph, self.attributes, self.engine.form);
         let (view, validation) = (sampler.whole_view(), Validation::new(job));
@@ -101,7 +93,10 @@ impl<'a> Network<'a> {
             let goal = fixed.unwrap_or(MOST_STEPS.min(best_step + PATIENCE));
             bar.set_length(goal as u64);
             if self.steps() >= goal {
-                return self.vectors(&view);
+                return Ok(Embedding {
+                    vectors: self.vectors(&view)?,
+                    bias: priors,
+                });
             }
             let steps = self.steps()..goal.min(self.steps() + STEPS_A_CHECK);
             let mut losses = self.train(&sampler, steps.clone(), |_| 1.0, &bar)?;
@@ -183,8 +178,13 @@ impl<'a> Network<'a> {
             .expect("a network has attributes or free vectors");
         let mut vectors = parts.iter().try_fold(first, |sum, part| sum + part)?;
         if let Some(averaging) = &view.averaging {
-            // The sum of one step and two.
-            vectors = averaging.apply(&(averaging.apply(&vectors)? + &vectors)?)?;
+            // Attributes are noisier than free vectors, and gain from a wider average.
+            let hops = if self.free.is_some() { 2 } else { 3 };
+            let own = vectors;
+            vectors = averaging.apply(&own)?;
+            for _ in 1..hops {
+                vectors = averaging.apply(&(vectors + &own)?)?;
+            }
         }
         vectors = self.engine.form.unit_rows(&vectors)?;
         if let Some(histories) = &view.histories {

@@ -8,7 +8,7 @@ const PENALTY: f32 = 1.0;
 const STEPS: usize = 40;
 
 /// The W that minimises |rows × W − wanted|² + PENALTY · |W|², by conjugate gradients.
-pub(super) fn solve(rows: &Csr, wanted: &Matrix) -> Matrix {
+pub(crate) fn solve(rows: &Csr, wanted: &Matrix) -> Matrix {
     let (columns, width) = (rows.transposed(), wanted.width());
     let mut residual = Matrix::sparse_product(&columns, wanted.values(), width);
     let (mut solution, mut direction) = (Matrix::zeros(rows.width(), width), residual.clone());
@@ -38,7 +38,7 @@ pub(super) fn solve(rows: &Csr, wanted: &Matrix) -> Matrix {
 }
 
 /// The intercept and slope of the line nearest to `points`. It is flat if all have one x.
-pub(super) fn line(points: &[(f32, f32)]) -> [f32; 2] {
+pub(crate) fn line(points: &[(f32, f32)]) -> [f32; 2] {
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
         points
             .iter()
