@@ -1,4 +1,7 @@
 //! Turns a graph into 48 bits a node, in a file that `sneq-runtime` reads in place.
+//!
+//! [`GraphFiles`] or a [`DatasetBuilder`] gives a [`Dataset`], and [`train()`] turns that into a model's bytes.
+//! Its example goes on to query them. [`theory`] predicts how well each clustering kernel will do.
 
 mod cli;
 mod cluster;

@@ -3,7 +3,10 @@ mod adding;
 mod demo;
 #[cfg(unix)]
 mod device;
+mod eval_plot;
 mod export;
+#[cfg(unix)]
+mod guides;
 mod input;
 mod limits;
 mod manual;
