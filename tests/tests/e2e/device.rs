@@ -165,8 +165,13 @@ fn refusals_say_what_to_do() {
     write_points(folder, 600, |x| x);
     let said = refusal(folder, "cluster points.csv -k 2 --kernel sign");
     assert!(
-        said.contains("11264 bytes of RAM: it would need a workspace of"),
+        said.contains("bytes, and has 11264; use fewer points"),
         "{said}"
+    );
+    write_points(folder, 3000, |x| x);
+    assert!(
+        refusal(folder, "cluster points.csv -k 2")
+            .contains("no kernel fits its workspace of 11264")
     );
     assert!(refuses(folder, "device --port absent info").contains("absent: cannot open the port"));
 

@@ -41,11 +41,20 @@ pub(super) fn run(port: &PortArgs, args: &Args) -> Result<()> {
     let (recipe, (outcome, labels)) = port.with_device(|device| {
         let ram = device.status.room.workspace_bytes as usize;
         request.ram = Some(ram);
-        // The choice depends on trial runs, which are quick on the host.
-        let choice = || cluster::cluster(&data, &request, &[]).map(|trial| trial.recipe);
-        let recipe = (request.recipe.map_or_else(choice, Ok))
-            .and_then(|recipe| Ok((recipe, device.cluster(&data.points, &request, recipe)?)));
-        recipe.with_context(|| format!("{} in its {ram} bytes of RAM", cannot_cluster()))
+        let recipe = match request.recipe {
+            Some(recipe) => recipe,
+            // The choice depends on trial runs, which are quick on the host.
+            None => (cluster::cluster(&data, &request, &[]).ok())
+                .with_context(|| {
+                    format!(
+                        "no kernel fits its workspace of {ram} bytes; use fewer points or clusters"
+                    )
+                })
+                .with_context(cannot_cluster)?
+                .recipe,
+        };
+        let found = device.cluster(&data.points, &request, recipe);
+        Ok((recipe, found.with_context(cannot_cluster)?))
     })?;
 
     let rows = (0..)

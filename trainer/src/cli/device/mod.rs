@@ -80,12 +80,18 @@ pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
 impl PortArgs {
     /// Runs `work` on the device. Errors name the port, and refusals gain a remedy.
     fn with_device<T>(&self, work: impl FnOnce(&mut Device) -> Result<T>) -> Result<T> {
-        Device::connect(&self.port, self.baud, self.timeout)
-            .and_then(|mut device| work(&mut device))
-            .map_err(|error| match error.downcast_ref() {
+        let explained = |mut device: Device| {
+            work(&mut device).map_err(|error| match error.downcast_ref() {
+                Some(&refusal @ Refusal::Workspace { .. }) => {
+                    let room = device.status.room.workspace_bytes;
+                    anyhow!("{error:#}, and has {room}; {}", remedy(refusal))
+                }
                 Some(&refusal) => anyhow!("{error:#}; {}", remedy(refusal)),
                 None => error,
             })
+        };
+        Device::connect(&self.port, self.baud, self.timeout)
+            .and_then(explained)
             .with_context(|| format!("the device on {}", self.port))
     }
 }
