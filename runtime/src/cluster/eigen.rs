@@ -11,7 +11,7 @@ use super::job::Job;
 use super::vector::{
     Direction, SHORT_BITS, UNIT, add, component, dot, narrow, peak_bits, remove, rescale,
 };
-use super::workspace::Spectrum;
+use super::workspace::{Spectrum, cast};
 
 /// The most iterations for one eigenvector.
 const MAX_ITERATIONS: u32 = 500;
@@ -174,19 +174,26 @@ impl Solver {
 
     /// Files the finished vector. Of two that are nearly equal, the lesser may be found first.
     fn keep(&mut self, spectrum: Spectrum, points: usize) {
+        const WIDTH: usize = size_of::<i64>() / size_of::<i16>();
         let mut place = self.index;
-        while place > 0 && at(spectrum.values, place - 1) < self.value {
-            put(spectrum.values, place, at(spectrum.values, place - 1));
-            put(spectrum.lengths, place, at(spectrum.lengths, place - 1));
-            let (before, after) = split(split(spectrum.vectors, (place - 1) * points).1, points);
-            for (before, after) in before.iter_mut().zip(after) {
-                core::mem::swap(before, after);
-            }
-            place -= 1;
-        }
         put(spectrum.values, place, self.value);
         put(spectrum.lengths, place, self.x_length);
+        while place > 0 && at(spectrum.values, place - 1) < self.value {
+            place -= 1;
+            swap_rows(cast(spectrum.values), place, WIDTH);
+            swap_rows(cast(spectrum.lengths), place, WIDTH);
+            swap_rows(spectrum.vectors, place, points);
+        }
         self.index += 1;
+    }
+}
+
+/// Exchanges row `index` of a table that is `width` wide with the next.
+#[inline(never)]
+fn swap_rows(table: &mut [i16], index: usize, width: usize) {
+    let (row, rest) = split(split(table, index * width).1, width);
+    for (one, other) in row.iter_mut().zip(rest) {
+        core::mem::swap(one, other);
     }
 }
 

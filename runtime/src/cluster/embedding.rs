@@ -25,15 +25,18 @@ pub(super) fn scale_axes(job: &mut Job, is_graph: bool) {
         // In Q40, for an axis of at most unit length.
         *gain = divide(weight << 10, at(spectrum.lengths, axis));
     }
-    let squared_distance = |point: usize| -> i64 {
-        let value = |axis: usize| i64::from(at(spectrum.vectors, axis * layout.points + point));
-        let coordinates = gains
-            .iter()
-            .enumerate()
-            .map(|(axis, gain)| (value(axis) * gain) >> 10);
-        coordinates.map(|coordinate| coordinate * coordinate).sum()
-    };
-    let farthest = root((0..layout.points).map(squared_distance).max().unwrap_or(0));
+    let mut farthest = 0;
+    for point in 0..layout.points {
+        let mut squared_distance = 0;
+        for (axis, &gain) in gains.iter().enumerate() {
+            let value = at(spectrum.vectors, axis * layout.points + point);
+            // In Q30, and the axes are orthogonal, so neither this nor the sum passes 1.
+            let coordinate = ((i64::from(value) * gain) >> 10) as i32;
+            squared_distance += i64::from(coordinate).pow(2);
+        }
+        farthest = farthest.max(squared_distance);
+    }
+    let farthest = root(farthest);
     for (axis, gain) in gains.iter_mut().enumerate() {
         *gain = mul_div(*gain, RADIUS << 20, farthest);
         for value in row_mut(spectrum.vectors, axis, layout.points) {

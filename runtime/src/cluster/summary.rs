@@ -1,6 +1,6 @@
 //! What a finished clustering says of itself.
 
-use super::fixed::{mul_div, root};
+use super::fixed::{at, mul_div, root};
 
 /// What a finished clustering says of itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,10 +32,7 @@ pub struct Summary {
 /// The largest eigenvalues of noise lie within about 2 / √n of each other, in proportion to their
 /// distance from zero; in a graph, within twice that, in proportion to their distance from the first.
 pub(super) fn stands_clear(values: &[i64], axes: usize, points: usize, is_graph: bool) -> bool {
-    let (Some(&first), Some(&last)) = (values.first(), values.get(axes.wrapping_sub(1))) else {
-        return false;
-    };
-    let next = values.get(axes).copied().unwrap_or(0);
+    let [first, last, next] = [0, axes.wrapping_sub(1), axes].map(|index| at(values, index));
     let (spread, times) = if is_graph {
         (first - next, 4)
     } else {

@@ -76,6 +76,7 @@ const fn larger(one: usize, other: usize) -> usize {
 }
 
 /// Takes `count` values from the front of `bytes`, which is aligned and stays so.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(super) fn take<'m, T: Pod>(bytes: &mut &'m mut [u8], count: usize) -> &'m mut [T] {
     let (front, rest) = split(core::mem::take(bytes), span::<T>(count));
     *bytes = rest;

@@ -39,7 +39,7 @@ pub(in crate::cluster) trait Coding: Sync {
             let pair = (point as u32 + 1).wrapping_mul(other as u32 + 1);
             pair.wrapping_mul(0x9E37_79B9) >> 31 == 0
         };
-        let positive = product > 0 || (product == 0 && coin());
+        let positive = product > 0 || (product == 0 && !Self::THINS && coin());
         Self::code(product.unsigned_abs(), positive, scale)
     }
 }
@@ -73,11 +73,14 @@ impl Coding for Binary {
     const ONE: i32 = 1;
 
     fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8 {
-        u8::from(magnitude > scale.cut as u32) << u8::from(!positive)
+        let sign = if positive { 0b01 } else { 0b11 };
+        sign * u8::from(magnitude > scale.cut as u32)
     }
 
+    /// The code is the level, in two's complement.
+    #[inline(always)]
     fn level(code: u8) -> i32 {
-        i32::from(code & 1) - i32::from(code >> 1)
+        i32::from(code) << 30 >> 30
     }
 
     fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
@@ -139,6 +142,7 @@ impl Coding for Sparse {
         }
     }
 
+    #[inline(always)]
     fn level(code: u8) -> i32 {
         (code as i8).into()
     }

@@ -5,6 +5,7 @@
 //! so they only gather. `Form::input_bits` bounds the totals; sums on the way may wrap.
 
 use super::coding::Coding;
+use super::strips::LONG_GAP;
 use crate::cluster::fixed::{at, split};
 use crate::cluster::source::Strip;
 
@@ -127,22 +128,35 @@ pub(super) fn add_by_multiplying(rows: &[u8], first: usize, x: &[i16], sums: &mu
     }
 }
 
-/// For a strip in indexed form, whose `entries` are (row, lane, code), each pair once.
-pub(super) fn add_indexed<C: Coding>(
-    entries: impl Iterator<Item = (usize, usize, u8)>,
-    first: usize,
-    x: &[i16],
-    sums: &mut [i32],
-) {
+/// For a strip in indexed form, which has each pair once. A token is two bytes if a code is one.
+#[inline(never)]
+pub(super) fn add_indexed<C: Coding>(mut tokens: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
     let mut own: [[i32; 2]; LANES] = core::array::from_fn(|lane| [at(x, first + lane).into(), 0]);
-    for (row, lane, code) in entries {
-        if let (Some(&x), Some(sum)) = (x.get(row), sums.get_mut(row)) {
-            let ([own_x, scattered], level) = (&mut own[lane % LANES], C::level(code));
+    let Some(x) = x.get(..sums.len()) else { return };
+    let mut next = 0_usize;
+    loop {
+        let (code, gap);
+        (code, gap, tokens) = match *tokens {
+            [code, gap, ref rest @ ..] if C::BITS == 8 => (code, gap, rest),
+            [token, ref rest @ ..] if C::BITS < 8 => {
+                let gap = token.wrapping_shr(C::BITS as u32);
+                (token ^ gap.wrapping_shl(C::BITS as u32), gap, rest)
+            }
+            _ => break,
+        };
+        if code == 0 {
+            next = next.wrapping_add(usize::from(gap) * LONG_GAP);
+            continue;
+        }
+        let place = next.wrapping_add(gap.into());
+        next = place.wrapping_add(1);
+        if let (Some(&x), Some(sum)) = (x.get(place / LANES), sums.get_mut(place / LANES)) {
+            let ([own_x, scattered], level) = (&mut own[place % LANES], C::level(code));
             *sum = sum.wrapping_add(level.wrapping_mul(*own_x));
             *scattered = scattered.wrapping_add(level.wrapping_mul(x.into()));
         }
     }
-    for (sum, [_, scattered]) in split(sums, first).1.iter_mut().zip(own) {
-        *sum = sum.wrapping_add(scattered);
+    for (sum, [_, scattered]) in split(sums, first).1.iter_mut().zip(&own) {
+        *sum = sum.wrapping_add(*scattered);
     }
 }

@@ -17,7 +17,7 @@ use crate::cluster::workspace::Layout;
 
 const LANES: usize = Strip::POINTS;
 const HEADER: usize = size_of::<u32>();
-const LONG_GAP: usize = 64;
+pub(super) const LONG_GAP: usize = 64;
 /// One step multiplies whole strips until it has passed this many bytes.
 const BYTES_A_STEP: usize = 8192;
 
@@ -115,22 +115,6 @@ impl<C: Coding> Strips<C> {
         HEADER + length
     }
 
-    /// The (row, lane, code) of each entry of an indexed strip.
-    fn entries(tokens: &[u8]) -> impl Iterator<Item = (usize, usize, u8)> {
-        let mut next = 0_usize;
-        tokens.chunks_exact(Self::TOKEN).filter_map(move |token| {
-            let token = little_endian(token) as usize;
-            let (gap, code) = (token >> C::BITS, (token & ((1 << C::BITS) - 1)) as u8);
-            if code == 0 {
-                next = next.wrapping_add(gap.wrapping_mul(LONG_GAP));
-                return None;
-            }
-            let place = next.wrapping_add(gap);
-            next = place.wrapping_add(1);
-            Some((place / LANES, place % LANES, code))
-        })
-    }
-
     /// Moves `cursor` on by whole strips until it passes the byte `pause`, and adds their share of
     /// K · `x` to `sums`: that of one strip in every `count`, after the first `skipped`.
     #[inline(never)]
@@ -154,7 +138,7 @@ impl<C: Coding> Strips<C> {
                 if length == packed {
                     C::add_packed(stored, first, x, sums);
                 } else {
-                    add_indexed::<C>(Self::entries(stored), first, x, sums);
+                    add_indexed::<C>(stored, first, x, sums);
                 }
                 skipped = count;
             }
