@@ -12,7 +12,7 @@ pub(super) use self::kernel_args::KernelArgs;
 use self::subjects::Subjects;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::PointArgs;
-use crate::cluster::{self, Agreement};
+use crate::cluster::{self, Agreement, Clustering};
 use crate::{files, input};
 
 /// Group points, or a model's nodes, by spectral clustering on a compressed kernel
@@ -80,25 +80,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
 
     let format = args.output.format;
-    let printed = if args.assign.is_some() {
-        let rows = (0..).zip(&clustering.assignments).map(|(index, new)| {
-            let confidence = Cell::Real(f64::from(new.confidence) / 100.0, 2);
-            vec![
-                subjects.cell(&subjects.new_names, index),
-                Cell::Integer(new.cluster.into()),
-                confidence,
-            ]
-        });
-        report::print(format, &["point", "cluster", "confidence"], rows)
-    } else {
-        let rows = (0..).zip(&clustering.labels).map(|(index, &label)| {
-            vec![
-                subjects.cell(&subjects.names, index),
-                Cell::Integer(label.into()),
-            ]
-        });
-        report::print(format, &["point", "cluster"], rows)
-    };
+    let printed = print(format, &subjects, &clustering, args.assign.is_some());
     // After the rows, where a terminal still shows it, and even if their reader has left.
     eprint!("{}", summary::text(&clustering, &subjects.data, &request));
     if let Some(agreement) = agreement {
@@ -110,4 +92,38 @@ pub(crate) fn run(args: Args) -> Result<()> {
         }
     }
     printed
+}
+
+/// Prints the clustered points, or the new ones. Only the table, which people read, has display names.
+fn print(
+    format: Format,
+    subjects: &Subjects,
+    clustering: &Clustering,
+    are_new: bool,
+) -> Result<()> {
+    let display_names = subjects
+        .display_names
+        .as_ref()
+        .filter(|_| format == Format::Table);
+    let mut header = vec!["point", "cluster"];
+    header.extend(are_new.then_some("confidence"));
+    header.extend(display_names.map(|_| "name"));
+    let names = if are_new {
+        &subjects.new_names
+    } else {
+        &subjects.names
+    };
+    let rows = (0..names.len()).map(|index| {
+        let mut row = vec![subjects.cell(names, index)];
+        if are_new {
+            let new = clustering.assignments[index];
+            row.push(Cell::Integer(new.cluster.into()));
+            row.push(Cell::Real(f64::from(new.confidence) / 100.0, 2));
+        } else {
+            row.push(Cell::Integer(clustering.labels[index].into()));
+        }
+        row.extend(display_names.map(|names| Cell::Text(names[index].clone())));
+        row
+    });
+    report::print(format, &header, rows)
 }

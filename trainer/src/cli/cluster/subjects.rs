@@ -19,6 +19,8 @@ pub(super) struct Subjects {
     /// The points to label afterwards, in the units of the file.
     pub new_values: Vec<f32>,
     pub new_names: Vec<String>,
+    /// The display names of the nodes that are printed, if the model has them.
+    pub display_names: Option<Vec<String>>,
     are_nodes: bool,
 }
 
@@ -55,6 +57,7 @@ impl Subjects {
             names: rows(points.count()),
             new_names: rows(new_values.len() / points.dims),
             new_values,
+            display_names: None,
             are_nodes: false,
         })
     }
@@ -91,11 +94,23 @@ impl Subjects {
                 .collect())
         };
         let names = |nodes: &[u32]| nodes.iter().map(|&node| directory.name(node)).collect();
+        let printed = if args.assign.is_some() {
+            &new_nodes
+        } else {
+            &nodes
+        };
+        let display_names = (directory.has_display_names()).then(|| {
+            printed
+                .iter()
+                .map(|&node| directory.display_name(node))
+                .collect()
+        });
         Ok(Subjects {
             data: Data::of_codes(&values(&nodes)?, model.shape().dims(), request)?,
             names: names(&nodes),
             new_values: values(&new_nodes)?,
             new_names: names(&new_nodes),
+            display_names,
             are_nodes: true,
         })
     }
