@@ -1,5 +1,6 @@
 //! End-to-end tests of the built binary, in one executable so that they link once.
 mod adding;
+mod cluster;
 mod demo;
 #[cfg(unix)]
 mod device;

@@ -12,6 +12,8 @@ mod graph;
 mod recipe;
 mod run;
 mod scaling;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use agreement::Agreement;
 pub(crate) use choice::cluster;

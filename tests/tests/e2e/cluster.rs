@@ -1,0 +1,367 @@
+//! `sneq cluster`, on generated points and a trained model.
+
+use std::fs;
+
+use rand::prelude::*;
+use serde_json::Value;
+use sneq_tests::{real_data, refuses, sneq, succeeds};
+use tempfile::TempDir;
+
+const KERNELS: [&str; 7] = [
+    "auto",
+    "sign",
+    "binary",
+    "quantised",
+    "sparse --density 0.5",
+    "neighbours",
+    "linear",
+];
+
+/// Point i is in blob i % `blobs`, which is 60 from the origin along its own axes, with noise of ±8.
+fn blobs(count: usize, dims: usize, blobs: usize, seed: u64) -> Vec<Vec<f64>> {
+    let random = &mut SmallRng::seed_from_u64(seed);
+    let mut value = |point: usize, dim: usize| {
+        f64::from(60 * i32::from(dim % blobs == point % blobs) + random.random_range(-8..=8))
+    };
+    (0..count)
+        .map(|point| (0..dims).map(|dim| value(point, dim)).collect())
+        .collect()
+}
+
+fn in_turn(count: usize, clusters: usize) -> Vec<usize> {
+    (0..count).map(|point| point % clusters).collect()
+}
+
+struct Job(TempDir);
+
+/// What one run printed and reported.
+struct Run {
+    rows: Vec<Value>,
+    labels: Vec<usize>,
+    notes: String,
+    report: Value,
+}
+
+impl Job {
+    fn new(points: &[Vec<f64>]) -> Self {
+        let job = Job(tempfile::tempdir().unwrap());
+        job.write("points.csv", points);
+        job
+    }
+
+    fn write(&self, name: &str, points: &[Vec<f64>]) {
+        let line = |point: &Vec<f64>| {
+            let cells: Vec<String> = point.iter().map(f64::to_string).collect();
+            cells.join(",") + "\n"
+        };
+        let text: String = points.iter().map(line).collect();
+        fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn run(&self, flags: &str) -> Run {
+        let line = format!("cluster points.csv --format json --report report.json {flags}");
+        let run = sneq(self.0.path()).args(line.split(' ')).assert().success();
+        let rows: Vec<Value> = serde_json::from_slice(&run.get_output().stdout).unwrap();
+        let label = |row: &Value| row["cluster"].as_u64().unwrap() as usize;
+        let report = fs::read(self.0.path().join("report.json")).unwrap();
+        Run {
+            labels: rows.iter().map(label).collect(),
+            rows,
+            notes: String::from_utf8_lossy(&run.get_output().stderr).into_owned(),
+            report: serde_json::from_slice(&report).unwrap(),
+        }
+    }
+
+    fn refuses(&self, flags: &str) -> String {
+        refuses(self.0.path(), &format!("cluster points.csv {flags}"))
+    }
+}
+
+#[test]
+fn three_blobs_are_found_and_two_clusters_get_a_diagnosis() {
+    let job = Job::new(&blobs(90, 12, 3, 1));
+    for kernel in KERNELS {
+        let run = job.run(&format!("-k 3 --kernel {kernel}"));
+        assert_eq!(run.labels, in_turn(90, 3), "{kernel}");
+        assert!(!run.notes.contains("warning"), "{kernel}: {}", run.notes);
+    }
+    let run = job.run("-k 2");
+    assert_eq!(run.labels[3..], run.labels[..87]);
+    assert!(run.notes.contains("3 separate groups"), "{}", run.notes);
+}
+
+#[test]
+fn the_output_has_the_documented_form() {
+    let job = Job::new(&blobs(60, 12, 3, 2));
+    let csv = succeeds(job.0.path(), "cluster points.csv --clusters 3 --format csv");
+    assert!(
+        csv.starts_with("point,cluster\n0,0\n1,1\n2,2\n3,0\n"),
+        "{csv}"
+    );
+
+    let report = job.run("-k 3 --kernel sign").report;
+    assert_eq!(
+        (&report["kernel"], &report["density"]),
+        (&"sign".into(), &1.0.into())
+    );
+    assert!(report["converged"] == true && report["stands_clear"] == true);
+    assert!(report["kernel_bytes"].as_u64().unwrap() < report["workspace_bytes"].as_u64().unwrap());
+    // Three blocks of 20 with +1 inside and −1 outside have the eigenvalue 2 · 20 − 1, twice.
+    for value in &report["eigenvalues"].as_array().unwrap()[..2] {
+        assert!(
+            (value.as_f64().unwrap() * 12_f64.sqrt() - 39.0).abs() < 0.05,
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn truth_is_scored_and_drawn() {
+    let job = Job::new(&blobs(60, 12, 3, 3));
+    let class = |point: usize| ["oak\n", "<elm>\n", "ash\n"][if point < 6 { 0 } else { point % 3 }];
+    fs::write(
+        job.0.path().join("truth.txt"),
+        (0..60).map(class).collect::<String>(),
+    )
+    .unwrap();
+    let printed = succeeds(
+        job.0.path(),
+        "cluster points.csv -k 3 --truth truth.txt --plot plot.svg",
+    );
+    assert!(printed.contains("accuracy     93.33%, NMI"), "{printed}");
+    let svg = fs::read_to_string(job.0.path().join("plot.svg")).unwrap();
+    for text in ["cluster 2", "&lt;elm&gt;", "Largest eigenvalues"] {
+        assert!(svg.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn a_point_with_an_empty_row_and_an_empty_kernel_are_survived() {
+    let mut points = blobs(60, 12, 3, 4);
+    let mean = |dim: usize| points.iter().map(|point| point[dim]).sum::<f64>() / 60.0;
+    points.push((0..12).map(mean).collect());
+    let job = Job::new(&points);
+    assert_eq!(job.run("-k 3 --kernel binary").labels[..60], in_turn(60, 3));
+    let empty = job.run("-k 3 --kernel binary --threshold 9");
+    assert!(
+        empty.notes.contains("no inner product passes the cut"),
+        "{}",
+        empty.notes
+    );
+}
+
+#[test]
+fn two_points_get_two_labels() {
+    let job = Job::new(&[vec![5.0, 1.0, 9.0], vec![-3.0, 7.0, 2.0]]);
+    for kernel in KERNELS {
+        assert_eq!(
+            job.run(&format!("-k 2 --kernel {kernel}")).labels,
+            [0, 1],
+            "{kernel}"
+        );
+    }
+    assert!(
+        job.refuses("-k 3")
+            .contains("3 clusters need at least as many points")
+    );
+}
+
+#[test]
+fn identical_points_are_one_cluster_and_it_says_so() {
+    let job = Job::new(&vec![vec![0.25; 5]; 40]);
+    for kernel in KERNELS {
+        let run = job.run(&format!("-k 3 --kernel {kernel}"));
+        assert_eq!(run.labels, [0; 40], "{kernel}");
+        assert!(
+            run.notes.contains("found only 1 cluster of the 3"),
+            "{}",
+            run.notes
+        );
+    }
+}
+
+#[test]
+fn units_change_no_label() {
+    let points = blobs(90, 12, 3, 5);
+    let moved = |change: &dyn Fn(usize, f64) -> f64| {
+        let point = |point: &Vec<f64>| (0..12).map(|dim| change(dim, point[dim])).collect();
+        Job::new(&points.iter().map(point).collect::<Vec<_>>())
+    };
+    for (gain, offset) in [
+        (1.0 / 76.0, 8.0 / 76.0),
+        (1e-30, 0.0),
+        (1e30, 0.0),
+        (1.0, 1e6),
+    ] {
+        let job = moved(&|_, value| gain * value + offset);
+        assert_eq!(job.run("-k 3").labels, in_turn(90, 3), "{gain}, {offset}");
+    }
+    // The first column alone tells only one blob from the others, and the second is constant.
+    let job = moved(&|dim, value| value * [1e6, 0.0, 1e-6][dim.min(2)]);
+    assert_ne!(job.run("-k 3").labels, in_turn(90, 3));
+    assert_eq!(job.run("-k 3 --standardise").labels, in_turn(90, 3));
+}
+
+#[test]
+fn new_points_are_labelled_and_an_outlier_is_doubted() {
+    let job = Job::new(&blobs(90, 12, 3, 6));
+    let mut new = blobs(9, 12, 3, 7);
+    new.push((0..12).map(|dim| [-200.0, 150.0][dim / 6]).collect());
+    job.write("new.csv", &new);
+    for flags in KERNELS.into_iter().chain(["sign --sketch 256"]) {
+        let run = job.run(&format!("-k 3 --assign new.csv --kernel {flags}"));
+        assert_eq!(run.labels[..9], in_turn(9, 3), "{flags}");
+        let confidence = |row: &Value| row["confidence"].as_f64().unwrap();
+        assert!(
+            run.rows[..9].iter().all(|row| confidence(row) > 0.3),
+            "{flags}: {:?}",
+            run.rows
+        );
+        assert!(confidence(&run.rows[9]) < 0.1, "{flags}");
+    }
+    job.write("new.csv", &blobs(9, 11, 3, 7));
+    assert!(job.refuses("-k 3 --assign new.csv").contains("11 values"));
+}
+
+#[test]
+fn the_printed_ram_is_enough_and_a_byte_less_is_not() {
+    let job = Job::new(&blobs(300, 12, 3, 8));
+    for kernel in [
+        "sign",
+        "binary --threshold 0.9",
+        "neighbours",
+        "sign --sketch 64",
+    ] {
+        let flags = format!("-k 3 --kernel {kernel}");
+        let needed = job.run(&flags).report["workspace_bytes"].as_u64().unwrap();
+        job.run(&format!("{flags} --ram {needed}"));
+        let refusal = job.refuses(&format!("{flags} --ram {}", needed - 1));
+        assert!(
+            refusal.contains(&format!("needs {needed} bytes")),
+            "{refusal}"
+        );
+    }
+}
+
+#[test]
+fn less_ram_gets_a_smaller_kernel() {
+    // Two blobs that noise all but hides from any ten neighbours.
+    let random = &mut SmallRng::seed_from_u64(9);
+    let mut value = |point: usize| (point % 2) as f64 * 0.15 + random.random::<f64>();
+    let points: Vec<_> = (0..1024)
+        .map(|point| (0..128).map(|_| value(point)).collect())
+        .collect();
+    let job = Job::new(&points);
+    for (flags, kibibytes, kernel) in [
+        ("auto", 200, "quantised"),
+        ("auto", 96, "sign"),
+        ("auto", 20, "linear"),
+        ("binary", 64, "binary"),
+    ] {
+        let run = job.run(&format!("-k 2 --kernel {flags} --ram {kibibytes}KiB"));
+        assert_eq!(run.report["kernel"], kernel);
+        assert!(run.report["workspace_bytes"].as_u64().unwrap() <= kibibytes << 10);
+        assert!(run.notes.contains(kernel), "{}", run.notes);
+        let wrong =
+            (run.labels.iter().zip(in_turn(1024, 2))).filter(|(found, class)| *found != class);
+        let wrong = wrong.count();
+        assert!(wrong.min(1024 - wrong) < 30, "{kernel}: {wrong}");
+    }
+    assert!(job.refuses("-k 2 --ram 1KiB").contains("no kernel fits"));
+}
+
+#[test]
+fn threads_change_nothing() {
+    let job = Job::new(&blobs(700, 12, 5, 10));
+    for kernel in KERNELS {
+        let [one, three] =
+            [1, 3].map(|threads| job.run(&format!("-k 4 --kernel {kernel} --threads {threads}")));
+        assert_eq!(
+            (one.labels, one.report),
+            (three.labels, three.report),
+            "{kernel}"
+        );
+    }
+}
+
+#[test]
+fn bad_points_and_flags_are_refused_and_nothing_is_overwritten() {
+    let mut points = blobs(60, 12, 3, 11);
+    let job = Job::new(&points);
+    for flags in [
+        "-k 1",
+        "-k 2 --kernel sign --threshold 1",
+        "-k 2 --density 2",
+        "-k 2 --sketch 100",
+    ] {
+        let line = format!("cluster points.csv {flags}");
+        sneq(job.0.path()).args(line.split(' ')).assert().code(2);
+    }
+    assert!(
+        job.refuses("-k 2 --report points.csv")
+            .contains("points.csv")
+    );
+    assert_eq!(job.run("-k 3").labels, in_turn(60, 3));
+
+    let report = || fs::read(job.0.path().join("report.json")).unwrap();
+    let before = report();
+    points[36][4] = f64::NAN;
+    job.write("points.csv", &points);
+    let refusal = job.refuses("-k 3 --report report.json");
+    assert!(
+        ["points.csv", "line 37", "column 5"]
+            .iter()
+            .all(|part| refusal.contains(part)),
+        "{refusal}"
+    );
+    assert_eq!(report(), before);
+}
+
+#[test]
+fn codes_trained_without_labels_fall_into_the_topics() {
+    let Some(graph) = real_data("graphs/cora_ml.npz") else {
+        return;
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::copy(graph, folder.join("cora.npz")).unwrap();
+    succeeds(folder, "train cora.npz -o cora.sneq --without labels");
+    let all = succeeds(
+        folder,
+        "cluster cora.sneq -k 7 --truth cora.npz --report report.json --format csv",
+    );
+    assert_eq!(all.lines().count(), 1 + 2995);
+    let report: Value =
+        serde_json::from_slice(&fs::read(folder.join("report.json")).unwrap()).unwrap();
+    assert!(report["accuracy"].as_f64().unwrap() >= 60.0, "{report}");
+
+    let some: String = (0..300).rev().map(|node| format!("{node}\n")).collect();
+    fs::write(folder.join("some.txt"), some).unwrap();
+    fs::write(folder.join("new.txt"), "2000\n7\n").unwrap();
+    let line = "cluster cora.sneq -k 3 --only some.txt --format csv";
+    let subset = succeeds(folder, line);
+    assert!(subset.starts_with("point,cluster\n299,0\n") && subset.lines().count() == 301);
+    let new = succeeds(folder, &format!("{line} --assign new.txt"));
+    assert!(
+        new.starts_with("point,cluster,confidence\n2000,") && new.lines().count() == 3,
+        "{new}"
+    );
+}
+
+#[test]
+fn a_table_shows_a_model_s_display_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("edges.csv"), "a,b\nb,c\nc,a\nx,y\ny,z\nz,x\n").unwrap();
+    let items = "id,title,size\na,Ash,1\nb,Beech,1\nc,Cedar,1\nx,Xenon,9\ny,Yttrium,9\nz,Zinc,9\n";
+    fs::write(folder.join("items.csv"), items).unwrap();
+    succeeds(
+        folder,
+        "train edges.csv --features items.csv --name-column title --steps 30 -o model.sneq",
+    );
+    let table = succeeds(folder, "cluster model.sneq -k 2");
+    let last: Vec<&str> = table.lines().last().unwrap().split_whitespace().collect();
+    assert_eq!(last, ["z", "1", "Zinc"]);
+    let csv = succeeds(folder, "cluster model.sneq -k 2 --format csv");
+    assert_eq!(csv, "point,cluster\na,0\nb,0\nc,0\nx,1\ny,1\nz,1\n");
+}
