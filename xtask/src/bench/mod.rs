@@ -7,6 +7,7 @@
     reason = "the trainer uses the other charts"
 )]
 mod chart;
+mod clustering;
 mod cost;
 mod evaluation;
 mod graphs;
@@ -65,6 +66,12 @@ enum Section {
     Query,
     /// Queries that skip most nodes, and `recommend --all`
     Cells,
+    /// Every clustering kernel on six sets of points, against scikit-learn
+    ClusterAccuracy,
+    /// Clustering 2,048 and 10,000 images, against scikit-learn
+    ClusterSpeed,
+    /// Clustering's error and density against its threshold
+    ClusterCurves,
 }
 
 impl Section {
@@ -81,6 +88,9 @@ impl Section {
             Section::Scale => cost::scale(bench),
             Section::Query => query::scans(bench),
             Section::Cells => query::cells(bench),
+            Section::ClusterAccuracy => clustering::accuracy(bench),
+            Section::ClusterSpeed => clustering::speed(bench),
+            Section::ClusterCurves => clustering::curves(bench),
         }
     }
 }
