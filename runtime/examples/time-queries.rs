@@ -10,7 +10,8 @@ use sneq_runtime::model::Model;
 use sneq_runtime::retrieve::{Cells, Filter, Hit, Query, Retriever, Scan};
 
 const QUERIES: u64 = 1000;
-const ROUNDS: usize = 5;
+/// Rounds go on for this long, so that a slow spell of the machine cannot cover them all.
+const DURATION: Duration = Duration::from_secs(1);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
@@ -58,7 +59,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// The mean over the queries of each one's quickest round, which other work on the machine disturbs least.
 fn microseconds(queries: &[Query<'_>], mut answer: impl FnMut(Query<'_>) -> bool) -> f64 {
     let mut quickest = vec![Duration::MAX; queries.len()];
-    for _ in 0..ROUNDS {
+    let begun = Instant::now();
+    while begun.elapsed() < DURATION {
         for (quickest, &query) in quickest.iter_mut().zip(queries) {
             let start = Instant::now();
             assert!(black_box(answer(query)));

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 TOP = 50
-ROUNDS = 5
+# Rounds go on for this long, so that a slow spell of the machine cannot cover them all.
+SECONDS = 1.0
 QUERIES = 1000
 # A scan of floats takes milliseconds, and the same time for every query.
 FLOAT_QUERIES = 50
@@ -30,14 +31,15 @@ def spread(vectors: NDArray[np.float32], dims: int) -> NDArray[np.float32]:
 
 
 def microseconds(index: faiss.Index, rows: NDArray[Any], queries: int, at_once: int) -> float:
-    """The mean over the calls of each one's quickest round, for each query."""
+    """The mean over the calls of each one's quickest round, in processor time a query."""
     batches = np.split(rows[np.arange(queries) * len(rows) // queries], queries // at_once)
     quickest = [math.inf] * len(batches)
-    for _ in range(ROUNDS):
+    begun = time.process_time()
+    while time.process_time() - begun < SECONDS:
         for place, batch in enumerate(batches):
-            start = time.perf_counter()
+            start = time.process_time()
             index.search(batch, TOP)
-            quickest[place] = min(quickest[place], time.perf_counter() - start)
+            quickest[place] = min(quickest[place], time.process_time() - start)
     return 1e6 * sum(quickest) / queries
 
 
