@@ -228,7 +228,7 @@ fn users_and_items_may_share_ids_and_only_items_are_recommended() {
     let mut parts = named(on_a_line([0, 30, 29, 1, 20]), &["1", "2", "1", "2", "3"]);
     parts.users = 2;
     parts.display_names = Some(
-        ["", "", "Toy Story", "Jumanji", "Heat"]
+        ["", "", "Toy Story", "Jumanji", "Toy Story 2"]
             .map(String::from)
             .into(),
     );
@@ -248,7 +248,18 @@ fn users_and_items_may_share_ids_and_only_items_are_recommended() {
     );
     assert!(succeeds(folder.path(), "recommend m.sneq 1 -k 1").contains("Jumanji"));
     assert!(refuses(folder.path(), "recommend m.sneq 3").contains("`recommend --like`"));
-    assert!(refuses(folder.path(), "recommend m.sneq --like toy").contains("`1` (Toy Story)"));
+    assert!(
+        refuses(folder.path(), "recommend m.sneq --like toy")
+            .contains("`1` (Toy Story) or `3` (Toy Story 2)?")
+    );
+    let exact = sneq(folder.path())
+        .args(["recommend", "m.sneq", "--like", "Toy Story"])
+        .assert()
+        .code(1);
+    assert!(
+        String::from_utf8_lossy(&exact.get_output().stderr)
+            .contains("did you mean `1` (Toy Story)?")
+    );
 }
 
 #[test]

@@ -17,7 +17,12 @@ const ANSWERS_AT_ONCE: usize = 1 << 16;
 
 /// Print the best nodes for a node, or for a history
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("queries").required(true), allow_negative_numbers = true)]
+#[command(
+    group = ArgGroup::new("queries").required(true),
+    allow_negative_numbers = true,
+    // clap would list the group before the model.
+    override_usage = "sneq recommend [OPTIONS] <MODEL> <NODE...|--from FILE|--all|--like NODE...>"
+)]
 pub(crate) struct Args {
     /// The model file
     model: PathBuf,
@@ -42,8 +47,8 @@ pub(crate) struct Args {
     /// Recommend only the nodes of a file, one a line
     #[arg(long, value_name = "NODES")]
     only: Option<PathBuf>,
-    /// Search only this percentage of the nodes, those nearest each query, and so miss a few answers.
-    /// It repays its set-up over thousands of queries on a large model; try 3
+    /// Search only this percentage of the nodes, those nearest each query, and so miss a few
+    /// answers; for thousands of queries on a large model, try 3
     #[arg(long, value_name = "PERCENT", value_parser = share, conflicts_with_all = ["like", "only"])]
     visit: Option<f64>,
     #[command(flatten)]
@@ -91,6 +96,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
             args.k,
         )?;
         return print(args.output.format, &directory, [(None, hits)]);
+    }
+    if directory.is_bipartite() && model.edges().is_none() && args.exclude.is_none() {
+        eprintln!("note: users' own items are listed too; --exclude with their ratings hides them");
     }
     let memory = &mut Vec::new();
     let shortcut = args

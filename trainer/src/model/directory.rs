@@ -110,7 +110,7 @@ impl<'a> Directory<'a> {
         bail!("the model has no {kind} `{name}`; {hint}")
     }
 
-    /// The nodes whose names, or display names, are most like `wanted`.
+    /// The nodes whose names, or display names, are most like `wanted`. Those that equal it stand alone.
     fn near(&self, side: Side, wanted: &str) -> Vec<u32> {
         let wanted = wanted.to_lowercase();
         let likeness = |name: String| {
@@ -128,6 +128,9 @@ impl<'a> Directory<'a> {
             .filter(|&(likeness, _)| likeness >= NEAR)
             .collect();
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
+        if near.first().is_some_and(|&(likeness, _)| likeness >= 1.0) {
+            near.retain(|&(likeness, _)| likeness >= 1.0);
+        }
         near.into_iter()
             .take(SUGGESTIONS)
             .map(|(_, node)| node)
