@@ -73,9 +73,10 @@ impl<'w> Clusterer<'w> {
         settings.check(points, dims)?;
         let form = settings.kernel.form.ok_or(Error::Setting)?;
         let layout = Layout::new(settings, points, dims);
-        let capacity = workspace.len().checked_sub(layout.bytes_beside_kernel());
-        let needed = layout.bytes_beside_kernel() + settings.kernel.bytes(points);
-        if capacity.is_none_or(|capacity| capacity < settings.kernel.room(points, capacity)) {
+        let beside_kernel = layout.bytes_beside_kernel();
+        let needed = beside_kernel + settings.kernel.bytes(points);
+        let thins = matches!(settings.kernel.storage, Storage::Thinned(_));
+        if workspace.len() < if thins { beside_kernel } else { needed } {
             return Err(Error::WorkspaceTooSmall { needed });
         }
         let is_graph = settings.kernel.storage == Storage::Neighbours;

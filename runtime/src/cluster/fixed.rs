@@ -58,7 +58,7 @@ fn long_quotient(dividend: u128, divisor: u64) -> i64 {
 #[inline(never)]
 pub(super) fn root(value: i64) -> i64 {
     let (mut rest, mut root) = (value, 0);
-    let mut bit = 1_i64 << (bits(value) & 62);
+    let mut bit = 1_i64 << 62;
     while bit != 0 {
         let trial = root + bit;
         root >>= 1;

@@ -52,6 +52,7 @@ impl Embedding<'_> {
         distances
     }
 
+    #[inline(never)]
     fn read(&self, point: usize, place: &mut [i16]) {
         for (axis, value) in place.iter_mut().enumerate() {
             *value = at(self.values, axis * self.points + point);

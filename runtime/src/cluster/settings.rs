@@ -135,15 +135,6 @@ impl Kernel {
         }
     }
 
-    /// The bytes to set aside, if a kernel that thins is to have at most `capacity`.
-    pub(super) const fn room(self, points: usize, capacity: usize) -> usize {
-        let most = self.bytes(points);
-        match self.storage {
-            Storage::Thinned(_) if capacity < most => capacity,
-            _ => most,
-        }
-    }
-
     /// About the bytes that this kernel takes when `density` millionths of its entries are not zero.
     pub const fn bytes_at_density(self, points: usize, density: u32) -> usize {
         let most = self.bytes(points);
@@ -232,7 +223,12 @@ impl Settings {
         if self.check_limits(points, dims).is_err() {
             return Self::TOO_LARGE;
         }
-        Layout::new(self, points, dims).bytes_beside_kernel() + self.kernel.room(points, capacity)
+        let most = self.kernel.bytes(points);
+        let kernel = match self.kernel.storage {
+            Storage::Thinned(_) if capacity < most => capacity,
+            _ => most,
+        };
+        Layout::new(self, points, dims).bytes_beside_kernel() + kernel
     }
 
     /// Whether these settings can cluster `points` points of `dims` values, given the memory.
