@@ -154,3 +154,65 @@ impl Judges<'_> {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+    use sneq_formats::model::Shape;
+
+    use super::*;
+    use crate::graph::from_pairs;
+    use crate::random::Seed;
+
+    const NODES: u32 = 400;
+
+    /// Random codes, in which each node and the next have the same code if `has_twins`.
+    fn codes(has_twins: bool) -> ModelParts {
+        let random = &mut Seed(1).generator();
+        let words = (0..4 * 16 * 32).map(|_| random.random()).collect();
+        let mut codes: Vec<u8> = (0..4 * NODES).map(|_| random.random_range(0..16)).collect();
+        if has_twins {
+            codes
+                .chunks_mut(8)
+                .for_each(|twins| twins.copy_within(..4, 4));
+        }
+        ModelParts::new(Shape::new(4, 16, 32).unwrap(), 0.01, words, codes)
+    }
+
+    /// Fits on every other one of the `missing` pairs, and returns the share of the rest that rank first.
+    fn share_found(mut model: ModelParts, known: &[[u32; 2]], missing: &[[u32; 2]]) -> f64 {
+        let graph = from_pairs(NODES as usize, known);
+        let (validation, test): (Vec<_>, Vec<_>) =
+            missing.as_chunks().0.iter().map(|&[a, b]| (a, b)).unzip();
+        Weights::fit(&model, &graph, &validation)
+            .unwrap()
+            .store(&mut model, &graph);
+        let file = model.to_bytes().unwrap();
+        let model = Model::open(&file).unwrap();
+        let mut recommender = Recommender::new(&model);
+        let mut first = |node| {
+            recommender
+                .top_k(Query::Node(node), &Filter::default(), 1)
+                .unwrap()[0]
+                .node
+        };
+        test.iter().filter(|&&[a, b]| first(a) == b).count() as f64 / test.len() as f64
+    }
+
+    #[test]
+    fn edges_decide_where_the_codes_know_nothing() {
+        // Cliques of five, each without the pair of its first two nodes.
+        let pairs = (0..NODES).flat_map(|b| (b - b % 5..b).map(move |a| [a, b]));
+        let (missing, known): (Vec<_>, Vec<_>) = pairs.partition(|&[_, b]| b % 5 == 1);
+        assert!(share_found(codes(false), &known, &missing) > 0.95);
+    }
+
+    #[test]
+    fn codes_decide_where_the_edges_know_nothing() {
+        let known: Vec<_> = (0..NODES)
+            .flat_map(|a| [7, 30, 111].map(|step| [a, (a + step) % NODES]))
+            .collect();
+        let missing: Vec<_> = (0..NODES).step_by(2).map(|a| [a, a + 1]).collect();
+        assert!(share_found(codes(true), &known, &missing) > 0.95);
+    }
+}
