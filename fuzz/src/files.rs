@@ -118,7 +118,6 @@ fn points_and_lists(source: &Source, table: TableOptions, columns: &Columns) {
     if let Ok(points) = read_points(source, table, columns, None, notes) {
         assert!(points.count() > 0 && points.values.len() == points.count() * points.dims);
         assert!(points.values.iter().all(|value| value.is_finite()));
-        assert!(points.labels.iter().all(|all| all.len() == points.count()));
         if let Ok(again) = read_points(source, table, columns, Some(&points), notes) {
             assert_eq!(again.dims, points.dims);
         }

@@ -20,8 +20,6 @@ pub(crate) struct Points {
     pub dims: usize,
     /// One point after another, all finite.
     pub values: Vec<f32>,
-    /// The label of each point, where the file carries them; empty for a point with none.
-    pub labels: Option<Vec<String>>,
     /// The header's name for each dimension, if it has one for all.
     names: Option<Vec<String>>,
 }
@@ -109,18 +107,9 @@ fn from_arrays(arrays: &mut Arrays, columns: &Columns, like: Option<&Points>) ->
     let stride = values.len() / matrix.shape().0;
     matrix.for_each(|row, column, value| values[row * stride + column] = value)?;
 
-    // Labels are optional here, so only those asked for can spoil the reading.
-    let labels = match columns.label.as_deref() {
-        Some(name) => arrays.labels(Some(name))?,
-        None => arrays.labels(None).ok().flatten(),
-    };
-    let labels = labels
-        .filter(|labels| labels.len() == count)
-        .map(|labels| labels.iter().map(|own| own.join("|")).collect());
     Ok(Points {
         dims,
         values,
-        labels,
         names: None,
     })
 }
@@ -169,21 +158,15 @@ fn from_table(
             first.cells.len()
         );
     }
-    let (used, label) = match like
+    let used = match like
         .and_then(|like| like.names.as_ref())
         .filter(|_| table.has_header())
     {
-        Some(names) => (same_columns(table, names)?, None),
-        None if like.is_some_and(|like| like.dims == table.width()) => {
-            ((0..table.width()).collect(), None)
-        }
-        None => {
-            let label = label_column(table, columns)?;
-            (dimensions(table, columns, label, notes)?, label)
-        }
+        Some(names) => same_columns(table, names)?,
+        None if like.is_some_and(|like| like.dims == table.width()) => (0..table.width()).collect(),
+        None => dimensions(table, columns, label_column(table, columns)?, notes)?,
     };
     let mut values = Vec::new();
-    let mut labels = Vec::new();
     for (before, row) in table.rows().enumerate() {
         let row = row?;
         table.check_width(&row)?;
@@ -191,7 +174,6 @@ fn from_table(
         for &column in &used {
             values.push(table.number(&row, column)?);
         }
-        labels.extend(label.map(|column| labels::in_cell(table, &row, column).join("|")));
     }
     let names = used
         .iter()
@@ -200,7 +182,6 @@ fn from_table(
     Ok(Points {
         dims: used.len(),
         values,
-        labels: label.map(|_| labels),
         names,
     })
 }

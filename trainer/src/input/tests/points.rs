@@ -27,6 +27,14 @@ pub(super) fn truth(bytes: impl AsRef<[u8]>, names: &[String]) -> Result<Vec<Opt
     )
 }
 
+/// The labels that a file of points carries, as `--truth` reads them from it.
+pub(super) fn own_labels(bytes: &[u8]) -> Result<Vec<String>> {
+    let rows: Vec<String> = (0..read(bytes)?.count())
+        .map(|row| row.to_string())
+        .collect();
+    Ok(truth(bytes, &rows)?.into_iter().flatten().collect())
+}
+
 #[test]
 fn every_format_gives_the_same_points() {
     let idx = b"\0\0\x09\x03\0\0\0\x02\0\0\0\x01\0\0\0\x03\x01\x00\xfe\x04\x05\x06";
@@ -57,8 +65,8 @@ fn every_format_gives_the_same_points() {
         let shown = String::from_utf8_lossy(&bytes).into_owned();
         let points = read(&bytes).expect(&shown);
         assert_eq!(
-            (points.dims, points.values, points.labels),
-            (3, vec![1.0, 0.0, -2.0, 4.0, 5.0, 6.0], None),
+            (points.dims, points.values),
+            (3, vec![1.0, 0.0, -2.0, 4.0, 5.0, 6.0]),
             "{shown}"
         );
     }
@@ -76,15 +84,11 @@ fn labels_are_carried_and_never_clustered_on() {
         ]),
     ];
     for bytes in saved {
-        let points = read(bytes).unwrap();
-        assert_eq!(points.values, [1.0, 0.0, 0.0, 2.0, 3.0, 4.0]);
-        assert_eq!(points.labels.unwrap(), ["7", "7", "8"]);
+        assert_eq!(read(&bytes).unwrap().values, [1.0, 0.0, 0.0, 2.0, 3.0, 4.0]);
+        assert_eq!(own_labels(&bytes).unwrap(), ["7", "7", "8"]);
     }
     assert_eq!(
-        read("5.1,setosa\n4.9,setosa\n7,other\n")
-            .unwrap()
-            .labels
-            .unwrap(),
+        own_labels(b"5.1,setosa\n4.9,setosa\n7,other\n").unwrap(),
         ["setosa", "setosa", "other"]
     );
     assert_eq!(read("x,y\n1,2\n3,4\n").unwrap().dims, 2);

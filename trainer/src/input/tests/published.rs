@@ -146,8 +146,7 @@ fn point_sets() {
         ];
         for (name, expected) in cases {
             let points = points::read(data(name)).unwrap();
-            let classes = points
-                .labels
+            let classes = points::own_labels(&data(name))
                 .iter()
                 .flatten()
                 .collect::<std::collections::HashSet<_>>()
