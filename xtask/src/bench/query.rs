@@ -16,7 +16,7 @@ use crate::shell::{cache, cargo, output, run};
 
 const GRAPHS: [Graph; 4] = [Graph::CoraMl, Graph::Citeseer, Graph::Dblp, Graph::Cdblp];
 /// The percentages of the nodes that queries with cells visit.
-const VISITS: [&str; 4] = ["1", "2", "3", "5"];
+const VISITS: [&str; 4] = ["1", "2", "2.5", "5"];
 
 /// The paper's Table 5, with faiss's fast scan beside it.
 pub fn scans(bench: &Bench) -> Result<String> {

@@ -6,9 +6,9 @@ use super::centres::{Centres, FULL_LENGTH, MOST_CELLS, Scale, take_best};
 use super::{Cells, planes};
 
 /// The nodes that are drawn to place each centre.
-const DRAWS_A_CELL: usize = 128;
+const DRAWS_A_CELL: usize = 256;
 /// A centre never moves by less than one part in this many, so that it forgets its first draws.
-const MEMORY: u32 = 32;
+const MEMORY: u32 = 64;
 /// The members from which a cell's offset is averaged.
 const WITNESSES: usize = 32;
 /// A prime, so that its multiples go through every node before they repeat.
@@ -28,7 +28,9 @@ impl Layout {
         let candidates = model.candidates().len();
         let padded = (candidates as u64).next_multiple_of(BLOCK_NODES as u64);
         Layout {
-            cells: (candidates.isqrt().next_multiple_of(64)).min(MOST_CELLS),
+            cells: (2 * candidates.isqrt())
+                .next_multiple_of(64)
+                .min(MOST_CELLS),
             candidates,
             dims: model.shape().dims(),
             code_bytes: padded * planes(model.shape()).max(2) as u64,

@@ -14,7 +14,7 @@ use super::ranking::Ranking;
 use super::scan::{Scanner, Stretch};
 use centres::{Centres, MOST_CELLS, Scale, take_best};
 
-/// A model's candidates in about √n groups of near nodes, for
+/// A model's candidates in up to 1,024 groups of near nodes, for
 /// [`Retriever::approximate_top_k`](super::Retriever::approximate_top_k).
 ///
 /// They are built in RAM, so the model's file does not grow, and are the same on every machine.
@@ -46,7 +46,7 @@ impl<'a> Cells<'a> {
         build::Layout::of(model).bytes()
     }
 
-    /// Builds the cells in `memory`, at any alignment. This takes as long as a few thousand full scans.
+    /// Builds the cells in `memory`, at any alignment. This takes as long as some ten thousand full scans.
     pub fn new(model: &Model<'_>, memory: &'a mut [u8]) -> Result<Self, Error> {
         let needed = Cells::bytes(model);
         build::build(model, memory).ok_or(Error::Workspace { needed })
