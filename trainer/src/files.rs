@@ -38,8 +38,7 @@ pub(crate) fn check_output<'a>(
     draft_beside(path).map(drop)
 }
 
-/// Whether two outputs, which need not exist yet, are one file.
-#[cfg(feature = "train")]
+/// Whether two paths, which need not exist yet, name one file.
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
     let place = |path: &Path| {
         Some(

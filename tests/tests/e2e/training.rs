@@ -43,6 +43,44 @@ fn both_recipes_find_communities_with_and_without_attributes_and_labels() {
 }
 
 #[test]
+fn nodes_with_no_attributes_go_by_their_edges_in_both_recipes() {
+    let folder = planted(200);
+    fs::write(
+        folder.path().join("few.csv"),
+        "node,tags\nn0,a|b\nn4,a|c\nn2,b|c\n",
+    )
+    .unwrap();
+    for recipe in ["", "--recipe paper --steps 150"] {
+        let figure = eval_row(
+            folder.path(),
+            &format!("edges.csv --features few.csv --no-baselines {recipe}"),
+            "codes",
+        );
+        assert!(figure("auc") > 68.0, "{recipe}: {}", figure("auc"));
+    }
+}
+
+#[test]
+fn labels_are_no_attributes_however_their_file_is_spelt() {
+    let folder = planted(64);
+    let rows: String = (0..64)
+        .map(|node| format!("n{node},{},c{}\n", node % 7, node % 4))
+        .collect();
+    fs::write(
+        folder.path().join("both.csv"),
+        format!("node,size,label\n{rows}"),
+    )
+    .unwrap();
+    let [plain, dotted] = ["", "./"].map(|start| {
+        trained(
+            folder.path(),
+            &format!("edges.csv --steps 5 --features {start}both.csv --labels both.csv"),
+        )
+    });
+    assert_eq!(plain, dotted);
+}
+
+#[test]
 fn labels_shape_the_codes_in_both_recipes() {
     let folder = planted(200);
     for recipe in ["", "--recipe paper"] {

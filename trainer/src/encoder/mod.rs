@@ -40,7 +40,8 @@ pub(crate) struct About {
     pub columns: Vec<String>,
     unit_length: bool,
     length_penalty: f32,
-    /// A node's prior is the first, plus the second times ln(1 + degree).
+    /// A node's prior is the first, plus the second times ln(1 + degree). It errs low, or else
+    /// new nodes, which lie at the centres of their likes, would crowd out the old ones.
     prior: [f32; 2],
 }
 
@@ -106,7 +107,7 @@ impl Encoder {
                 0.0
             },
             prior: if is_tuned {
-                ridge::line(&points.collect::<Vec<_>>())
+                ridge::low_line(&points.collect::<Vec<_>>())
             } else {
                 [0.0; 2]
             },

@@ -78,7 +78,9 @@ impl GraphFiles {
         open: &dyn Fn(&Path) -> Result<Source>,
     ) -> Result<(Dataset, Summary)> {
         let (features, labels) = (self.features.as_deref(), self.labels.as_deref());
-        let is_one_file = features.is_some() && features == labels;
+        let is_one_file = features
+            .zip(labels)
+            .is_some_and(|(a, b)| crate::files::is_same(a, b));
         check_standard_input([
             Some(&*self.graph),
             features,

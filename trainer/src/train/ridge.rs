@@ -37,8 +37,8 @@ pub(crate) fn solve(rows: &Csr, wanted: &Matrix) -> Matrix {
     solution
 }
 
-/// The intercept and slope of the line nearest to `points`. It is flat if all have one x.
-pub(crate) fn line(points: &[(f32, f32)]) -> [f32; 2] {
+/// The intercept and slope of a line under most of `points`: their trend if it rises, lowered to their first quartile.
+pub(crate) fn low_line(points: &[(f32, f32)]) -> [f32; 2] {
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
         points
             .iter()
@@ -49,7 +49,14 @@ pub(crate) fn line(points: &[(f32, f32)]) -> [f32; 2] {
     let (mean_x, mean_y) = (mean(&|x, _| x), mean(&|_, y| y));
     let slope =
         mean(&|x, y| (x - mean_x) * (y - mean_y)) / (mean(&|x, _| (x - mean_x).powi(2)) + 1e-6);
-    [(mean_y - slope * mean_x) as f32, slope as f32]
+    let slope = slope.max(0.0) as f32;
+    let mut intercepts: Vec<f32> = points.iter().map(|(x, y)| y - slope * x).collect();
+    [
+        *intercepts
+            .select_nth_unstable_by(points.len() / 4, f32::total_cmp)
+            .1,
+        slope,
+    ]
 }
 
 #[cfg(test)]
@@ -68,7 +75,8 @@ mod tests {
                 .all(|value| (value - 1.0).abs() < 1e-4),
             "{solution:?}"
         );
-        let [intercept, slope] = line(&[(0.0, 1.0), (1.0, 3.0), (2.0, 5.0)]);
+        let [intercept, slope] = low_line(&[(0.0, 1.0), (1.0, 3.0), (2.0, 5.0)]);
         assert!((intercept - 1.0).abs() < 1e-4 && (slope - 2.0).abs() < 1e-4);
+        assert_eq!(low_line(&[(1.0, 5.0), (2.0, 3.0), (3.0, 1.0)]), [1.0, 0.0]);
     }
 }

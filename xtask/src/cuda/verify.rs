@@ -10,7 +10,7 @@ use crate::shell::{output, root};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The graph to train on [default: the demo's]
+    /// The graph to train on [default: the demo's, with its attributes and labels]
     graph: Option<PathBuf>,
     /// A CUDA build to check, in place of a new one
     #[arg(long)]
@@ -30,9 +30,16 @@ const LEAST_SPREAD: f64 = 0.2;
 
 pub fn run(args: Args) -> Result<()> {
     let binary = args.binary.map_or_else(super::build, Ok)?;
-    let graph = args
-        .graph
-        .unwrap_or_else(|| root().join("trainer/src/demo/edges.csv.gz"));
+    let demo = |name: &str| root().join("trainer/src/demo").join(name);
+    let graph = args.graph.map(|graph| vec![graph]).unwrap_or_else(|| {
+        vec![
+            demo("edges.csv.gz"),
+            "--features".into(),
+            demo("tags.csv.gz"),
+            "--labels".into(),
+            demo("sections.csv.gz"),
+        ]
+    });
     println!(
         "| Recipe | Back end | AUC | NDCG | Training steps, s | All of training, s |\n|---|---|---|---|---|---|"
     );
@@ -80,10 +87,10 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn codes_row(binary: &Path, graph: &Path, flags: &str) -> Result<Value> {
+fn codes_row(binary: &Path, graph: &[PathBuf], flags: &str) -> Result<Value> {
     let mut eval = Command::new(binary);
     eval.arg("eval")
-        .arg(graph)
+        .args(graph)
         .args(["--no-baselines", "--format", "json"])
         .args(flags.split(' '));
     let rows: Vec<Value> = serde_json::from_str(

@@ -1,5 +1,7 @@
 //! Averaging over neighbours, with some edges hidden.
 
+use std::sync::OnceLock;
+
 use candle_core::{Result, Tensor};
 
 use super::{Form, SparseMap};
@@ -23,6 +25,7 @@ enum Steps {
         graph: SparseMap,
         hidden: Option<SparseMap>,
         shares: Vec<Shares>,
+        uploaded: OnceLock<[Tensor; 3]>,
     },
 }
 
@@ -77,6 +80,7 @@ impl<'a> Neighbourhoods<'a> {
             graph,
             hidden,
             shares,
+            uploaded: OnceLock::new(),
         })
     }
 
@@ -107,6 +111,7 @@ impl Averaging {
                 graph,
                 hidden,
                 shares,
+                uploaded,
             } => {
                 let column = |share: fn(&Shares) -> f32| {
                     Tensor::from_vec(
@@ -115,13 +120,24 @@ impl Averaging {
                         rows.device(),
                     )
                 };
-                let sent = scale_rows(rows, column(|shares| shares.from)?)?;
+                let [own, into, from] = match uploaded.get() {
+                    Some(columns) => columns,
+                    None => {
+                        let columns = [
+                            column(|shares| shares.own)?,
+                            column(|shares| shares.into)?,
+                            column(|shares| shares.from)?,
+                        ];
+                        uploaded.get_or_init(|| columns)
+                    }
+                }
+                .clone();
+                let sent = scale_rows(rows, from)?;
                 let mut sums = graph.apply(&sent)?;
                 if let Some(hidden) = hidden {
                     sums = (sums - hidden.apply(&sent)?)?;
                 }
-                scale_rows(&sums, column(|shares| shares.into)?)?
-                    + scale_rows(rows, column(|shares| shares.own)?)?
+                scale_rows(&sums, into)? + scale_rows(rows, own)?
             }
         }
     }

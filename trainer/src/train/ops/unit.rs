@@ -13,7 +13,7 @@ impl Form {
     pub fn unit_rows(self, rows: &Tensor) -> Result<Tensor> {
         let (height, width) = rows.dims2()?;
         if self == Form::Plain {
-            // A product sums short rows far faster than CUDA's reduction, which takes a block a row.
+            // A product sums each row and spreads the sum along it, in one kernel.
             let ones = Tensor::ones((width, width), rows.dtype(), rows.device())?.contiguous()?;
             return rows / (rows.sqr()?.matmul(&ones)? + f64::from(SOFTENING))?.sqrt()?;
         }

@@ -32,10 +32,11 @@ const CHECKPOINTS: usize = 10;
 pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned> {
     let seed = Seed(job.settings.seed).of("paper");
     let graph = job.whole.unwrap_or(job.graph);
-    let inputs = match &job.dataset.attributes {
-        Some(attributes) => Scaling::fit(attributes).apply(&attributes.matrix),
-        None => adjacency_rows(graph),
-    };
+    let attributes = job.dataset.attributes.as_ref();
+    let inputs = inputs(
+        graph,
+        attributes.map(|given| Scaling::fit(given).apply(&given.matrix)),
+    );
     let sampler = Sampler {
         graph,
         inputs: &inputs,
@@ -94,12 +95,22 @@ pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned>
     })
 }
 
-/// The input of a graph with no attributes: each node's edges, at unit length.
-fn adjacency_rows(graph: &Csr) -> Csr {
-    let lengths: Vec<f32> = (0..graph.height())
-        .map(|node| dot(graph.values(node), graph.values(node)).sqrt())
-        .collect();
-    graph.filter_map(|node, _, weight| Some(weight / lengths[node as usize].max(f32::MIN_POSITIVE)))
+/// Each node's attributes. A node with none gives its edges, at unit length, in further columns.
+fn inputs(graph: &Csr, attributes: Option<Csr>) -> Csr {
+    let nodes = graph.height();
+    let attributes =
+        attributes.unwrap_or_else(|| Csr::from_entries(nodes, 0, Vec::new(), f32::max));
+    let is_blank = |node: usize| attributes.columns(node).is_empty();
+    let mut inputs =
+        Csr::with_width(attributes.width() + if (0..nodes).any(is_blank) { nodes } else { 0 });
+    for node in 0..nodes {
+        let length = dot(graph.values(node), graph.values(node)).sqrt();
+        let edges = graph.row(node).filter(|_| is_blank(node));
+        inputs.push_row(attributes.row(node).chain(
+            edges.map(|(other, weight)| (attributes.width() as u32 + other, weight / length)),
+        ));
+    }
+    inputs
 }
 
 /// The paper ranks its floats by Euclidean distance.
@@ -199,7 +210,7 @@ impl Model {
         })
     }
 
-    fn network(&self) -> Network<Tensor> {
+    fn network(&self) -> Network {
         Network::from_layers(self.layers.each_ref().map(|layer| layer.tensor().clone()))
     }
 
@@ -246,17 +257,19 @@ impl Model {
 /// The embedding and the code of each row of `inputs`.
 fn encode(
     first: &Tensor,
-    network: &Network<Tensor>,
+    network: &Network,
     inputs: &Csr,
     form: Form,
 ) -> Result<(Matrix, Vec<u8>)> {
-    const NODES_AT_ONCE: usize = 4096;
+    // The plain form gathers a row of the first layer for each entry.
+    const ENTRIES_AT_ONCE: usize = 1 << 16;
     let (mut values, mut codes) = (Vec::new(), Vec::new());
-    for start in (0..inputs.height()).step_by(NODES_AT_ONCE) {
+    let mut nodes = (0..inputs.height()).peekable();
+    while nodes.peek().is_some() {
         let mut rows = Csr::with_width(inputs.width());
-        (start..inputs.height())
-            .take(NODES_AT_ONCE)
-            .for_each(|node| rows.push_row(inputs.row(node)));
+        while let Some(node) = nodes.next_if(|_| rows.stored() + rows.height() < ENTRIES_AT_ONCE) {
+            rows.push_row(inputs.row(node));
+        }
         let embeddings = network.embed(&SparseMap::new(rows, form).apply(first)?)?;
         codes.extend(network.codes(&embeddings)?);
         values.extend(download(&embeddings)?.into_values());

@@ -9,27 +9,13 @@ use crate::random::Generator;
 pub(super) const HIDDEN: usize = 512;
 
 /// Everything after the first layer's product with the sparse input.
-pub(crate) struct Network<T> {
-    pub hidden_bias: T,
-    pub output: T,
-    pub output_bias: T,
+pub(super) struct Network {
+    pub hidden_bias: Tensor,
+    pub output: Tensor,
+    pub output_bias: Tensor,
     /// W_s of Eq. 9, which all blocks share.
-    pub attention: T,
-    pub attention_bias: T,
-}
-
-impl<T> Network<T> {
-    pub fn from_layers(
-        [hidden_bias, output, output_bias, attention, attention_bias]: [T; 5],
-    ) -> Self {
-        Network {
-            hidden_bias,
-            output,
-            output_bias,
-            attention,
-            attention_bias,
-        }
-    }
+    pub attention: Tensor,
+    pub attention_bias: Tensor,
 }
 
 /// The layers' first values, in the order of [`Network::from_layers`].
@@ -47,7 +33,19 @@ pub(super) fn first_layers(dims: usize, words: usize, random: &mut Generator) ->
     ]
 }
 
-impl Network<Tensor> {
+impl Network {
+    pub fn from_layers(
+        [hidden_bias, output, output_bias, attention, attention_bias]: [Tensor; 5],
+    ) -> Self {
+        Network {
+            hidden_bias,
+            output,
+            output_bias,
+            attention,
+            attention_bias,
+        }
+    }
+
     /// Eq. 1: the embeddings, from the inputs times the first layer's weights.
     pub fn embed(&self, projected: &Tensor) -> Result<Tensor> {
         let hidden = projected.broadcast_add(&self.hidden_bias)?.relu()?;
