@@ -212,6 +212,16 @@ fn each_kind_of_damage_has_its_own_error() {
 }
 
 #[test]
+fn the_mark_of_an_items_only_model_is_kept() {
+    assert!(!Model::open(&small_file()).unwrap().is_items_only());
+    let file = with_extra_section("items-only", false);
+    let written = ModelParts::from(&Model::open(&file).unwrap())
+        .to_bytes()
+        .unwrap();
+    assert!(Model::open(&written).unwrap().is_items_only());
+}
+
+#[test]
 fn padding_after_a_model_is_ignored() {
     let file = small_file();
     let padded = [file.as_slice(), &[0xFF; 100]].concat();

@@ -1,4 +1,4 @@
-//! A file of format version 1, with every section, which every release must answer from in the same way.
+//! A file of format version 1, with every section that holds data, which every release must answer from in the same way.
 //!
 //! The expected values come from a separate reader that follows `docs/model-format.md`. Never write the file again.
 #![cfg(feature = "edges")]

@@ -17,6 +17,7 @@ pub(super) const NAMES: &str = "names";
 pub(super) const DISPLAY: &str = "display";
 pub(super) const CLASSES: &str = "classes";
 pub(super) const EDGES: &str = "edges";
+pub(super) const ITEMS_ONLY: &str = "items-only";
 const TABLE: &str = "table";
 
 /// One named part of a model file.

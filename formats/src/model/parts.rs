@@ -24,6 +24,8 @@ pub struct ModelParts {
     pub bias: Option<Vec<i32>>,
     /// The nodes below this count are users, and are never recommended.
     pub users: u32,
+    /// Whether the nodes are the items of a graph whose users were left out.
+    pub is_items_only: bool,
     /// One name a node. `None` names each by its index.
     pub names: Option<Vec<String>>,
     /// One name to show for each node, empty where it has none.
@@ -55,6 +57,7 @@ impl ModelParts {
             codes,
             bias: None,
             users: 0,
+            is_items_only: false,
             names: None,
             display_names: None,
             classes: Vec::new(),
@@ -91,6 +94,11 @@ impl ModelParts {
                     .collect(),
             ),
             (EDGES, true, self.packed_edges()?),
+            (
+                container::ITEMS_ONLY,
+                false,
+                Vec::from_iter(self.is_items_only.then_some(1)),
+            ),
             (CLASSES, false, self.packed_classes()?),
             (
                 NAMES,
@@ -218,6 +226,7 @@ impl From<&Model<'_>> for ModelParts {
                     .collect()
             }),
             users: model.candidates().start,
+            is_items_only: model.is_items_only(),
             names: model.has_names().then(|| owned(model.names())),
             display_names: model.display_names().map(owned),
             classes: classes.collect(),

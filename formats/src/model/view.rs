@@ -134,6 +134,16 @@ impl<'a> Model<'a> {
         self.users..self.nodes
     }
 
+    /// Whether the nodes are the items of a graph whose users were left out. No answer depends on it.
+    pub fn is_items_only(&self) -> bool {
+        let mut is_marked = false;
+        self.for_each_section(|section| {
+            is_marked |=
+                section.name == container::ITEMS_ONLY.as_bytes() && !section.bytes.is_empty();
+        });
+        is_marked
+    }
+
     /// What one unit of a word stands for in the trained embedding. No answer depends on it.
     pub fn scale(&self) -> f32 {
         self.scale

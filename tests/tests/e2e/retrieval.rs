@@ -263,6 +263,21 @@ fn users_and_items_may_share_ids_and_only_items_are_recommended() {
 }
 
 #[test]
+fn an_items_only_model_says_that_ids_are_items() {
+    let mut parts = five();
+    parts.is_items_only = true;
+    let folder = folder(&parts, &[("seen.csv", "a,b\n")]);
+    let notes = |line: &str| {
+        let run = sneq(folder.path()).args(line.split(' ')).assert().success();
+        String::from_utf8_lossy(&run.get_output().stderr).contains("has no users")
+    };
+    assert!(notes("recommend m.sneq a") && notes("score m.sneq seen.csv"));
+    assert!(notes("recommend m.sneq --like a --exclude seen.csv"));
+    assert!(!notes("recommend m.sneq --like a"));
+    assert!(csv(&folder, "inspect m.sneq").contains("items_only,1"));
+}
+
+#[test]
 fn stored_edges_hide_neighbours_and_lift_their_neighbours() {
     let mut parts = five();
     let mut weights = [0; SIGNALS];

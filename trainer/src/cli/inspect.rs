@@ -41,6 +41,7 @@ fn properties(model: &Model<'_>) -> Vec<(String, Cell)> {
     let counts = [
         ("nodes", model.nodes() as usize),
         ("users", model.candidates().start as usize),
+        ("items_only", usize::from(model.is_items_only())),
         (
             "classes",
             model

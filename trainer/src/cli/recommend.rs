@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
+use sneq_formats::model::Model;
 use sneq_runtime::retrieve::{Filter, Hit, Query, Weighted};
 
 use super::report::{self, Cell, Format, FormatArgs};
@@ -68,6 +69,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let file = ModelFile::read(&args.model)?;
     let model = file.open()?;
     let directory = Directory::new(&model);
+    if !args.nodes.is_empty() || args.from.is_some() || args.exclude.is_some() {
+        note_missing_users(&model);
+    }
     let sources = args.sources(&directory)?;
     let hidden = args.hidden_pairs(&directory, model.nodes() as usize)?;
     let only = args
@@ -193,6 +197,15 @@ impl Args {
         nodes.sort_unstable();
         nodes.dedup();
         Ok(nodes)
+    }
+}
+
+/// Users' ids often overlap with items', and would be taken for them.
+pub(super) fn note_missing_users(model: &Model<'_>) {
+    if model.is_items_only() {
+        eprintln!(
+            "note: this model has no users, so every id is read as an item's; to ask for a user, give their items to `recommend --like`"
+        );
     }
 }
 

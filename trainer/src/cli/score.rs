@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use sneq_runtime::retrieve::Query;
 
-use super::recommend::place;
+use super::recommend::{note_missing_users, place};
 use super::report::{self, Cell, FormatArgs};
 use super::table_args::ListArgs;
 use crate::model::{Directory, ModelFile, Recommender, Side};
@@ -28,6 +28,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let file = ModelFile::read(&args.model)?;
     let model = file.open()?;
     let directory = Directory::new(&model);
+    note_missing_users(&model);
     let listed = args
         .lists
         .pairs(&args.pairs, &|name| directory.knows(name))?;

@@ -24,6 +24,7 @@ fn described(job: &Job, mut model: ModelParts) -> ModelParts {
     let (dataset, first) = (job.dataset, job.first_kept());
     model.codes.drain(..first * model.shape.codebooks());
     model.users = (dataset.users.unwrap_or(0) - first) as u32;
+    model.is_items_only = first > 0;
     model.names = Some(dataset.names[first..].to_vec());
     model.display_names = dataset
         .display_names
