@@ -1,13 +1,14 @@
 //! Writing files so that a failed run leaves the old one as it was.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 /// Replaces the file at `path` with `bytes` in one step.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = &through_links(path);
     let mut draft = draft_beside(path)?;
     draft
         .write_all(bytes)
@@ -35,22 +36,22 @@ pub(crate) fn check_output<'a>(
             path.display()
         );
     }
-    draft_beside(path).map(drop)
+    draft_beside(&through_links(path)).map(drop)
 }
 
 /// Whether two paths, which need not exist yet, name one file.
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {
     let place = |path: &Path| {
-        Some(
-            std::path::absolute(path)
-                .ok()?
-                .parent()?
-                .canonicalize()
-                .ok()?
-                .join(path.file_name()?),
-        )
+        let path = std::path::absolute(through_links(path)).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
     };
     place(a).is_some_and(|a| Some(a) == place(b))
+}
+
+/// The file that a link leads to, since renaming over the link would leave that file stale.
+fn through_links(path: &Path) -> PathBuf {
+    let target = path.canonicalize().ok().filter(|_| path.is_symlink());
+    target.unwrap_or_else(|| path.to_owned())
 }
 
 fn draft_beside(path: &Path) -> Result<NamedTempFile> {
@@ -74,4 +75,21 @@ fn draft_beside(path: &Path) -> Result<NamedTempFile> {
                 path.display()
             )
         })
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_is_written_through() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
+        replace(&file, b"old")?;
+        std::os::unix::fs::symlink(&file, &link)?;
+        replace(&link, b"new")?;
+        assert!(link.is_symlink() && is_same(&link, &file));
+        assert_eq!(std::fs::read(file)?, b"new");
+        Ok(())
+    }
 }

@@ -100,7 +100,8 @@ impl core::error::Error for Error {}
 pub struct SectionName([u8; 12]);
 
 impl SectionName {
-    pub(super) fn new(name: &[u8]) -> Self {
+    /// Keeps the first twelve bytes of `name`.
+    pub fn new(name: &[u8]) -> Self {
         let mut kept = [0; 12];
         for (place, kept) in kept.iter_mut().enumerate() {
             *kept = name.get(place).copied().unwrap_or(0);

@@ -155,7 +155,14 @@ impl<F: MappedFlash> Store<F> {
 }
 
 fn open(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Model<'_>, model::Error> {
-    Model::open(flash.mapped().get(slot).unwrap_or_default())
+    let model = Model::open(flash.mapped().get(slot).unwrap_or_default())?;
+    // A model that this build cannot query must not replace one that it can.
+    if !cfg!(feature = "edges") && model.edges().is_some() {
+        return Err(model::Error::UnknownSection(model::SectionName::new(
+            b"edges",
+        )));
+    }
+    Ok(model)
 }
 
 /// A model on its way into the spare slot. If it is dropped, the old model stays unless all of the new one is in A.

@@ -365,3 +365,23 @@ fn a_table_shows_a_model_s_display_names() {
     let csv = succeeds(folder, "cluster model.sneq -k 2 --format csv");
     assert_eq!(csv, "point,cluster\na,0\nb,0\nc,0\nx,1\ny,1\nz,1\n");
 }
+
+#[test]
+fn a_sentinel_value_and_lost_fractions_are_pointed_out() {
+    let mut points = blobs(90, 6, 3, 0);
+    let job = Job::new(&points);
+    assert!(!job.run("--clusters 3").notes.contains("farther out"));
+    job.write("new.csv", &[vec![0.45; 6]]);
+    assert!(
+        job.run("--clusters 3 --assign new.csv")
+            .notes
+            .contains("are rounded")
+    );
+    points[37][2] = 999_999.0;
+    assert!(
+        Job::new(&points)
+            .run("--clusters 3")
+            .notes
+            .contains("point 37 lies")
+    );
+}

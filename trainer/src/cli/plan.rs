@@ -269,7 +269,12 @@ fn explain(args: &Args, choices: &[Choice]) {
             Kernel::sign().max_points()
         ),
         Some((_, choice)) if args.ram.is_some() => {
-            eprintln!("The best stored kernel that fits: {}", choice.flags())
+            eprintln!("The best stored kernel that fits: {}", choice.flags());
+            if matches!(choice.name, "binary" | "sparse") {
+                eprintln!(
+                    "Its size varies with the data; --ram in place of --threshold thins it until it fits."
+                );
+            }
         }
         _ if !choices.iter().any(|choice| args.fits(choice)) => {
             eprintln!(

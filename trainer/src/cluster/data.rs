@@ -5,7 +5,7 @@ use sneq_runtime::cluster::{Codes, Reader, Settings, Sketches, Source};
 use sneq_runtime::model::Model;
 
 use super::Request;
-use super::scaling::Scaling;
+use super::scaling::{Scaling, outlier};
 
 /// Points, one after another.
 #[derive(Clone)]
@@ -63,6 +63,15 @@ impl Data {
             "its points have {dims} values and the limit is {}; use fewer columns",
             Settings::MAX_DIMS
         );
+        if let Some(point) = (!values.is_empty())
+            .then(|| outlier(values, dims))
+            .flatten()
+        {
+            eprintln!(
+                "warning: point {point} lies hundreds of times farther out than most, which squeezes the rest together; \
+                 remove it if it is a fault or stands for a missing value"
+            );
+        }
         let scaling = Scaling::fit(values, dims, request);
         let values = scaling.apply(values);
         let points = Integers { values, dims };
@@ -95,6 +104,11 @@ impl Data {
 
     /// New points, scaled and sketched as these were.
     pub(super) fn alike(&self, values: &[f32]) -> Result<Integers> {
+        if self.scaling.rounds(values) {
+            eprintln!(
+                "warning: the clustered points are all integers, so the new ones are rounded; --standardise keeps their fractions"
+            );
+        }
         let (values, dims) = (self.scaling.apply(values), self.points.dims);
         let points = Integers { values, dims };
         match &self.sketches {

@@ -53,6 +53,12 @@ impl Scaling {
         scaling
     }
 
+    /// Whether new `values` have fractions that are lost because the fitted ones were all integers.
+    pub fn rounds(&self, values: &[f32]) -> bool {
+        self.gains.iter().all(|&gain| gain == 1.0)
+            && values.iter().any(|value| value.fract() != 0.0)
+    }
+
     /// Values beyond the 16 bits saturate.
     pub fn apply(&self, values: &[f32]) -> Vec<i16> {
         let dims = self.gains.len();
@@ -71,6 +77,35 @@ impl Scaling {
         let columns = point.iter().zip(&self.origins).zip(&self.gains);
         columns.map(|((&value, origin), gain)| (f64::from(value) - origin) * gain)
     }
+}
+
+/// The farthest point, if it lies so far out that the others share only a few of the 16 bits.
+pub(super) fn outlier(values: &[f32], dims: usize) -> Option<usize> {
+    const SAMPLE: usize = 101;
+    const TIMES_THE_MEDIAN: f32 = 300.0;
+    let median = |mut values: Vec<f32>| {
+        let middle = values.len() / 2;
+        *values.select_nth_unstable_by(middle, f32::total_cmp).1
+    };
+    let points = values.chunks(dims);
+    let sample = points.clone().step_by(points.len().div_ceil(SAMPLE).max(1));
+    let centre: Vec<f32> = (0..dims)
+        .map(|dim| median(sample.clone().map(|point| point[dim]).collect()))
+        .collect();
+    let reach = |point: &[f32]| {
+        point
+            .iter()
+            .zip(&centre)
+            .map(|(value, centre)| (value - centre).abs())
+            .fold(0.0, f32::max)
+    };
+    let usual = median(sample.map(reach).collect());
+    let (farthest, distance) = values
+        .par_chunks(dims)
+        .map(reach)
+        .enumerate()
+        .max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (usual > 0.0 && distance > TIMES_THE_MEDIAN * usual).then_some(farthest)
 }
 
 fn column_means(values: &[f32], dims: usize, term: impl Fn(usize, f64) -> f64) -> Vec<f64> {

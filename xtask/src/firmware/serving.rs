@@ -50,8 +50,8 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
     let exchanges = || {
         send_noise(&bench.socket)?;
         bench.answers_from(flashed)?;
-        // The first goes to slot B, and the second back to A.
-        for model in ["nameless.sneq", "edges.sneq"] {
+        // They go to slot B and slot A by turns, and the later ones answer unlike the one they replace.
+        for model in ["nameless.sneq", "edges.sneq", "nameless.sneq", "edges.sneq"] {
             bench.device(&format!("push {model}"))?;
             bench.answers_from(model)?;
         }

@@ -106,6 +106,7 @@ fn cluster() -> Option<()> {
     keep(clusterer.step_with(unknown(), unknown()));
     keep(clusterer.run(unknown()));
     keep((clusterer.labels(), clusterer.summary()));
+    keep((clusterer.stage(), clusterer.eigenvectors_found()));
     clusterer.eigenvalues().for_each(keep);
     keep(clusterer.coordinate(unknown(), unknown()));
     keep(clusterer.neighbours(unknown()));

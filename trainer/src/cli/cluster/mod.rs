@@ -56,7 +56,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         files::check_output(output, others.chain([&args.input]).map(PathBuf::as_path))?;
     }
     anyhow::ensure!(
-        args.report.is_none() || args.report != args.plot,
+        !(args.report.as_ref().zip(args.plot.as_ref()))
+            .is_some_and(|(report, plot)| files::is_same(report, plot)),
         "--report and --plot name the same file; choose another name for one"
     );
     let subjects = Subjects::read(&args, &request)?;
