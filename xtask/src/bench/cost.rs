@@ -11,7 +11,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::graphs::Graph;
-use super::{Bench, page};
+use super::{Bench, page, query};
 use crate::python::Python;
 use crate::shell::output;
 
@@ -27,7 +27,7 @@ pub fn time(bench: &Bench) -> Result<String> {
         let theirs: f64 = output(peer.arg(format!("--threads={}", bench.threads)))?
             .trim()
             .parse()?;
-        let ours = train(bench, &[&edges])?.seconds;
+        let ours = train(bench, &[&edges], &folder.path().join("model.sneq"))?.seconds;
         let figures = [
             format!("{ours:.1} s"),
             format!("{theirs:.1} s"),
@@ -44,13 +44,13 @@ pub fn time(bench: &Bench) -> Result<String> {
 /// `sneq train` on cDBLP and on generated graphs.
 pub fn scale(bench: &Bench) -> Result<String> {
     const CDBLP_NODES: u32 = 317_080;
-    let row = |title: &str, nodes: u32, arguments: &[&Path]| {
+    let row = |title: &str, nodes: u32, arguments: &[&Path], model: &Path| {
         eprintln!("sneq train: {title}, {nodes} nodes");
         let Usage {
             seconds,
             peak_bytes,
             model_bytes,
-        } = train(bench, arguments)?;
+        } = train(bench, arguments, model)?;
         let peak = |unit: f64, name| {
             peak_bytes.map_or("–".into(), |bytes| format!("{:.0} {name}", bytes / unit))
         };
@@ -68,19 +68,26 @@ pub fn scale(bench: &Bench) -> Result<String> {
         bench.data(Graph::Cdblp.file())?,
         bench.data("graphs/com-dblp.top5000.cmty.txt")?,
     );
+    let folder = tempfile::tempdir()?;
+    let [edges, model] = ["edges.tsv", "model.sneq"].map(|name| folder.path().join(name));
     let mut rows = vec![
-        row("cDBLP", CDBLP_NODES, &[&graph])?,
+        // The queries are timed on this model.
+        row(
+            "cDBLP",
+            CDBLP_NODES,
+            &[&graph],
+            &query::model_in_cache(bench, Graph::Cdblp)?,
+        )?,
         row(
             "cDBLP, with its communities as labels",
             CDBLP_NODES,
             &[&graph, Path::new("--labels"), &labels],
+            &model,
         )?,
     ];
-    let folder = tempfile::tempdir()?;
-    let edges = folder.path().join("edges.tsv");
     for nodes in [100_000, 1_000_000] {
         generate(nodes, &mut BufWriter::new(File::create(&edges)?))?;
-        rows.push(row("Generated", nodes, &[&edges])?);
+        rows.push(row("Generated", nodes, &[&edges], &model)?);
     }
     Ok(page::table(
         &[
@@ -123,14 +130,12 @@ struct Usage {
     model_bytes: u64,
 }
 
-fn train(bench: &Bench, arguments: &[&Path]) -> Result<Usage> {
-    let folder = tempfile::tempdir()?;
-    let model = folder.path().join("model.sneq");
+fn train(bench: &Bench, arguments: &[&Path], model: &Path) -> Result<Usage> {
     let mut command = bench.sneq("train")?;
     command
         .args(arguments)
         .arg("-o")
-        .arg(&model)
+        .arg(model)
         .stdout(Stdio::null());
     let start = Instant::now();
     let mut child = command.spawn()?;

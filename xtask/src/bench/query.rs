@@ -124,16 +124,26 @@ pub fn cells(bench: &Bench) -> Result<String> {
     ))
 }
 
-/// The default model of `graph`. It is cached under the binary that trained it.
+/// The default model of `graph`.
 fn trained(bench: &Bench, graph: Graph) -> Result<PathBuf> {
-    let (mut train, edges) = (bench.sneq("train")?, bench.data(graph.file())?);
-    let mut hasher = DefaultHasher::new();
-    (fs::read(train.get_program())?, fs::read(&edges)?).hash(&mut hasher);
-    let model = cache()?.join(format!("model-{:016x}.sneq", hasher.finish()));
+    let model = model_in_cache(bench, graph)?;
     if !model.exists() {
-        run(train.arg(edges).arg("-o").arg(&model).stdout(Stdio::null()))?;
+        let mut train = bench.sneq("train")?;
+        run(train
+            .arg(bench.data(graph.file())?)
+            .arg("-o")
+            .arg(&model)
+            .stdout(Stdio::null()))?;
     }
     Ok(model)
+}
+
+/// Where the default model of `graph` is kept, under the binary that trains it.
+pub fn model_in_cache(bench: &Bench, graph: Graph) -> Result<PathBuf> {
+    let (train, edges) = (bench.sneq("train")?, bench.data(graph.file())?);
+    let mut hasher = DefaultHasher::new();
+    (fs::read(train.get_program())?, fs::read(edges)?).hash(&mut hasher);
+    Ok(cache()?.join(format!("model-{:016x}.sneq", hasher.finish())))
 }
 
 /// This task is built with overflow checks, so a release build of the runtime does the timing.
