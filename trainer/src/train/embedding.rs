@@ -39,14 +39,9 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
-    /// Takes the `losses` gathered so far. They wait on the device until now, since reading one stalls a GPU.
-    pub(super) fn after(
-        step: usize,
-        losses: &mut Vec<Tensor>,
-        validation: Option<f32>,
-    ) -> Result<Self> {
+    /// The `losses` of the steps since the last one wait on the device until now, since reading one stalls a GPU.
+    pub(super) fn after(step: usize, losses: &[Tensor], validation: Option<f32>) -> Result<Self> {
         let loss = Tensor::stack(losses, 0)?.mean_all()?.to_scalar::<f32>()?;
-        losses.clear();
         ensure!(loss.is_finite(), DIVERGED);
         Ok(Checkpoint {
             step,

@@ -21,6 +21,9 @@ pub struct Args {
     /// Seeds on each back end
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(2..))]
     runs: u32,
+    /// Training steps, for a quicker check [default: each recipe's own]
+    #[arg(long)]
+    steps: Option<u32>,
 }
 
 /// The CPU is held to the cores that the docs' other times are for.
@@ -43,13 +46,14 @@ pub fn run(args: Args) -> Result<()> {
     println!(
         "| Recipe | Back end | AUC | NDCG | Training steps, s | All of training, s |\n|---|---|---|---|---|---|"
     );
+    let steps = (args.steps).map_or_else(String::new, |steps| format!(" --steps {steps}"));
     let mut shortfalls = Vec::new();
     for recipe in &args.recipes {
         let [gpu, cpu] = BACKENDS.map(|backend| {
             codes_row(
                 &binary,
                 &graph,
-                &format!("--recipe {recipe} --runs {} {backend}", args.runs),
+                &format!("--recipe {recipe} --runs {} {backend}{steps}", args.runs),
             )
         });
         let (gpu, cpu) = (gpu?, cpu?);

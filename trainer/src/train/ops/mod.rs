@@ -11,7 +11,7 @@ mod tests;
 mod unit;
 
 use std::cell::Cell;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use candle_core::{CpuStorage, Device, Result, Storage, Tensor};
 
@@ -45,6 +45,15 @@ impl Engine {
             form,
             stepping: Cell::default(),
         }
+    }
+
+    /// Runs `steps` until the device has finished them, and counts their time.
+    pub fn timed<R>(&self, steps: impl FnOnce() -> anyhow::Result<R>) -> anyhow::Result<R> {
+        let start = Instant::now();
+        let result = steps()?;
+        self.device.synchronize()?;
+        self.stepping.update(|spent| spent + start.elapsed());
+        Ok(result)
     }
 
     pub fn upload(&self, matrix: Matrix) -> Result<Tensor> {

@@ -59,21 +59,27 @@ pub(super) fn learn(job: &Job, shape: Shape, engine: &Engine) -> Result<Learned>
         .is_none()
         .then(|| validation::Validation::new(job))
         .flatten();
-    let (bar, mut curve, mut losses) = (progress::bar("training", steps), Vec::new(), Vec::new());
+    let (bar, mut curve) = (progress::bar("training", steps), Vec::new());
     let draw = |step: usize| sampler.draw(&mut seed.at(step).generator());
-    prefetch::each_batch(engine, 0..steps, draw, |step, batch| {
-        losses.push(model.train(&batch, step as f64 / steps as f64)?);
-        if (steps - 1 - step).is_multiple_of(steps.div_ceil(CHECKPOINTS)) {
+    prefetch::with_batches(0..steps, draw, |batches| {
+        let stride = steps.div_ceil(CHECKPOINTS).max(1);
+        for first in (0..steps).step_by(stride) {
+            let end = steps.min(first + stride);
+            let train = |(step, batch)| {
+                bar.inc(1);
+                model.train(&batch, step as f64 / steps as f64)
+            };
+            let stretch = (first..end).zip(&mut *batches);
+            let losses: Vec<_> = engine.timed(|| stretch.map(train).collect())?;
             let validation = match &validation {
                 Some(validation) => {
                     Some(validation.score(&by_distance(model.encode(&inputs, engine.form)?.0)))
                 }
                 None => None,
             };
-            curve.push(Checkpoint::after(step + 1, &mut losses, validation)?);
+            curve.push(Checkpoint::after(end, &losses, validation)?);
         }
-        bar.inc(1);
-        Ok(())
+        anyhow::Ok(())
     })?;
 
     let (vectors, codes) = model.encode(&inputs, engine.form)?;

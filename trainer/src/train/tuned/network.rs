@@ -88,31 +88,35 @@ impl<'a> Network<'a> {
         let asked = job.settings.steps.map(|steps| steps - steps / 3);
         let fixed = asked.or(validation.is_none().then_some(UNVALIDATED_STEPS));
         let bar = progress::bar("training", 0);
-        let (mut best, mut best_step) = (f32::MIN, 0);
-        loop {
-            let goal = fixed.unwrap_or(MOST_STEPS.min(best_step + PATIENCE));
-            bar.set_length(goal as u64);
-            if self.steps() >= goal {
-                return Ok(Embedding {
+        let (seed, mut best, mut best_step) = (self.seed, f32::MIN, 0);
+        let draw = |step| sampler.draw(&mut seed.at(step).generator());
+        // One run of samplers for all the checks, so that batches are ready when a check ends.
+        prefetch::with_batches(0..fixed.unwrap_or(MOST_STEPS), draw, |batches| {
+            loop {
+                let goal = fixed.unwrap_or(MOST_STEPS.min(best_step + PATIENCE));
+                bar.set_length(goal as u64);
+                if self.steps() >= goal {
+                    return Ok(Embedding {
+                        vectors: self.vectors(&view)?,
+                        bias: priors,
+                    });
+                }
+                let steps = self.steps()..goal.min(self.steps() + STEPS_A_CHECK);
+                let losses = self.train(batches, steps.clone(), |_| 1.0, &bar)?;
+                let embedding = Embedding {
                     vectors: self.vectors(&view)?,
-                    bias: priors,
-                });
+                    bias: priors.clone(),
+                };
+                let score = validation
+                    .as_ref()
+                    .map(|validation| validation.score(&embedding));
+                self.curve
+                    .push(Checkpoint::after(steps.end, &losses, score)?);
+                if let Some(score) = score.filter(|&score| score > best + LEAST_GAIN) {
+                    (best, best_step) = (score, steps.end);
+                }
             }
-            let steps = self.steps()..goal.min(self.steps() + STEPS_A_CHECK);
-            let mut losses = self.train(&sampler, steps.clone(), |_| 1.0, &bar)?;
-            let embedding = Embedding {
-                vectors: self.vectors(&view)?,
-                bias: priors.clone(),
-            };
-            let score = validation
-                .as_ref()
-                .map(|validation| validation.score(&embedding));
-            self.curve
-                .push(Checkpoint::after(steps.end, &mut losses, score)?);
-            if let Some(score) = score.filter(|&score| score > best + LEAST_GAIN) {
-                (best, best_step) = (score, steps.end);
-            }
-        }
+        })
     }
 
     /// Trains on `graph` for half as long again, at a falling rate, and returns the vectors.
@@ -123,28 +127,30 @@ impl<'a> Network<'a> {
         if !steps.is_empty() {
             let bar = progress::bar("cooling", steps.len());
             let rate = |step: usize| (steps.end - step) as f32 / steps.len() as f32;
-            let mut losses = self.train(&sampler, steps.clone(), rate, &bar)?;
+            let seed = self.seed;
+            let draw = |step| sampler.draw(&mut seed.at(step).generator());
+            let losses = prefetch::with_batches(steps.clone(), draw, |batches| {
+                self.train(batches, steps.clone(), rate, &bar)
+            })?;
             self.curve
-                .push(Checkpoint::after(steps.end, &mut losses, None)?);
+                .push(Checkpoint::after(steps.end, &losses, None)?);
         }
         self.vectors(&sampler.whole_view())
     }
 
     fn train(
         &mut self,
-        sampler: &Sampler,
+        batches: &mut dyn Iterator<Item = Batch>,
         steps: Range<usize>,
         rate: impl Fn(usize) -> f32,
         bar: &ProgressBar,
     ) -> Result<Vec<Tensor>> {
-        let (seed, mut losses) = (self.seed, Vec::new());
-        let draw = |step| sampler.draw(&mut seed.at(step).generator());
-        prefetch::each_batch(self.engine, steps, draw, |step, batch| {
-            losses.push(self.step(&batch, rate(step))?);
+        let engine = self.engine;
+        let step = |(step, batch)| {
             bar.inc(1);
-            Ok(())
-        })?;
-        Ok(losses)
+            self.step(&batch, rate(step))
+        };
+        engine.timed(|| steps.zip(batches).map(step).collect())
     }
 
     fn step(&mut self, batch: &Batch, rate: f32) -> Result<Tensor> {
