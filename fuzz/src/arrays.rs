@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use crate::files;
+use crate::readers;
 
 const TYPES: [(&str, usize); 10] = [
     ("|u1", 1),
@@ -33,7 +33,7 @@ pub fn npy(bytes: &[u8]) {
         Ok((file, flags))
     };
     if let Ok((file, flags)) = build(&mut Unstructured::new(bytes)) {
-        files::read(&file, flags);
+        readers::read(&file, flags);
     }
 }
 
@@ -58,7 +58,7 @@ pub fn npz(bytes: &[u8]) {
         Ok((file, flags))
     };
     if let Ok((file, flags)) = build(&mut Unstructured::new(bytes)) {
-        files::read(&file, flags);
+        readers::read(&file, flags);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Matrix Market.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::files::after(
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::readers::after(
     b"%%MatrixMarket matrix ",
     bytes
 ));
