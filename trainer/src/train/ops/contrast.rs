@@ -1,6 +1,6 @@
 //! The softmax loss: an anchor should score its partner above the rivals that its group shares.
 
-use candle_core::{Result, Tensor};
+use candle_core::{D, Result, Tensor};
 use rayon::prelude::*;
 
 use super::attach::Output;
@@ -32,77 +32,56 @@ const ROLES: [Role; 3] = [
 pub(crate) struct Contrast {
     groups: Vec<Group>,
     sharpness: f32,
-    /// In the plain form, the map that picks all the anchors, then the partners, then the rivals.
-    pick: Option<SparseMap>,
+    /// In the plain form, the maps that pick the anchors, the partners and the rivals.
+    picks: Option<[SparseMap; 3]>,
 }
 
 impl Contrast {
     pub fn new(groups: Vec<Group>, sharpness: f32, nodes: usize, form: Form) -> Self {
-        let members = ROLES.iter().flat_map(|role| groups.iter().flat_map(role));
         let pick =
-            (form == Form::Plain).then(|| SparseMap::selection(members.copied(), nodes, form));
+            |role: Role| SparseMap::selection(groups.iter().flat_map(role).copied(), nodes, form);
+        let picks = (form == Form::Plain).then(|| ROLES.map(pick));
         Contrast {
             groups,
             sharpness,
-            pick,
+            picks,
         }
     }
 
-    /// No row of `vectors` may be much longer than one. Both forms find the gradient along with the loss.
     pub fn loss(&self, vectors: &Tensor) -> Result<Tensor> {
-        match &self.pick {
-            Some(pick) => self.plain(&pick.apply(vectors)?),
+        match &self.picks {
+            Some(picks) => self.plain(vectors, picks),
             None => self.fused(vectors),
         }
     }
 
-    /// Candle's own backward pass would go over the logits some twenty times, and this one does twice.
-    fn plain(&self, picked: &Tensor) -> Result<Tensor> {
-        let (count, dims, device) = (self.groups.len(), picked.dim(1)?, picked.device());
-        let [anchor_nodes, rival_nodes] = [ROLES[0], ROLES[2]]
-            .map(|role| Tensor::from_iter(self.groups.iter().flat_map(role).copied(), device));
-        let (anchor_nodes, rival_nodes) = (anchor_nodes?, rival_nodes?);
+    fn plain(&self, vectors: &Tensor, picks: &[SparseMap; 3]) -> Result<Tensor> {
+        let (count, dims, device) = (self.groups.len(), vectors.dim(1)?, vectors.device());
+        let [anchors, partners, rivals] = picks
+            .each_ref()
+            .map(|pick| pick.apply(vectors)?.reshape((count, (), dims)));
+        let anchors = (anchors? * f64::from(self.sharpness))?;
+        let own = row_sums(&(&anchors * partners?)?)?;
+        let nodes =
+            |role: Role| Tensor::from_iter(self.groups.iter().flat_map(role).copied(), device);
+        let is_itself = nodes(ROLES[0])?
+            .reshape((count, (), 1))?
+            .broadcast_eq(&nodes(ROLES[2])?.reshape((count, 1, ()))?)?;
+        let logits = (anchors.matmul(&rivals?.t()?)?
+            + (is_itself.to_dtype(vectors.dtype())? * f64::from(EXCLUDED))?)?;
         let weights = self.groups.iter().flat_map(|group| &group.weights);
         let weights = Tensor::from_iter(weights.copied(), device)?.reshape((count, (), 1))?;
-        let pairs = anchor_nodes.elem_count();
-        let role = |start, rows| {
-            picked
-                .detach()
-                .narrow(0, start, rows)?
-                .reshape((count, (), dims))
-        };
-        let anchors = (role(0, pairs)? * f64::from(self.sharpness))?;
-        let partners = role(pairs, pairs)?;
-        let rivals = role(2 * pairs, rival_nodes.elem_count())?;
 
-        // A logit is at most `sharpness`, so its exponential fits a float with no peak taken off.
-        let is_other = (anchor_nodes.reshape((count, (), 1))?)
-            .broadcast_ne(&rival_nodes.reshape((count, 1, ()))?)?;
-        let odds = (anchors.matmul(&rivals.t()?)?.exp()? * is_other.to_dtype(picked.dtype())?)?;
-        let own = row_sums(&(&anchors * &partners)?)?;
-        let own_odds = own.exp()?;
-        let totals = (row_sums(&odds)? + &own_odds)?;
-        let loss = ((totals.log()? - own)? * &weights)?.sum_all()?;
-
-        let push = (&weights / totals)?;
-        let pull = ((&push * own_odds)? - weights)?;
-        let of_anchors =
-            (odds.matmul(&rivals)?.broadcast_mul(&push)? + partners.broadcast_mul(&pull)?)?;
-        let slopes = [
-            (of_anchors * f64::from(self.sharpness))?,
-            anchors.broadcast_mul(&pull)?,
-            odds.t()?.matmul(&anchors.broadcast_mul(&push)?)?,
-        ];
-        let slopes = slopes.iter().map(|slopes| slopes.flatten_to(1));
-        let gradient = Tensor::cat(&slopes.collect::<Result<Vec<_>>>()?, 0)?;
-        let scaled =
-            move |_: &Tensor, scale: &Tensor| gradient.broadcast_mul(scale).map(Output::Device);
-        Output::Device(loss.reshape((1, 1))?)
-            .attach(picked, scaled)?
-            .reshape(())
+        let peaks = logits
+            .detach()
+            .max_keepdim(D::Minus1)?
+            .maximum(&own.detach())?;
+        let own = (own - &peaks)?;
+        let sums = (row_sums(&logits.broadcast_sub(&peaks)?.exp()?)? + own.exp()?)?;
+        ((sums.log()? - own)? * weights)?.sum_all()
     }
 
-    /// Keeps no more logits than a tile's.
+    /// Finds the gradient along with the loss, so that no logit is kept.
     fn fused(&self, vectors: &Tensor) -> Result<Tensor> {
         const GROUPS_AT_ONCE: usize = 64;
         let (nodes, dims) = vectors.dims2()?;
