@@ -3,6 +3,9 @@
 //! [`GraphFiles`] or a [`DatasetBuilder`] gives a [`Dataset`], and [`train()`] turns that into a model's bytes.
 //! Its example goes on to query them. [`theory`] predicts how well each clustering kernel will do.
 
+// Parts of the readers serve training alone. The default build is the one that finds dead code.
+#![cfg_attr(not(feature = "train"), allow(dead_code))]
+
 mod cli;
 mod cluster;
 mod dataset;
