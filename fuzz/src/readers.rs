@@ -118,11 +118,15 @@ fn points_and_lists(source: &Source, table: TableOptions, columns: &Columns) {
     if let Ok(points) = read_points(source, table, columns, None, notes) {
         assert!(points.count() > 0 && points.values.len() == points.count() * points.dims);
         assert!(points.values.iter().all(|value| value.is_finite()));
+        let rows: Vec<_> = (0..points.count()).map(|row| row.to_string()).collect();
+        if let Ok(truth) = read_truth(source, table, columns, &rows, &points.ids, notes) {
+            assert_eq!(truth.len(), rows.len());
+        }
         if let Ok(again) = read_points(source, table, columns, Some(&points), notes) {
             assert_eq!(again.dims, points.dims);
         }
     }
-    if let Ok(truth) = read_truth(source, table, columns, &NAMES.map(String::from), notes) {
+    if let Ok(truth) = read_truth(source, table, columns, &NAMES.map(String::from), &[], notes) {
         assert_eq!(truth.len(), NAMES.len());
     }
     let knows = |name: &str| NAMES.contains(&name);

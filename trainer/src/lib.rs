@@ -4,7 +4,7 @@
 //! Its example goes on to query them. [`theory`] predicts how well each clustering kernel will do.
 
 // Parts of the readers serve training alone. The default build is the one that finds dead code.
-#![cfg_attr(not(feature = "train"), allow(dead_code))]
+#![cfg_attr(not(feature = "train"), allow(dead_code, unused_imports))]
 
 mod cli;
 mod cluster;

@@ -190,13 +190,19 @@ impl PointArgs {
     }
 
     /// The true class of each of `names`, where the file at `path` gives one.
-    pub fn truth(&self, path: &Path, names: &[String]) -> Result<Vec<Option<String>>> {
+    pub fn truth(
+        &self,
+        path: &Path,
+        names: &[String],
+        ids: &[String],
+    ) -> Result<Vec<Option<String>>> {
         noting(|notes| {
             input::read_truth(
                 &Source::open(path)?,
                 self.table.options(),
                 &self.columns(),
                 names,
+                ids,
                 notes,
             )
         })

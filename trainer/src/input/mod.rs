@@ -10,7 +10,6 @@
 pub use self::builder::DatasetBuilder;
 pub use self::columns::Columns;
 pub use self::graph::GraphFiles;
-#[cfg(feature = "train")]
 pub(crate) use self::graph::{Additions, Trained};
 pub(crate) use self::lists::{ListedNode, ListedPair, read_nodes, read_pairs};
 pub use self::number::Decimal;

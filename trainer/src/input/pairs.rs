@@ -31,12 +31,16 @@ pub(super) fn check(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Resul
         check_named(table, ends, notes)
     } else {
         check_is_even(table)?;
-        check_third_column(table)
+        check_third_column(table)?;
+        let is_text = |&column: &usize| {
+            let is_word = |cell: &str| !is_number(cell) && !cell.starts_with('{');
+            !ends.contains(&column)
+                && !table.is_numeric(column)
+                && table.sampled(column).any(is_word)
+        };
+        note_left_out(table, (0..table.width()).filter(is_text).collect(), notes);
+        Ok(())
     }
-}
-
-fn never_repeats(table: &Table, column: usize) -> bool {
-    table.sampled(column).collect::<HashSet<_>>().len() == table.sample().len()
 }
 
 fn is_matrix(table: &Table, [source, target]: [usize; 2]) -> bool {
@@ -50,7 +54,7 @@ fn is_matrix(table: &Table, [source, target]: [usize; 2]) -> bool {
         table.has_header()
             && table.width() >= FEWEST_MATRIX_COLUMNS
             && !names_ids(table.name(target))
-            && (never_repeats(table, 0) || never_repeats(table, source))
+            && (table.never_repeats(0) || table.never_repeats(source))
             && (1..table.width()).all(|column| table.sampled(column).all(is_number))
     };
     (is_square && rows.iter().all(has_zeros)) || is_pivot()
@@ -76,16 +80,22 @@ fn check_named(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Result<()>
         !(names_ids(first)
             && !Role::User.is_named_by(first)
             && table.sample().len() >= FEWEST_ROWS
-            && never_repeats(table, ends[0])),
+            && table.never_repeats(ends[0])),
         "{} differs in every row, so it may name the rows and not their nodes; choose among {} with {CHOOSE}",
         table.title(ends[0]),
         table.titles(ends.into_iter().chain(others))
     );
-    notes.push(format!(
-        "left out {}; {CHOOSE} choose other ends",
-        table.titles(others)
-    ));
+    note_left_out(table, others, notes);
     Ok(())
+}
+
+fn note_left_out(table: &Table, columns: Vec<usize>, notes: &mut Notes) {
+    if !columns.is_empty() {
+        notes.push(format!(
+            "left out {}; {CHOOSE} choose other ends",
+            table.titles(columns)
+        ));
+    }
 }
 
 /// Only a last column of numbers may be left off some rows.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::arrays::{ATTRIBUTES, Arrays, Matrix};
 use super::source::{Content, Source};
-use super::table::{Expected, Role, Table, folded, names_ids};
+use super::table::{Expected, Role, Row, Table, folded, names_ids};
 use super::{Columns, Notes, TableOptions, counted, labels, limits, listed, quoted};
 
 /// Any sparse file may fill this many values; a larger one, [`VALUES_AN_ENTRY`] for each that it stores.
@@ -20,6 +20,8 @@ pub(crate) struct Points {
     pub dims: usize,
     /// One point after another, all finite.
     pub values: Vec<f32>,
+    /// What the file calls each point, if a column does; else empty.
+    pub ids: Vec<String>,
     /// The header's name for each dimension, if it has one for all.
     names: Option<Vec<String>>,
 }
@@ -110,6 +112,7 @@ fn from_arrays(arrays: &mut Arrays, columns: &Columns, like: Option<&Points>) ->
     Ok(Points {
         dims,
         values,
+        ids: Vec::new(),
         names: None,
     })
 }
@@ -182,8 +185,27 @@ fn from_table(
     Ok(Points {
         dims: used.len(),
         values,
+        ids: ids(table, columns, &used)?,
         names,
     })
+}
+
+/// The first column that is no dimension and differs in every row.
+fn ids(table: &Table, columns: &Columns, dimensions: &[usize]) -> Result<Vec<String>> {
+    let asked = columns.node.as_ref().and_then(|name| table.find(name));
+    let dimensions: HashSet<_> = dimensions.iter().collect();
+    let others = (0..table.width())
+        .filter(|column| !dimensions.contains(column) && !table.is_index(*column));
+    for column in asked.into_iter().chain(others) {
+        if table.never_repeats(column) {
+            let id = |row: Result<Row>| Ok(table.text(&row?, column).into_owned());
+            let ids: Vec<String> = table.rows().map(id).collect::<Result<_>>()?;
+            if ids.iter().collect::<HashSet<_>>().len() == ids.len() {
+                return Ok(ids);
+            }
+        }
+    }
+    Ok(Vec::new())
 }
 
 fn same_columns(table: &Table, names: &[String]) -> Result<Vec<usize>> {

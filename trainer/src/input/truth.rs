@@ -10,26 +10,30 @@ use super::table::{Expected, Row, Table, names_ids};
 use super::{Columns, Notes, TableOptions, counted, points};
 
 /// The class of each of `names`, where `source` gives one: the first, where it gives several.
+/// Points, whose `names` are row numbers, may also have `ids` from their file.
 pub(crate) fn read_truth(
     source: &Source,
     options: TableOptions,
     columns: &Columns,
     names: &[String],
+    ids: &[String],
     notes: &mut Notes,
 ) -> Result<Vec<Option<String>>> {
-    let places: HashMap<&str, usize> = names
-        .iter()
-        .enumerate()
-        .map(|(place, name)| (&**name, place))
-        .collect();
-    let knows = |name: &str| places.contains_key(name);
+    let (by_name, by_id) = (places(names), places(ids));
+    let knows = |name: &str| by_name.contains_key(name);
+    let knows_either = |name: &str| knows(name) || by_id.contains_key(name);
     let expected = Expected::new(options, 1)
-        .knowing(&knows)
+        .knowing(&knows_either)
         .naming(columns.of_nodes())
         .companion(true)
         .of_rows(names.len());
     source.read(&expected, notes, |content, notes| {
+        let mut places = &by_name;
         let labelled = match content {
+            Content::Table(table) if let Some(labelled) = keyed_by_ids(&table, columns, &by_id, &by_name)? => {
+                places = &by_id;
+                labelled
+            }
             Content::Arrays(mut arrays) => Labelled::by_position(arrays.labels_or_main(columns.label.as_deref())?),
             Content::Table(table) => match label_of_points(&table, columns, &knows, names.len(), notes)? {
                 Some(column) => {
@@ -59,13 +63,65 @@ pub(crate) fn read_truth(
         }
         ensure!(
             truth.iter().any(Option::is_some),
-            "none of its rows labels a clustered point; use the model's names or row numbers from 0, or pass --node-column"
+            "none of its rows labels a clustered point; it needs a column of the model's names, the points' ids or row numbers from 0, which --node-column can choose"
         );
         if unmatched > 0 {
             notes.push(format!("{} matched nothing that was clustered", counted(unmatched, "row")));
         }
         Ok(truth)
     })
+}
+
+type Places<'a> = HashMap<&'a str, usize>;
+
+fn places(names: &[String]) -> Places<'_> {
+    names.iter().map(String::as_str).zip(0..).collect()
+}
+
+/// The labels of `table`, if it calls the points by their ids and not by their row numbers.
+fn keyed_by_ids(
+    table: &Table,
+    columns: &Columns,
+    by_id: &Places,
+    by_row: &Places,
+) -> Result<Option<Labelled>> {
+    if by_id.is_empty() || table.width() == 1 {
+        return Ok(None);
+    }
+    let label = points::label_column(table, columns)?;
+    let sampled_ids = |&column: &usize| {
+        let ids = table.sampled(column).filter(|id| by_id.contains_key(id));
+        ids.collect::<HashSet<_>>().len()
+    };
+    let keys = (0..table.width()).filter(|&column| Some(column) != label);
+    let Some(key) = keys.rev().max_by_key(sampled_ids) else {
+        return Ok(None);
+    };
+    let label = label.or_else(|| (table.width() == 2).then(|| 1 - key));
+    let Some(label) = label.filter(|_| 2 * sampled_ids(&key) > table.sample().len()) else {
+        return Ok(None);
+    };
+    let labelled = |row: Result<Row>| {
+        let row = row?;
+        table.check_width(&row)?;
+        Ok((
+            table.id(&row, key)?.into_owned(),
+            labels::in_cell(table, &row, label),
+        ))
+    };
+    let rows: Vec<_> = table.rows().map(labelled).collect::<Result<_>>()?;
+    let [as_ids, as_rows] = [by_id, by_row].map(|places| {
+        rows.iter()
+            .filter(|(id, _)| places.contains_key(&**id))
+            .count()
+    });
+    // `sneq cluster` prints row numbers under `point`.
+    let is_by_id = as_ids > as_rows || (as_ids == as_rows && table.name(key) != "point");
+    Ok(is_by_id.then(|| Labelled {
+        rows,
+        is_positional: false,
+        origin: table.title(label),
+    }))
 }
 
 /// The column of labels, if `table` is points with their labels and no column that names them.
@@ -76,7 +132,7 @@ fn label_of_points(
     count: usize,
     notes: &mut Notes,
 ) -> Result<Option<usize>> {
-    if table.width() == 1 || columns.node.is_some() {
+    if table.width() == 1 {
         return Ok(None);
     }
     let node = columns.node(table, knows, &mut Notes::new());
@@ -104,10 +160,20 @@ fn label_of_points(
         ));
         return Ok(label);
     }
+    if columns.node.is_some() {
+        return Ok(None);
+    }
     let is_named = names_ids(table.name(node));
     let names_points = match table.width() {
         2 => label != Some(node) && (!known.is_empty() || !knows("0")),
         _ => (is_named && !known.is_empty()) || known.len() == table.sample().len(),
     };
-    Ok(label.filter(|_| !names_points))
+    let label = label.filter(|_| !names_points);
+    if label.is_some_and(|label| label != node) && (is_named || !table.is_numeric(node)) {
+        notes.push(format!(
+            "{} does not name the clustered points, so its rows were taken in order",
+            table.title(node)
+        ));
+    }
+    Ok(label)
 }

@@ -62,7 +62,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     );
     let subjects = Subjects::read(&args, &request)?;
     let classes = (args.truth.as_ref())
-        .map(|path| args.reading.truth(path, &subjects.names))
+        .map(|path| args.reading.truth(path, &subjects.names, &subjects.ids))
         .transpose()?;
     let clustering = cluster::cluster(&subjects.data, &request, &subjects.new_values)
         .with_context(|| format!("cannot cluster {}", input::file_name(&args.input)))?;

@@ -16,6 +16,8 @@ pub(super) struct Subjects {
     pub data: Data,
     /// Node names, or row numbers from 0.
     pub names: Vec<String>,
+    /// What the file of points calls them, if anything.
+    pub ids: Vec<String>,
     /// The points to label afterwards, in the units of the file.
     pub new_values: Vec<f32>,
     pub new_names: Vec<String>,
@@ -57,6 +59,7 @@ impl Subjects {
             names: rows(points.count()),
             new_names: rows(new_values.len() / points.dims),
             new_values,
+            ids: points.ids,
             display_names: None,
             are_nodes: false,
         })
@@ -108,6 +111,7 @@ impl Subjects {
         Ok(Subjects {
             data: Data::of_codes(&values(&nodes)?, model.shape().dims(), request)?,
             names: names(&nodes),
+            ids: Vec::new(),
             new_values: values(&new_nodes)?,
             new_names: names(&new_nodes),
             display_names,

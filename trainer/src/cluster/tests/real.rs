@@ -21,7 +21,7 @@ fn read(name: &str) -> Option<Sample> {
     Some(Sample {
         values: points.values,
         dims: points.dims,
-        classes: read_truth(&source, options, &columns, &rows, &mut Notes::new()).unwrap(),
+        classes: read_truth(&source, options, &columns, &rows, &[], &mut Notes::new()).unwrap(),
     })
 }
 

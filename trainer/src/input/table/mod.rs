@@ -1,6 +1,7 @@
 //! Tables as people save them: any delimiter, with or without titles, comments and a header.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::de::IgnoredAny;
@@ -126,6 +127,11 @@ impl<'a> Table<'a> {
             .iter()
             .map(move |row| row.cell(column))
             .filter(|cell| !number::is_blank_number(cell))
+    }
+
+    /// Whether each of the first rows has a cell of its own in `column`.
+    pub fn never_repeats(&self, column: usize) -> bool {
+        self.sampled(column).collect::<HashSet<_>>().len() == self.sample.len()
     }
 
     /// Whether most of the first cells of `column` are numbers.

@@ -23,16 +23,33 @@ pub(super) fn truth(bytes: impl AsRef<[u8]>, names: &[String]) -> Result<Vec<Opt
         TableOptions::default(),
         &Columns::default(),
         names,
+        &[],
         &mut Notes::new(),
     )
 }
 
 /// The labels that a file of points carries, as `--truth` reads them from it.
 pub(super) fn own_labels(bytes: &[u8]) -> Result<Vec<String>> {
-    let rows: Vec<String> = (0..read(bytes)?.count())
-        .map(|row| row.to_string())
-        .collect();
-    Ok(truth(bytes, &rows)?.into_iter().flatten().collect())
+    Ok(labels_of_points(bytes, bytes, &Columns::default())?.0)
+}
+
+fn labels_of_points(
+    points: &[u8],
+    truth: &[u8],
+    columns: &Columns,
+) -> Result<(Vec<String>, Notes)> {
+    let points = read_with(points, columns, None)?;
+    let rows: Vec<String> = (0..points.count()).map(|row| row.to_string()).collect();
+    let (options, mut notes) = (TableOptions::default(), Notes::new());
+    let labels = read_truth(
+        &source(truth),
+        options,
+        columns,
+        &rows,
+        &points.ids,
+        &mut notes,
+    )?;
+    Ok((labels.into_iter().flatten().collect(), notes))
 }
 
 #[test]
@@ -205,4 +222,35 @@ fn truth_goes_by_row_or_by_name() {
         truth("node,label\ngdb,devel\n", &names),
         &["none of its rows"],
     );
+}
+
+#[test]
+fn truth_in_any_order_follows_the_points_own_ids() {
+    let named = "name,w,h\nann,1,2\nbob,3,4\ncy,5,7\n";
+    let from_one = "id,w,h\n1,1,2\n2,3,4\n3,5,7\n";
+    let shuffled = "id,w,h\n2,1,2\n0,3,4\n1,5,7\n";
+    let bare = "w,h\n1,2\n3,4\n5,7\n";
+    for (points, truth, key) in [
+        (named, "name,label\ncy,c\nann,a\nbob,b\n", Some("name")),
+        (named, "label,who,age\nc,cy,1\na,ann,2\nb,bob,3\n", None),
+        (named, "cy,c\nann,a\nbob,b\n", None),
+        (named, "a\nb\nc\n", None),
+        (from_one, "id,label\n3,c\n1,a\n2,b\n", Some("id")),
+        (from_one, "row,label\n2,c\n0,a\n1,b\n", None),
+        (shuffled, "id,label\n0,b\n1,c\n2,a\n", Some("id")),
+        (shuffled, "point,label\n0,a\n1,b\n2,c\n", None),
+        (bare, "id,label\n1,a\n2,b\n3,c\n", Some("id")),
+    ] {
+        for node in [None, key.map(String::from)] {
+            let columns = Columns {
+                node,
+                ..Columns::default()
+            };
+            let read = labels_of_points(points.as_bytes(), truth.as_bytes(), &columns);
+            assert_eq!(read.expect(truth).0, ["a", "b", "c"], "{truth}");
+        }
+    }
+    let unmatched = b"name,label\ncy,c\nann,a\nbob,b\n";
+    let (_, notes) = labels_of_points(bare.as_bytes(), unmatched, &Columns::default()).unwrap();
+    assert!(notes.concat().contains("taken in order"), "{notes:?}");
 }
