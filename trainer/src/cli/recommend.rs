@@ -49,7 +49,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NODES")]
     only: Option<PathBuf>,
     /// Search only this percentage of the nodes, those nearest each query, and so miss a few
-    /// answers; for thousands of queries on a large model, try 2.5
+    /// answers; for thousands of queries on a large model, try 2.5. Not with --like or --only
     #[arg(long, value_name = "PERCENT", value_parser = share, conflicts_with_all = ["like", "only"])]
     visit: Option<f64>,
     #[command(flatten)]

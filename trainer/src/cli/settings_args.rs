@@ -13,7 +13,7 @@ pub(crate) struct SettingsArgs {
     /// How to train
     #[arg(long, value_enum, default_value_t)]
     recipe: Recipe,
-    /// Bits a node, the bias included [default: 48]
+    /// Bits a node, the bias included; a multiple of 4 up to 256 keeps the fast scans [default: 48]
     #[arg(long, value_name = "N", conflicts_with_all = ["codebooks", "words", "max_size"])]
     bits: Option<usize>,
     /// Codebooks, 1 to 64; a node takes M × log₂ K bits [default: as many as make 48 bits]
