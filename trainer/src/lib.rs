@@ -3,11 +3,10 @@
 //! [`GraphFiles`] or a [`DatasetBuilder`] gives a [`Dataset`], and [`train()`] turns that into a model's bytes.
 //! Its example goes on to query them. [`theory`] predicts how well each clustering kernel will do.
 
-// Parts of the readers serve training alone. The default build is the one that finds dead code.
-#![cfg_attr(not(feature = "train"), allow(dead_code, unused_imports))]
-
 mod cli;
 mod cluster;
+// Parts of `dataset`, `input` and `sparse` serve training alone.
+#[cfg_attr(not(feature = "train"), allow(dead_code))]
 mod dataset;
 #[cfg(feature = "train")]
 mod demo;
@@ -24,6 +23,7 @@ mod export;
 mod files;
 #[cfg(feature = "train")]
 mod graph;
+#[cfg_attr(not(feature = "train"), allow(dead_code, unused_imports))]
 mod input;
 mod model;
 mod plot;
@@ -34,6 +34,7 @@ mod quantise;
 mod random;
 #[cfg(test)]
 mod real_data;
+#[cfg_attr(not(feature = "train"), allow(dead_code))]
 mod sparse;
 pub mod theory;
 #[cfg(feature = "train")]
