@@ -115,14 +115,14 @@ fn check(dataset: &Dataset) {
 
 fn points_and_lists(source: &Source, table: TableOptions, columns: &Columns) {
     let notes = &mut Notes::new();
-    if let Ok(points) = read_points(source, table, columns, None, notes) {
+    if let Ok(points) = read_points(source, table, columns, None, true, notes) {
         assert!(points.count() > 0 && points.values.len() == points.count() * points.dims);
         assert!(points.values.iter().all(|value| value.is_finite()));
         let rows: Vec<_> = (0..points.count()).map(|row| row.to_string()).collect();
         if let Ok(truth) = read_truth(source, table, columns, &rows, &points.ids, notes) {
             assert_eq!(truth.len(), rows.len());
         }
-        if let Ok(again) = read_points(source, table, columns, Some(&points), notes) {
+        if let Ok(again) = read_points(source, table, columns, Some(&points), false, notes) {
             assert_eq!(again.dims, points.dims);
         }
     }

@@ -164,9 +164,16 @@ impl PointArgs {
         }
     }
 
-    pub fn read(&self, source: &Source) -> Result<Points> {
+    pub fn read(&self, source: &Source, with_ids: bool) -> Result<Points> {
         noting(|notes| {
-            input::read_points(source, self.table.options(), &self.columns(), None, notes)
+            input::read_points(
+                source,
+                self.table.options(),
+                &self.columns(),
+                None,
+                with_ids,
+                notes,
+            )
         })
     }
 
@@ -178,6 +185,7 @@ impl PointArgs {
                 self.table.options(),
                 &self.columns(),
                 Some(fitted),
+                false,
                 notes,
             )
         })

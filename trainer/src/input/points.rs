@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::arrays::{ATTRIBUTES, Arrays, Matrix};
 use super::source::{Content, Source};
-use super::table::{Expected, Role, Row, Table, folded, names_ids};
+use super::table::{Expected, Role, Table, folded, names_ids};
 use super::{Columns, Notes, TableOptions, counted, labels, limits, listed, quoted};
 
 /// Any sparse file may fill this many values; a larger one, [`VALUES_AN_ENTRY`] for each that it stores.
@@ -20,7 +20,7 @@ pub(crate) struct Points {
     pub dims: usize,
     /// One point after another, all finite.
     pub values: Vec<f32>,
-    /// What the file calls each point, if a column does; else empty.
+    /// What the file calls each point, if that was asked for and a column does; else empty.
     pub ids: Vec<String>,
     /// The header's name for each dimension, if it has one for all.
     names: Option<Vec<String>>,
@@ -34,11 +34,13 @@ impl Points {
 }
 
 /// Reads the points in `source`. With `like`, they must have the dimensions of those points.
+/// `with_ids` costs a table a second pass.
 pub(crate) fn read_points(
     source: &Source,
     options: TableOptions,
     columns: &Columns,
     like: Option<&Points>,
+    with_ids: bool,
     notes: &mut Notes,
 ) -> Result<Points> {
     let names = like
@@ -51,7 +53,7 @@ pub(crate) fn read_points(
         .companion(like.is_some());
     source.read(&expected, notes, |content, notes| {
         let points = match content {
-            Content::Table(table) => from_table(&table, columns, like, notes)?,
+            Content::Table(table) => from_table(&table, columns, like, with_ids, notes)?,
             Content::Arrays(mut arrays) => from_arrays(&mut arrays, columns, like)?,
         };
         if let Some(like) = like {
@@ -134,9 +136,7 @@ pub(super) fn label_column(table: &Table, columns: &Columns) -> Result<Option<us
         |column: usize| table.name(column).eq_ignore_ascii_case("y") && table.find("x").is_some();
     let named = labels::named_column(table, None)
         .filter(|&column| is_whole(column) && !is_coordinate(column));
-    let recurs = |column: usize| {
-        table.sampled(column).collect::<HashSet<_>>().len() < table.sampled(column).count()
-    };
+    let recurs = |column: usize| table.distinct(column) < table.sampled(column).count();
     let mut worded =
         (0..table.width()).filter(|&column| !table.is_numeric(column) && recurs(column));
     Ok(named.or_else(|| worded.next().filter(|_| worded.next().is_none())))
@@ -146,6 +146,7 @@ fn from_table(
     table: &Table,
     columns: &Columns,
     like: Option<&Points>,
+    with_ids: bool,
     notes: &mut Notes,
 ) -> Result<Points> {
     table.require_rows()?;
@@ -185,7 +186,11 @@ fn from_table(
     Ok(Points {
         dims: used.len(),
         values,
-        ids: ids(table, columns, &used)?,
+        ids: if with_ids {
+            ids(table, columns, &used)?
+        } else {
+            Vec::new()
+        },
         names,
     })
 }
@@ -196,16 +201,23 @@ fn ids(table: &Table, columns: &Columns, dimensions: &[usize]) -> Result<Vec<Str
     let dimensions: HashSet<_> = dimensions.iter().collect();
     let others = (0..table.width())
         .filter(|column| !dimensions.contains(column) && !table.is_index(*column));
-    for column in asked.into_iter().chain(others) {
-        if table.never_repeats(column) {
-            let id = |row: Result<Row>| Ok(table.text(&row?, column).into_owned());
-            let ids: Vec<String> = table.rows().map(id).collect::<Result<_>>()?;
-            if ids.iter().collect::<HashSet<_>>().len() == ids.len() {
-                return Ok(ids);
-            }
+    (asked.into_iter().chain(others))
+        .filter(|&column| table.never_repeats(column))
+        .find_map(|column| cells_if_distinct(table, column).transpose())
+        .unwrap_or(Ok(Vec::new()))
+}
+
+/// Stops at the first repeat, since a wide table may have many columns to try.
+fn cells_if_distinct(table: &Table, column: usize) -> Result<Option<Vec<String>>> {
+    let (mut cells, mut seen) = (Vec::new(), HashSet::new());
+    for row in table.rows() {
+        let cell = table.text(&row?, column).into_owned();
+        if !seen.insert(cell.clone()) {
+            return Ok(None);
         }
+        cells.push(cell);
     }
-    Ok(Vec::new())
+    Ok(Some(cells))
 }
 
 fn same_columns(table: &Table, names: &[String]) -> Result<Vec<usize>> {

@@ -16,7 +16,7 @@ pub(super) struct Subjects {
     pub data: Data,
     /// Node names, or row numbers from 0.
     pub names: Vec<String>,
-    /// What the file of points calls them, if anything.
+    /// What the file of points calls them, if anything, for `--truth`.
     pub ids: Vec<String>,
     /// The points to label afterwards, in the units of the file.
     pub new_values: Vec<f32>,
@@ -48,7 +48,7 @@ impl Subjects {
             "--only picks a model's nodes, and {} is not a model; leave it out",
             source.name()
         );
-        let points = args.reading.read(source)?;
+        let points = args.reading.read(source, args.truth.is_some())?;
         let new = (args.assign.as_ref())
             .map(|path| args.reading.read_like(&Source::open(path)?, &points));
         let new_values = new.transpose()?.map(|new| new.values).unwrap_or_default();

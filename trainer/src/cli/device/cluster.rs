@@ -26,7 +26,7 @@ pub(super) struct Args {
 pub(super) fn run(port: &PortArgs, args: &Args) -> Result<()> {
     let mut request = args.kernel.request(None);
     let source = Source::open(&args.points)?;
-    let points = args.reading.read(&source)?;
+    let points = args.reading.read(&source, false)?;
     let cannot_cluster = || format!("cannot cluster {}", source.name());
     let data =
         Data::of_points(&points.values, points.dims, &request).with_context(cannot_cluster)?;

@@ -16,7 +16,7 @@ fn read(name: &str) -> Option<Sample> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let source = Source::open(&workspace.join(folder).join("points").join(name)).unwrap();
     let (options, columns) = (TableOptions::default(), Columns::default());
-    let points = read_points(&source, options, &columns, None, &mut Notes::new()).unwrap();
+    let points = read_points(&source, options, &columns, None, false, &mut Notes::new()).unwrap();
     let rows: Vec<String> = (0..points.count()).map(|row| row.to_string()).collect();
     Some(Sample {
         values: points.values,

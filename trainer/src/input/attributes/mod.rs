@@ -179,7 +179,7 @@ fn is_bare_matrix(table: &Table) -> bool {
             .parse_number(cell)
             .is_ok_and(|value| value.fract() != 0.0)
     });
-    let mostly_repeats = 2 * table.sampled(0).collect::<HashSet<_>>().len() <= table.sample().len();
+    let mostly_repeats = 2 * table.distinct(0) <= table.sample().len();
     ((has_fractions && !super::table::names_ids(table.name(0)))
         || (is_unnamed && mostly_repeats && table.width() >= FEWEST_COLUMNS))
         && table.sample().iter().all(|row| row.texts().all(is_number))

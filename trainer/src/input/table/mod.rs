@@ -129,9 +129,14 @@ impl<'a> Table<'a> {
             .filter(|cell| !number::is_blank_number(cell))
     }
 
+    /// How many different cells [`Self::sampled`] gives.
+    pub fn distinct(&self, column: usize) -> usize {
+        self.sampled(column).collect::<HashSet<_>>().len()
+    }
+
     /// Whether each of the first rows has a cell of its own in `column`.
     pub fn never_repeats(&self, column: usize) -> bool {
-        self.sampled(column).collect::<HashSet<_>>().len() == self.sample.len()
+        self.distinct(column) == self.sample.len()
     }
 
     /// Whether most of the first cells of `column` are numbers.

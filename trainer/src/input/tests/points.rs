@@ -13,6 +13,7 @@ fn read_with(bytes: impl AsRef<[u8]>, columns: &Columns, like: Option<&Points>) 
         TableOptions::default(),
         columns,
         like,
+        true,
         &mut Notes::new(),
     )
 }
