@@ -1,6 +1,6 @@
 //! Names that are kept as typed, and look like slips.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::number::is_rounded;
 use super::{Notes, listed, quoted};
@@ -18,6 +18,19 @@ pub(super) fn notes(dataset: &Dataset) -> Notes {
         .flat_map(of_ids)
         .chain(of_classes);
     notes.flatten().collect()
+}
+
+/// What would make a comparison with these true classes mislead.
+pub(super) fn of_truth(truth: &[Option<String>]) -> Option<String> {
+    let labels = || truth.iter().flatten();
+    let classes = Vec::from_iter(BTreeSet::from_iter(labels()).into_iter().cloned());
+    if classes.len() > 2 && classes.len() == labels().count() {
+        return Some(format!(
+            "no two points share a class, so {} may be an id; add a column of classes, or pass --label-column",
+            quoted(&classes[0])
+        ));
+    }
+    twins(&classes, "classes")
 }
 
 fn rounded(ids: &[String]) -> Option<String> {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::labels::{self, Labelled};
 use super::source::{Content, Source};
 use super::table::{Expected, Row, Table, names_ids};
-use super::{Columns, Notes, TableOptions, counted, points};
+use super::{Columns, Notes, TableOptions, counted, points, slips};
 
 /// The class of each of `names`, where `source` gives one: the first, where it gives several.
 /// Points, whose `names` are row numbers, may also have `ids` from their file.
@@ -30,46 +30,73 @@ pub(crate) fn read_truth(
     source.read(&expected, notes, |content, notes| {
         let mut places = &by_name;
         let labelled = match content {
-            Content::Table(table) if let Some(labelled) = keyed_by_ids(&table, columns, &by_id, &by_name)? => {
+            Content::Table(table)
+                if let Some(labelled) = keyed_by_ids(&table, columns, &by_id, &by_name)? =>
+            {
                 places = &by_id;
                 labelled
             }
-            Content::Arrays(mut arrays) => Labelled::by_position(arrays.labels_or_main(columns.label.as_deref())?),
-            Content::Table(table) => match label_of_points(&table, columns, &knows, names.len(), notes)? {
-                Some(column) => {
-                    let labels = table.rows().map(|row| Ok(labels::in_cell(&table, &row?, column)));
-                    Labelled::by_position(labels.collect::<Result<_>>()?)
-                }
-                None => labels::from_table(&table, columns, &knows, notes)?,
-            },
-        };
-        let first = |labels: Vec<String>| labels.into_iter().next();
-        if labelled.is_positional {
-            ensure!(
-                labelled.rows.len() == names.len(),
-                "it has {} for {}; give one for each, or write point,label",
-                counted(labelled.rows.len(), "label"),
-                counted(names.len(), "point")
-            );
-            return Ok(labelled.rows.into_iter().map(|(_, labels)| first(labels)).collect());
-        }
-        let mut truth = vec![None; names.len()];
-        let mut unmatched = 0;
-        for (name, labels) in labelled.rows {
-            match places.get(name.as_str()) {
-                Some(&place) => truth[place] = truth[place].take().or(first(labels)),
-                None => unmatched += 1,
+            Content::Arrays(mut arrays) => {
+                Labelled::by_position(arrays.labels_or_main(columns.label.as_deref())?)
             }
-        }
-        ensure!(
-            truth.iter().any(Option::is_some),
-            "none of its rows labels a clustered point; it needs a column of the model's names, the points' ids or row numbers from 0, which --node-column can choose"
-        );
-        if unmatched > 0 {
-            notes.push(format!("{} matched nothing that was clustered", counted(unmatched, "row")));
-        }
+            Content::Table(table) => {
+                match label_of_points(&table, columns, &knows, names.len(), notes)? {
+                    Some(column) => {
+                        let labels = table
+                            .rows()
+                            .map(|row| Ok(labels::in_cell(&table, &row?, column)));
+                        Labelled::by_position(labels.collect::<Result<_>>()?)
+                    }
+                    None => labels::from_table(&table, columns, &knows, notes)?,
+                }
+            }
+        };
+        let truth = first_classes(labelled, places, names.len(), notes)?;
+        notes.extend(slips::of_truth(&truth));
         Ok(truth)
     })
+}
+
+/// The first class that `labelled` gives each of `count` points.
+fn first_classes(
+    labelled: Labelled,
+    places: &Places,
+    count: usize,
+    notes: &mut Notes,
+) -> Result<Vec<Option<String>>> {
+    let first = |labels: Vec<String>| labels.into_iter().next();
+    if labelled.is_positional {
+        ensure!(
+            labelled.rows.len() == count,
+            "it has {} for {}; give one for each, or write point,label",
+            counted(labelled.rows.len(), "label"),
+            counted(count, "point")
+        );
+        return Ok(labelled
+            .rows
+            .into_iter()
+            .map(|(_, labels)| first(labels))
+            .collect());
+    }
+    let mut truth = vec![None; count];
+    let mut unmatched = 0;
+    for (name, labels) in labelled.rows {
+        match places.get(name.as_str()) {
+            Some(&place) => truth[place] = truth[place].take().or(first(labels)),
+            None => unmatched += 1,
+        }
+    }
+    ensure!(
+        truth.iter().any(Option::is_some),
+        "none of its rows labels a clustered point; it needs a column of the model's names, the points' ids or row numbers from 0, which --node-column can choose"
+    );
+    if unmatched > 0 {
+        notes.push(format!(
+            "{} matched nothing that was clustered",
+            counted(unmatched, "row")
+        ));
+    }
+    Ok(truth)
 }
 
 type Places<'a> = HashMap<&'a str, usize>;

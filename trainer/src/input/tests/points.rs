@@ -121,6 +121,26 @@ fn labels_are_carried_and_never_clustered_on() {
 }
 
 #[test]
+fn true_classes_that_look_like_slips_get_a_note() {
+    let points = b"id,a,b\np,1,0\nq,0,2\nr,3,4\ns,5,6\n";
+    let read = |truth: &[u8]| labels_of_points(points, truth, &Columns::default()).unwrap();
+    let says = |notes: &Notes, text: &str| notes.iter().any(|note| note.contains(text));
+
+    let (labels, notes) = read(b"id,label\ns,rest\nr,rest\nq,WALK\np,walk\n");
+    assert_eq!(labels, ["walk", "WALK", "rest", "rest"]);
+    assert!(
+        says(&notes, "`WALK` and `walk` are two classes"),
+        "{notes:?}"
+    );
+
+    let (_, notes) = read(b"id\ns\nr\nq\np\n");
+    assert!(says(&notes, "no two points share a class"), "{notes:?}");
+
+    let (_, notes) = read(b"id,label\ns,rest\nr,rest\nq,walk\np,walk\n");
+    assert!(notes.is_empty(), "{notes:?}");
+}
+
+#[test]
 fn wide_rows_are_split_as_narrow_ones_are() {
     for (delimiter, half) in [(",", "0.5"), (";", "0,5"), (" ", "0,5")] {
         let row = format!("{half}{}\n", format!("{delimiter}0").repeat(499));
