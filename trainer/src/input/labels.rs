@@ -115,7 +115,11 @@ pub(super) fn from_table(
         return communities(table);
     }
     let node = columns.node(table, knows, notes);
-    let layout = layout(table, columns, node)?;
+    by_column(table, node, layout(table, columns, node)?)
+}
+
+/// The labels of each row, for the node that its cell in column `node` names.
+pub(super) fn by_column(table: &Table, node: usize, layout: Layout) -> Result<Labelled> {
     let mut rows = Vec::new();
     for row in table.rows() {
         let row = row?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, ensure};
 
-use super::labels::{self, Labelled};
+use super::labels::{self, Labelled, Layout};
 use super::source::{Content, Source};
 use super::table::{Expected, Row, Table, names_ids};
 use super::{Columns, Notes, TableOptions, counted, points, slips};
@@ -128,27 +128,15 @@ fn keyed_by_ids(
     let Some(label) = label.filter(|_| 2 * sampled_ids(&key) > table.sample().len()) else {
         return Ok(None);
     };
-    let labelled = |row: Result<Row>| {
-        let row = row?;
-        table.check_width(&row)?;
-        Ok((
-            table.id(&row, key)?.into_owned(),
-            labels::in_cell(table, &row, label),
-        ))
-    };
-    let rows: Vec<_> = table.rows().map(labelled).collect::<Result<_>>()?;
+    let labelled = labels::by_column(table, key, Layout::Column(label))?;
     let [as_ids, as_rows] = [by_id, by_row].map(|places| {
-        rows.iter()
+        (labelled.rows.iter())
             .filter(|(id, _)| places.contains_key(&**id))
             .count()
     });
     // `sneq cluster` prints row numbers under `point`.
     let is_by_id = as_ids > as_rows || (as_ids == as_rows && table.name(key) != "point");
-    Ok(is_by_id.then(|| Labelled {
-        rows,
-        is_positional: false,
-        origin: table.title(label),
-    }))
+    Ok(is_by_id.then_some(labelled))
 }
 
 /// The column of labels, if `table` is points with their labels and no column that names them.
