@@ -4,46 +4,37 @@
 //! Its example goes on to query them. [`theory`] predicts how well each clustering kernel will do.
 
 mod cli;
-mod cluster;
-// Parts of `dataset`, `input` and `sparse` serve training alone.
-#[cfg_attr(not(feature = "train"), allow(dead_code))]
-mod dataset;
+pub mod cluster;
 #[cfg(feature = "train")]
 mod demo;
+pub mod device;
+// Transitional.
+#[allow(dead_code, unused_macros, unused_imports)]
+mod error;
 #[cfg(feature = "train")]
-mod dense;
-mod device;
+pub mod eval;
+pub mod export;
 #[cfg(feature = "train")]
-mod encoder;
+pub mod learn;
 #[cfg(feature = "train")]
-mod eval;
-#[cfg(feature = "train")]
-mod evidence;
-mod export;
-mod files;
-#[cfg(feature = "train")]
-mod graph;
-#[cfg_attr(not(feature = "train"), allow(dead_code, unused_imports))]
-mod input;
-mod model;
-mod plot;
+mod math;
+pub mod output;
+pub mod plan;
+pub mod plot;
+// Transitional.
+#[allow(dead_code)]
 mod progress;
-#[cfg(feature = "train")]
-mod quantise;
-#[cfg(feature = "train")]
-mod random;
-#[cfg(test)]
-mod real_data;
-#[cfg_attr(not(feature = "train"), allow(dead_code))]
-mod sparse;
+pub mod query;
 pub mod theory;
-#[cfg(feature = "train")]
-mod train;
 
 /// The `sneq` binary's entry point. It is not part of the library's API.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use dataset::Dataset;
-pub use input::{Columns, DatasetBuilder, Decimal, GraphFiles, Summary, TableOptions};
+pub use error::{Error, Result};
 #[cfg(feature = "train")]
-pub use train::{Backend, CodeSize, Recipe, Settings, train};
+pub use learn::{Backend, CodeSize, Recipe, Settings, train};
+pub use progress::{Event, Progress};
+pub use sneq_input as input;
+pub use sneq_input::{
+    Columns, Dataset, DatasetBuilder, Decimal, GraphFiles, Message, Summary, TableOptions,
+};

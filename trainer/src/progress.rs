@@ -1,13 +1,67 @@
-//! Progress bars on standard error, drawn only on a terminal.
+//! How a long call reports to its caller, and is stopped.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::ops::ControlFlow;
 
-/// A bar for `steps` steps of `stage`, cleared when dropped.
-pub(crate) fn bar(stage: &str, steps: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix:>12} {wide_bar} {pos}/{len} {eta:>4} {msg}")
-        .expect("the template is valid");
-    ProgressBar::new(steps as u64)
-        .with_style(style)
-        .with_prefix(stage.to_owned())
-        .with_finish(ProgressFinish::AndClear)
+use sneq_input::Message;
+
+use crate::error::{Error, Result};
+
+/// Something that a call reports while it works.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// `done` of the `total` steps of `stage` are finished. A stage that ends when it stops improving has no total.
+    #[non_exhaustive]
+    #[allow(missing_docs)]
+    Step {
+        stage: &'static str,
+        done: usize,
+        total: Option<usize>,
+    },
+    /// A choice that was made for the user, to check.
+    Note(&'a Message),
+    /// Something that may make the result other than the user wants.
+    Warning(&'a Message),
+}
+
+/// A callback for [`Event`]s, which may be called on any thread.
+///
+/// When it breaks at a step, the call ends with [`Error::Cancelled`].
+#[derive(Clone, Copy)]
+pub struct Progress<'a>(&'a (dyn Fn(Event<'_>) -> ControlFlow<()> + Sync));
+
+impl<'a> Progress<'a> {
+    /// Hears nothing and never cancels.
+    pub const SILENT: Progress<'static> = Progress(&|_| ControlFlow::Continue(()));
+
+    /// Reports to `callback`.
+    pub fn new(callback: &'a (impl Fn(Event<'_>) -> ControlFlow<()> + Sync)) -> Self {
+        Progress(callback)
+    }
+
+    pub(crate) fn step(
+        self,
+        stage: &'static str,
+        done: usize,
+        total: impl Into<Option<usize>>,
+    ) -> Result<()> {
+        let total = total.into();
+        match self.0(Event::Step { stage, done, total }) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::Cancelled),
+        }
+    }
+
+    pub(crate) fn note(self, note: Message) {
+        let _ = self.0(Event::Note(&note));
+    }
+
+    pub(crate) fn warn(self, warning: Message) {
+        let _ = self.0(Event::Warning(&warning));
+    }
+}
+
+/// Transitional: callers move to [`Progress`].
+pub(crate) fn bar(stage: &str, steps: usize) -> indicatif::ProgressBar {
+    crate::cli::bars::bar(stage, steps)
 }

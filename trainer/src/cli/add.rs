@@ -6,10 +6,10 @@ use anyhow::{Context, Result, ensure};
 use sneq_formats::model::ModelParts;
 
 use super::graph_args::AdditionArgs;
-use crate::encoder::{self, Encoder};
-use crate::files;
-use crate::input::Trained;
-use crate::model::{Directory, ModelFile};
+use crate::learn::encoder::{self, Encoder};
+use crate::output;
+use crate::query::{Directory, ModelFile};
+use sneq_input::Trained;
 
 /// Code new nodes from their attributes or edges, with no retraining
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    files::check_output(
+    output::check_output(
         &args.output,
         args.additions.paths().chain([args.encoder.as_path()]),
     )?;
@@ -58,7 +58,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let extended = encoder::extend(&model, &encoder, &additions)?;
     let bytes = extended.model.to_bytes()?;
-    files::replace(&args.output, &bytes)?;
+    output::replace(&args.output, &bytes)?;
     if extended.users_left_out > 0 {
         eprintln!(
             "warning: only items can be added, so new users ({}) were left out; ask for them by history, with `recommend --like`",

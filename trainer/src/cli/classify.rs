@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 
 use super::report::{self, Cell, Format, FormatArgs};
-use crate::model::{Directory, ModelFile, Recommender, Side};
+use crate::query::{Directory, ModelFile, Recommender, Side};
 
 /// Print the best class of each node
 #[derive(clap::Args)]

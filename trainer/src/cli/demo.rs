@@ -6,8 +6,8 @@ use anyhow::Result;
 use sneq_runtime::retrieve::Filter;
 
 use super::report::{self, Cell, Format};
-use crate::model::{Directory, ModelFile, Side, top_k_of_each};
-use crate::{GraphFiles, Settings, demo, files};
+use crate::query::{Directory, ModelFile, Side, top_k_of_each};
+use crate::{GraphFiles, Settings, demo, output};
 
 const QUERIES: [&str; 3] = ["gimp", "git", "gdb"];
 const SHOWN: usize = 10;
@@ -23,7 +23,7 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { folder }: Args) -> Result<()> {
     demo::write_examples(&folder)?;
     let path = folder.join(demo::MODEL);
-    files::check_output(&path, [])?;
+    output::check_output(&path, [])?;
     let [edges, tags, sections, model] = [demo::EDGES, demo::TAGS, demo::SECTIONS, demo::MODEL]
         .map(|name| for_a_shell(&folder.join(name)));
     eprintln!(
@@ -36,7 +36,7 @@ pub(crate) fn run(Args { folder }: Args) -> Result<()> {
     graph.labels = Some(folder.join(demo::SECTIONS));
     let (dataset, summary) = graph.read()?;
     eprintln!("{}\n", report::printable_lines(&summary.to_string()));
-    files::replace(&path, &crate::train(&dataset, &Settings::default())?)?;
+    output::replace(&path, &crate::train(&dataset, &Settings::default())?)?;
 
     show_answers(&ModelFile::read(&path)?)?;
     eprintln!("\nTry next:\n");

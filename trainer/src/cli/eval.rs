@@ -9,10 +9,11 @@ use super::graph_args::GraphArgs;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::settings_args::SettingsArgs;
 use crate::eval::{self, Outcome, Protocol, Split};
-use crate::graph::{self, Pair};
+use crate::learn::Settings;
+use crate::math::graph::{self, Pair};
+use crate::output;
 use crate::plot::evaluation::Portrait;
-use crate::train::Settings;
-use crate::{dataset, files};
+use sneq_input::{self as dataset, SparseRows};
 
 /// Train on part of a graph, and test the model and some baselines on the rest
 #[derive(clap::Args)]
@@ -57,11 +58,11 @@ pub(super) fn run(args: Args) -> Result<()> {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("cannot create the folder {}", folder.display()))?;
         for name in SPLIT_FILES {
-            files::check_output(&folder.join(name), args.graph.paths())?;
+            output::check_output(&folder.join(name), args.graph.paths())?;
         }
     }
     if let Some(path) = &args.plot {
-        files::check_output(path, args.graph.paths())?;
+        output::check_output(path, args.graph.paths())?;
     }
     let dataset = args.graph.read()?;
     let protocol = Protocol {
@@ -97,7 +98,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         runs.push(run.outcomes);
     }
     if let Some((path, portrait)) = args.plot.zip(portrait) {
-        files::replace(&path, portrait.draw(&dataset, &runs)?.as_bytes())?;
+        output::replace(&path, portrait.draw(&dataset, &runs)?.as_bytes())?;
     }
     print(args.format.format, &runs)
 }
@@ -159,7 +160,7 @@ fn save_split(folder: &Path, split: &Split) -> Result<()> {
     for (file, (header, rows)) in SPLIT_FILES.iter().zip(tables) {
         let mut bytes = Vec::new();
         report::write_csv(&mut bytes, &header, rows.into_iter())?;
-        files::replace(&folder.join(file), &bytes)?;
+        output::replace(&folder.join(file), &bytes)?;
     }
     Ok(())
 }

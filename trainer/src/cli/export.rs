@@ -11,8 +11,8 @@ use sneq_formats::model::Model;
 use super::board;
 use super::report::{self, Cell};
 use crate::export::{self, Linkage, Room};
-use crate::files;
-use crate::model::{Directory, ModelFile, vectors_as_npy};
+use crate::output;
+use crate::query::{Directory, ModelFile, vectors_as_npy};
 
 /// Write a model as a flash image, as source code, or as vectors
 #[derive(clap::Args)]
@@ -83,7 +83,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if let Some(misuse) = args.misuse() {
         clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
     }
-    files::check_output(&args.output, [args.model.as_path()])?;
+    output::check_output(&args.output, [args.model.as_path()])?;
     let file = ModelFile::read(&args.model)?;
     let nameless;
     let mut model = file.open()?;
@@ -95,7 +95,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         (Room::from(board).check(&model))
             .with_context(|| format!("{} does not fit {}", args.model.display(), board.name))?;
     }
-    files::replace(&args.output, &args.contents(&model)?)?;
+    output::replace(&args.output, &args.contents(&model)?)?;
 
     let what = match (args.form, args.address()) {
         (Form::Npy, _) => format!("{} × {} floats", model.nodes(), model.shape().dims()),

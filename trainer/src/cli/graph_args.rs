@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::report;
 use super::table_args::{HEADING, PairColumnArgs, TableArgs};
-use crate::dataset::Dataset;
-use crate::input::{Additions, Columns, GraphFiles, Source, Summary, Trained};
+use sneq_input::Dataset;
+use sneq_input::{Additions, Columns, GraphFiles, Source, Summary, Trained};
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct GraphArgs {

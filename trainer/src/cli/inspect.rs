@@ -9,7 +9,7 @@ use sneq_runtime::retrieve::Scan;
 
 use super::board;
 use super::report::{self, Cell, FormatArgs};
-use crate::model::ModelFile;
+use crate::query::ModelFile;
 
 /// Check a model, and print what it holds and the memory it needs
 #[derive(clap::Args)]

@@ -8,6 +8,7 @@ use clap::{Parser, Subcommand};
 
 #[cfg(feature = "train")]
 mod add;
+pub(crate) mod bars;
 mod board;
 mod classify;
 mod cluster;
@@ -29,6 +30,9 @@ mod score;
 mod settings_args;
 mod size;
 mod table_args;
+// Transitional.
+#[allow(dead_code)]
+mod terminal;
 #[cfg(feature = "train")]
 mod train;
 
@@ -74,7 +78,7 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<report::ReaderLeft>() => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {}", report::printable_lines(&format!("{error:#}")));
+            terminal::complain(&error);
             ExitCode::FAILURE
         }
     }

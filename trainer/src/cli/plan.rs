@@ -7,7 +7,7 @@ use sneq_runtime::cluster::{Cut, Kernel, Settings};
 
 use super::report::{self, Cell, Format, FormatArgs};
 use crate::theory::{KernelFunction, Spectrum, threshold_for_density};
-use crate::{files, plot};
+use crate::{output, plot};
 
 /// The theory is for two classes.
 const CLUSTERS: usize = 2;
@@ -90,7 +90,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let named: Vec<_> = drawn
             .filter_map(|choice| Some((choice.name, args.spectrum(choice)?)))
             .collect();
-        files::replace(path, plot::theory::draw(&named, args.snr)?.as_bytes())?;
+        output::replace(path, plot::theory::draw(&named, args.snr)?.as_bytes())?;
     }
     choices.extend(args.thinned_to_fit()?);
     choices.retain(|choice| args.points <= choice.kernel.max_points());

@@ -9,9 +9,10 @@ use sneq_runtime::retrieve::{Filter, Hit, Query, Weighted};
 
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::ListArgs;
-use crate::model::{Directory, ModelFile, Recommender, Shortcut, Side, top_k_of_each};
-use crate::sparse::Csr;
-use crate::{input, progress};
+use crate::progress;
+use crate::query::{Directory, ModelFile, Recommender, Shortcut, Side, top_k_of_each};
+use sneq_input as input;
+use sneq_input::{Sparse, SparseRows};
 
 /// About as many answers as are held in memory at once.
 const ANSWERS_AT_ONCE: usize = 1 << 16;
@@ -158,7 +159,7 @@ impl Args {
     }
 
     /// A row of hidden nodes for each node. A pair that the model lacks hides nothing, so it is no error.
-    fn hidden_pairs(&self, directory: &Directory<'_>, nodes: usize) -> Result<Csr> {
+    fn hidden_pairs(&self, directory: &Directory<'_>, nodes: usize) -> Result<Sparse> {
         let mut entries = Vec::new();
         if let Some(path) = &self.exclude {
             let mut unknown = Vec::new();
@@ -176,7 +177,7 @@ impl Args {
             }
             warn_of_unknown(directory, path, &unknown);
         }
-        Ok(Csr::from_entries(nodes, nodes, entries, f32::max))
+        Ok(Sparse::from_entries(nodes, nodes, entries, f32::max))
     }
 
     /// The nodes of `--only`. A catalogue may well be ahead of the model, so some may be unknown.

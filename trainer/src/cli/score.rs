@@ -9,7 +9,7 @@ use sneq_runtime::retrieve::Query;
 use super::recommend::{note_missing_users, place};
 use super::report::{self, Cell, FormatArgs};
 use super::table_args::ListArgs;
-use crate::model::{Directory, ModelFile, Recommender, Side};
+use crate::query::{Directory, ModelFile, Recommender, Side};
 
 /// Print the score of each pair of nodes, as `recommend` would give it
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 
 use super::size;
-use crate::train::{Backend, CodeSize, Part, Recipe, Settings};
+use crate::learn::{Backend, CodeSize, Part, Recipe, Settings};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Training")]

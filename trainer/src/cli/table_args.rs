@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::report;
-use crate::input::{
-    self, Columns, Decimal, ListedNode, ListedPair, Notes, Points, Source, TableOptions,
+use sneq_input::{
+    self as input, Columns, Decimal, ListedNode, ListedPair, Notes, Points, Source, TableOptions,
 };
 
 pub(super) const HEADING: &str = "Reading tables";

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 
 use super::graph_args::GraphArgs;
 use super::settings_args::SettingsArgs;
-use crate::encoder::Encoder;
-use crate::{files, train};
+use crate::learn::encoder::Encoder;
+use crate::{learn, output};
 
 /// Train on a graph and write a model
 #[derive(clap::Args)]
@@ -26,18 +26,18 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let settings = args.settings.settings()?;
-    files::check_output(&args.output, args.graph.paths())?;
+    output::check_output(&args.output, args.graph.paths())?;
     if let Some(path) = &args.save_encoder {
-        files::check_output(path, args.graph.paths())?;
+        output::check_output(path, args.graph.paths())?;
         ensure!(
-            !files::is_same(path, &args.output),
+            !output::is_same(path, &args.output),
             "{} cannot be both the model and the encoder; give each a name of its own",
             path.display()
         );
     }
     let dataset = args.graph.read()?;
 
-    let trained = train::on_every_edge(&dataset, &settings)?;
+    let trained = learn::on_every_edge(&dataset, &settings)?;
     let file = trained.model.to_bytes()?;
     let encoder = args.save_encoder.as_deref().map(|path| {
         anyhow::Ok((
@@ -46,9 +46,9 @@ pub(super) fn run(args: Args) -> Result<()> {
         ))
     });
     let encoder = encoder.transpose()?;
-    files::replace(&args.output, &file)?;
+    output::replace(&args.output, &file)?;
     if let Some((path, bytes)) = encoder {
-        files::replace(path, &bytes)?;
+        output::replace(path, &bytes)?;
     }
     eprintln!(
         "wrote {}: {} nodes at {} bits, {} bytes in all, after {:.1} s",

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 
-use crate::files;
+use crate::output;
 
 pub(crate) const EDGES: &str = "edges.csv";
 pub(crate) const TAGS: &str = "tags.csv";
@@ -47,7 +47,7 @@ pub(crate) fn write_examples(folder: &Path) -> Result<()> {
     })?;
     examples
         .iter()
-        .try_for_each(|(name, bytes)| files::replace(&folder.join(name), bytes))
+        .try_for_each(|(name, bytes)| output::replace(&folder.join(name), bytes))
 }
 
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {

@@ -14,8 +14,8 @@ use sneq_formats::model::Model;
 use sneq_runtime::retrieve::Hit;
 
 use crate::export::Room;
-use crate::model::Side;
 use crate::progress;
+use crate::query::Side;
 use link::Link;
 
 /// How often an exchange of several requests is started, if the device resets during it.

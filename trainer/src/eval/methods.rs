@@ -6,21 +6,21 @@ use sneq_formats::model::Model;
 use sneq_runtime::retrieve::{Filter, MAX_TOTAL_WEIGHT, Query, Weighted};
 
 use super::metrics::best;
-use crate::dataset::Labels;
-use crate::dense::{Matrix, add_scaled, dot};
-use crate::graph::{self, Pair};
-use crate::model::Recommender;
-use crate::random::Seed;
-use crate::sparse::Csr;
-use crate::train::Embedding;
-use crate::train::classes::Classifier;
+use crate::learn::Embedding;
+use crate::learn::classes::Classifier;
+use crate::math::dense::{Matrix, add_scaled, dot};
+use crate::math::graph::{self, Pair};
+use crate::math::random::Seed;
+use crate::query::Recommender;
+use sneq_input::Labels;
+use sneq_input::{Sparse, SparseRows};
 
 /// What a ranking may hold.
 pub(super) struct Rules<'a> {
     pub depth: usize,
     pub first_candidate: u32,
     /// Each node's neighbours here are left out of its ranking, as is the node itself.
-    pub hidden: Option<&'a Csr>,
+    pub hidden: Option<&'a Sparse>,
 }
 
 impl Rules<'_> {
@@ -74,7 +74,7 @@ pub(super) struct Codes<'a> {
     pub model: Model<'a>,
     /// The users that an items-only model leaves out. Each is asked for by their neighbours in `histories`.
     pub left_out: u32,
-    pub histories: &'a Csr,
+    pub histories: &'a Sparse,
 }
 
 impl Codes<'_> {
@@ -155,7 +155,7 @@ impl Floats {
     }
 
     /// Ranks by degree alone.
-    pub fn popularity(graph: &Csr) -> Self {
+    pub fn popularity(graph: &Sparse) -> Self {
         let bias = (0..graph.height())
             .map(|node| graph.columns(node).len() as f32)
             .collect();
@@ -175,7 +175,7 @@ pub(super) fn sign_hash(
     vectors: &Matrix,
     bits: usize,
     users: usize,
-    histories: &Csr,
+    histories: &Sparse,
     seed: Seed,
 ) -> Embedding {
     let mut signs = vectors.product(&Matrix::random(
@@ -228,7 +228,7 @@ impl Method for Floats {
 }
 
 /// Common neighbours, each weighing 1 / ln(its degree).
-pub(super) struct AdamicAdar<'a>(pub &'a Csr);
+pub(super) struct AdamicAdar<'a>(pub &'a Sparse);
 
 impl AdamicAdar<'_> {
     fn weight(&self, middle: u32) -> f32 {
@@ -271,14 +271,14 @@ impl Method for AdamicAdar<'_> {
 /// Personalised PageRank, by ten steps of power iteration with a damping of 0.85.
 pub(super) struct PageRank {
     /// The damped chance of a step from each column's node to each row's.
-    steps: Csr,
+    steps: Sparse,
 }
 
 impl PageRank {
     const DAMPING: f32 = 0.85;
     const STEPS: usize = 10;
 
-    pub fn new(graph: &Csr) -> Self {
+    pub fn new(graph: &Sparse) -> Self {
         let degrees = graph::degrees(graph);
         PageRank {
             steps: graph.filter_map(|_, from, weight| {

@@ -13,13 +13,13 @@ pub(crate) use metrics::auc;
 pub(crate) use metrics::best;
 pub(crate) use split::Split;
 
-use crate::dataset::Dataset;
-use crate::graph::{self, Pair};
+use crate::learn::{Job, Recipe, Settings, Trained};
+use crate::math::graph::{self, Pair};
+use crate::math::random::Seed;
 use crate::progress;
-use crate::random::Seed;
-use crate::sparse::Csr;
-use crate::train::{Job, Recipe, Settings, Trained};
 use methods::{AdamicAdar, Codes, Floats, Method, PageRank, Rules};
+use sneq_input::Dataset;
+use sneq_input::{Sparse, SparseRows};
 
 /// F1 is measured on a sample of the nodes when there are more.
 const MOST_CLASSIFIED: usize = 20_000;
@@ -153,7 +153,7 @@ struct Exam<'a> {
     dataset: &'a Dataset,
     split: &'a Split,
     /// The test pairs as a graph.
-    truth: Csr,
+    truth: Sparse,
     is_paper: bool,
     seconds: [f64; 2],
 }
@@ -198,7 +198,7 @@ impl Exam<'_> {
         Ok(scores)
     }
 
-    fn ndcg(&self, method: &dyn Method, hidden: Option<&Csr>, relevant: &Csr) -> Result<f64> {
+    fn ndcg(&self, method: &dyn Method, hidden: Option<&Sparse>, relevant: &Sparse) -> Result<f64> {
         let rules = Rules {
             depth: depth(self.dataset),
             first_candidate: self.dataset.users.unwrap_or(0) as u32,

@@ -4,11 +4,11 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::Protocol;
-use crate::dataset::{Dataset, Labels};
-use crate::graph::{self, Held, Pair};
-use crate::random::Seed;
-use crate::sparse::Csr;
-use crate::train::VALIDATION_SHARE;
+use crate::learn::VALIDATION_SHARE;
+use crate::math::graph::{self, Held, Pair};
+use crate::math::random::Seed;
+use sneq_input::{Dataset, Labels};
+use sneq_input::{Sparse, SparseRows};
 
 const TEST_SHARE: f64 = 0.1;
 /// Ranking is tested on a sample of the nodes when more than this have a test pair.
@@ -18,7 +18,7 @@ pub(crate) struct Split {
     /// The graph without its test pairs, and with the labels that training may see.
     pub known: Dataset,
     /// The known edges without the validation pairs.
-    pub training: Csr,
+    pub training: Sparse,
     pub validation: Vec<Pair>,
     pub test: Vec<Pair>,
     /// As many pairs as `test` has, none of them an edge, unless the graph has too few such.
@@ -81,7 +81,7 @@ impl Split {
     }
 
     /// The edges that a method may learn from. Where users and items are tested, validation is the method's own affair.
-    pub fn learnable(&self) -> &Csr {
+    pub fn learnable(&self) -> &Sparse {
         if self.known.users.is_some() {
             &self.known.adjacency
         } else {

@@ -1,16 +1,17 @@
 //! The figure of `sneq eval`: the metrics, the training curve, and a map of the nodes.
 
+use sneq_input::SparseRows;
 use std::cmp::Reverse;
 
 use anyhow::Result;
 use rand::seq::index;
 
 use super::{Panel, Series, Titles, bars, figure, layout, lines, scatter};
-use crate::dataset::Dataset;
 use crate::eval::{self, Outcome, Run};
-use crate::quantise::Quantised;
-use crate::random::Seed;
-use crate::train::Checkpoint;
+use crate::learn::Checkpoint;
+use crate::learn::quantise::Quantised;
+use crate::math::random::Seed;
+use sneq_input::Dataset;
 
 /// A map shows a sample of the nodes when there are more.
 const MOST_MAPPED: usize = 4000;

@@ -7,7 +7,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
-use crate::dense::{Matrix, dot, normalise};
+use crate::math::dense::{Matrix, dot, normalise};
 
 const NEIGHBOURS: usize = 15;
 const ROUNDS: usize = 2000;
@@ -80,7 +80,7 @@ fn nearest(vectors: &Matrix, row: usize) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Seed;
+    use crate::math::random::Seed;
 
     #[test]
     fn groups_that_no_plane_separates_come_apart() {

@@ -13,7 +13,8 @@ use self::subjects::Subjects;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::PointArgs;
 use crate::cluster::{self, Agreement, Clustering};
-use crate::{files, input};
+use crate::output;
+use sneq_input as input;
 
 /// Group points, or a model's nodes, by spectral clustering on a compressed kernel
 #[derive(clap::Args)]
@@ -53,11 +54,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let others = [&args.only, &args.assign, &args.truth]
             .into_iter()
             .flatten();
-        files::check_output(output, others.chain([&args.input]).map(PathBuf::as_path))?;
+        output::check_output(output, others.chain([&args.input]).map(PathBuf::as_path))?;
     }
     anyhow::ensure!(
         !(args.report.as_ref().zip(args.plot.as_ref()))
-            .is_some_and(|(report, plot)| files::is_same(report, plot)),
+            .is_some_and(|(report, plot)| output::is_same(report, plot)),
         "--report and --plot name the same file; choose another name for one"
     );
     let subjects = Subjects::read(&args, &request)?;
@@ -71,10 +72,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     if let Some(path) = &args.report {
         let json = summary::json(&clustering, &subjects.data, &request, agreement.as_ref());
-        files::replace(path, format!("{json:#}\n").as_bytes())?;
+        output::replace(path, format!("{json:#}\n").as_bytes())?;
     }
     if let Some(path) = &args.plot {
-        files::replace(
+        output::replace(
             path,
             cluster::figure(&clustering, classes.as_deref())?.as_bytes(),
         )?;

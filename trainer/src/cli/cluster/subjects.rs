@@ -9,8 +9,8 @@ use sneq_runtime::model::{Error, Model};
 use super::Args;
 use crate::cli::report::Cell;
 use crate::cluster::{Data, Integers, Request};
-use crate::input::{self, Source};
-use crate::model::{Directory, ModelFile, Side};
+use crate::query::{Directory, ModelFile, Side};
+use sneq_input::Source;
 
 pub(super) struct Subjects {
     pub data: Data,
@@ -70,8 +70,8 @@ impl Subjects {
         let directory = Directory::new(model);
         let listed = |path: &Path| -> Result<Vec<u32>> {
             let nodes = args.reading.nodes(path, &|name| directory.knows(name))?;
-            let find = |node: &input::ListedNode| {
-                let place = || format!("{}, line {}", input::file_name(path), node.line);
+            let find = |node: &sneq_input::ListedNode| {
+                let place = || format!("{}, line {}", sneq_input::file_name(path), node.line);
                 directory.find(Side::Target, &node.name).with_context(place)
             };
             nodes.iter().map(find).collect()

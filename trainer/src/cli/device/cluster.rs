@@ -9,7 +9,7 @@ use crate::cli::cluster::KernelArgs;
 use crate::cli::report::{self, Cell, FormatArgs};
 use crate::cli::table_args::PointArgs;
 use crate::cluster::{self, Data};
-use crate::input::Source;
+use sneq_input::Source;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -13,7 +13,7 @@ use sneq_formats::model::Model;
 use super::report::{self, Cell, Format, FormatArgs};
 use crate::device::{Device, Status};
 use crate::export::without_names;
-use crate::model::ModelFile;
+use crate::query::ModelFile;
 
 /// Send a model to a device that runs the firmware, query it, or have it cluster points
 ///

@@ -11,7 +11,7 @@ use super::PortArgs;
 use crate::cli::report::{self, Cell, FormatArgs};
 use crate::device::Device;
 use crate::export::without_names;
-use crate::model::{Directory, ModelFile, Side};
+use crate::query::{Directory, ModelFile, Side};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("queries").required(true), allow_negative_numbers = true)]

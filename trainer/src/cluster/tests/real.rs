@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::*;
-use crate::input::{Columns, Notes, Source, TableOptions, read_points, read_truth};
+use sneq_input::{Columns, Notes, Source, TableOptions, read_points, read_truth};
 
 fn read(name: &str) -> Option<Sample> {
     let Some(folder) = std::env::var_os("SNEQ_DATA") else {

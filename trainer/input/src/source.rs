@@ -1,0 +1,137 @@
+//! A file's bytes, unpacked, and the choice of a reader by what they hold, never by the file's name.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use flate2::read::MultiGzDecoder;
+
+use super::arrays::Arrays;
+use super::table::{Expected, Table};
+use super::{Notes, json, limits};
+
+const GZIP: &[u8] = b"\x1f\x8b";
+const PIECE_BYTES: u64 = 1 << 16;
+
+/// The whole of an input file.
+pub struct Source {
+    name: String,
+    bytes: Vec<u8>,
+}
+
+/// What a file turned out to hold.
+pub(super) enum Content<'a> {
+    Table(Table<'a>),
+    Arrays(Arrays<'a>),
+}
+
+/// What messages call the file at `path`.
+pub fn file_name(path: &Path) -> String {
+    if is_standard_input(path) {
+        "standard input".to_owned()
+    } else {
+        path.display().to_string()
+    }
+}
+
+pub(super) fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+impl Source {
+    /// Reads the file at `path`, or standard input for `-`, and undoes gzip.
+    pub fn open(path: &Path) -> Result<Self> {
+        let name = file_name(path);
+        if is_standard_input(path) {
+            return Self::from_reader(name, io::stdin().lock());
+        }
+        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+        Self::from_reader(name, file)
+    }
+
+    pub fn from_reader(name: String, reader: impl Read) -> Result<Self> {
+        let bytes = unpack(reader).with_context(|| format!("cannot read {name}"))?;
+        Ok(Source { name, bytes })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Hands the content to `reader`, and puts the file's name before its errors and notes.
+    pub(super) fn read<T>(
+        &self,
+        expected: &Expected,
+        notes: &mut Notes,
+        reader: impl FnOnce(Content, &mut Notes) -> Result<T>,
+    ) -> Result<T> {
+        let mut own = Notes::new();
+        let read = || {
+            if let Some(arrays) = Arrays::from_binary(&self.bytes)? {
+                return reader(Content::Arrays(arrays), &mut own);
+            }
+            let text = self.text()?;
+            let content = if let Some(arrays) = Arrays::from_text(&text, expected.ids)? {
+                Content::Arrays(arrays)
+            } else if json::is_json(&text) {
+                Content::Table(json::table(&text, expected.ids)?)
+            } else {
+                Content::Table(Table::parse(&text, expected, &mut own)?)
+            };
+            reader(content, &mut own)
+        };
+        let result = read().with_context(|| self.name.clone());
+        notes.extend(own.iter().map(|note| format!("{}: {note}", self.name)));
+        result
+    }
+
+    fn text(&self) -> Result<Cow<'_, str>> {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
+        if malformed {
+            let good = text.split(char::REPLACEMENT_CHARACTER).next();
+            let line = good.unwrap_or_default().matches('\n').count() + 1;
+            bail!(
+                "line {line} is not UTF-8 text; save a table as CSV in UTF-8, or arrays with numpy.savez"
+            );
+        }
+        Ok(text)
+    }
+}
+
+fn unpack(mut reader: impl Read) -> Result<Vec<u8>> {
+    let mut start = Vec::new();
+    reader
+        .by_ref()
+        .take(GZIP.len() as u64)
+        .read_to_end(&mut start)?;
+    // The limit is never reached: what is left of it counts the bytes taken.
+    let whole = start.chain(reader).take(u64::MAX);
+    if start == GZIP {
+        read_bounded(MultiGzDecoder::new(whole), |gzip| {
+            u64::MAX - gzip.get_ref().limit()
+        })
+    } else {
+        read_bounded(whole, |_| u64::MAX)
+    }
+}
+
+/// Reads to the end, but stops as soon as the bytes outgrow the `packed` ones taken so far.
+pub(super) fn read_bounded<R: Read>(mut reader: R, packed: impl Fn(&R) -> u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    loop {
+        (bytes.try_reserve(PIECE_BYTES as usize).ok())
+            .context("there is not enough memory to hold it; use a part of the data")?;
+        match reader.by_ref().take(PIECE_BYTES).read_to_end(&mut bytes) {
+            Ok(0) => return Ok(bytes),
+            Ok(_) => limits::check_unpacked(bytes.len() as u64, packed(&reader))?,
+            Err(error) if error.raw_os_error().is_some() => return Err(error.into()),
+            Err(error) => bail!("it is damaged or cut short ({error}); fetch or save it again"),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The library's progress, notes and errors on standard error.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::report::printable_lines;
+use crate::{Event, Message, Progress};
+
+/// The stage under way. Its bar is drawn only on a terminal, and cleared when dropped.
+static BAR: Mutex<Option<(&str, ProgressBar)>> = Mutex::new(None);
+
+/// What every command gives the library.
+pub(super) fn progress() -> Progress<'static> {
+    Progress::new(&show)
+}
+
+fn show(event: Event<'_>) -> ControlFlow<()> {
+    match event {
+        Event::Step { stage, done, total } => advance(stage, done, total),
+        Event::Note(note) => say(&format!("note: {}", with_flags(note))),
+        Event::Warning(warning) => say(&format!("warning: {}", with_flags(warning))),
+    }
+    ControlFlow::Continue(())
+}
+
+fn advance(stage: &'static str, done: usize, total: Option<usize>) {
+    let mut shown = BAR.lock().unwrap_or_else(PoisonError::into_inner);
+    shown.take_if(|(current, _)| *current != stage || total == Some(done));
+    if total != Some(done) {
+        let (_, bar) = shown.get_or_insert_with(|| (stage, new_bar(stage, total)));
+        bar.set_position(done as u64);
+    }
+}
+
+fn new_bar(stage: &'static str, total: Option<usize>) -> ProgressBar {
+    let template = match total {
+        Some(_) => "{prefix:>12} {wide_bar} {pos}/{len} {eta:>4}",
+        None => "{prefix:>12} {spinner} step {pos}",
+    };
+    ProgressBar::new(total.unwrap_or(0) as u64)
+        .with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+        .with_prefix(stage)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// Removes the bar, before something else is printed.
+pub(super) fn clear_bar() {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner).take();
+}
+
+/// Prints `text` on standard error, with its control characters escaped. Use it in place of `eprintln!`, whose
+/// panic on a closed pipe would lose the work.
+pub(super) fn say(text: &str) {
+    clear_bar();
+    let _ = writeln!(std::io::stderr(), "{}", printable_lines(text));
+}
+
+/// `message` with its settings spelled as flags.
+pub(super) fn with_flags(message: &Message) -> String {
+    message.spelled(|setting| match setting.len() {
+        1 => format!("-{setting}"),
+        _ => format!("--{}", setting.replace('_', "-")),
+    })
+}
+
+/// Prints an error and its causes.
+pub(super) fn complain(error: &anyhow::Error) {
+    let causes = error.chain().map(|cause| {
+        let ours = (cause.downcast_ref().map(crate::Error::message))
+            .or_else(|| (cause.downcast_ref().map(sneq_input::Error::message)).cloned());
+        ours.map_or_else(|| cause.to_string(), |message| with_flags(&message))
+    });
+    say(&format!("error: {}", causes.collect::<Vec<_>>().join(": ")));
+}

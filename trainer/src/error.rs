@@ -1,0 +1,82 @@
+//! Why a call failed.
+
+use std::fmt;
+
+use sneq_input::Message;
+
+/// The result of the library's calls.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure, by its cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file of edges, attributes, labels, points or names could not be read.
+    Input(sneq_input::Error),
+    /// The settings contradict each other or the data.
+    Settings(Message),
+    /// A model or an encoder is missing or damaged, or lacks what was asked of it.
+    Model(Message),
+    /// The model has no node of this name.
+    UnknownName(Message),
+    /// The work does not fit in the flash or the RAM that it was given.
+    DoesNotFit(Message),
+    /// Training or clustering could not reach a result.
+    Failed(Message),
+    /// A device refused, or did not answer.
+    Device(Message),
+    /// A file could not be written.
+    Output(Message),
+    /// The [`Progress`](crate::Progress) callback asked to stop.
+    Cancelled,
+}
+
+impl Error {
+    /// What to tell the user.
+    pub fn message(&self) -> Message {
+        match self {
+            Error::Input(error) => error.message().clone(),
+            Error::Settings(message)
+            | Error::Model(message)
+            | Error::UnknownName(message)
+            | Error::DoesNotFit(message)
+            | Error::Failed(message)
+            | Error::Device(message)
+            | Error::Output(message) => message.clone(),
+            Error::Cancelled => Message::new("cancelled"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(out)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<sneq_input::Error> for Error {
+    fn from(error: sneq_input::Error) -> Self {
+        Error::Input(error)
+    }
+}
+
+/// Returns an [`Error`] of the given kind, with the arguments of [`sneq_input::message!`].
+macro_rules! fail {
+    ($kind:ident, $($message:tt)+) => {
+        return Err($crate::Error::$kind(sneq_input::message!($($message)+)))
+    };
+}
+
+/// [`fail!`] unless a condition holds.
+macro_rules! require {
+    ($holds:expr, $($failure:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            $crate::error::fail!($($failure)+);
+        }
+    };
+}
+
+pub(crate) use {fail, require};

@@ -1,0 +1,63 @@
+//! Trained floats, and the record of how training went.
+
+use anyhow::{Result, ensure};
+use candle_core::Tensor;
+
+use crate::math::dense::{Matrix, add_scaled};
+
+/// Floats that score as a model does: score(a→b) = 2 a·b + bias(b).
+#[derive(Clone)]
+pub(crate) struct Embedding {
+    pub vectors: Matrix,
+    pub bias: Vec<f32>,
+}
+
+impl Embedding {
+    /// A function that gives a row of every node's score for each of its queries.
+    pub fn scorer(&self) -> impl Fn(&[u32]) -> Matrix + Sync {
+        let mut doubled = self.vectors.transposed();
+        doubled
+            .values_mut()
+            .iter_mut()
+            .for_each(|value| *value *= 2.0);
+        move |queries| {
+            let mut scores = self.vectors.select(queries).product(&doubled);
+            scores.update_rows(|_, row| add_scaled(row, 1.0, &self.bias));
+            scores
+        }
+    }
+}
+
+/// One point of the training curve.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Checkpoint {
+    pub step: usize,
+    /// The mean since the last point.
+    pub loss: f32,
+    /// NDCG with no cut-off on the validation pairs, while there are any.
+    pub validation: Option<f32>,
+}
+
+impl Checkpoint {
+    /// The `losses` of the steps since the last one wait on the device until now, since reading one stalls a GPU.
+    pub(super) fn after(step: usize, losses: &[Tensor], validation: Option<f32>) -> Result<Self> {
+        let loss = Tensor::stack(losses, 0)?.mean_all()?.to_scalar::<f32>()?;
+        ensure!(loss.is_finite(), DIVERGED);
+        Ok(Checkpoint {
+            step,
+            loss,
+            validation,
+        })
+    }
+}
+
+const DIVERGED: &str = "training diverged, so no model was written; check the weights and attributes for extreme values, or try another --seed";
+
+/// Passes on a trained table, unless training diverged.
+pub(super) fn finite(table: Matrix) -> Result<Matrix> {
+    ensure!(
+        table.values().iter().all(|value| value.is_finite()),
+        DIVERGED
+    );
+    Ok(table)
+}

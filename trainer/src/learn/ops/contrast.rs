@@ -1,0 +1,201 @@
+//! The softmax loss: an anchor should score its partner above the rivals that its group shares.
+
+use candle_core::{D, Result, Tensor};
+use rayon::prelude::*;
+
+use super::attach::Output;
+use super::{Form, SparseMap, with_values};
+use crate::math::dense::{Matrix, add_scaled, dot, multiply_add, softmax, vectorised};
+
+/// The logit of an anchor that meets itself among its rivals.
+const EXCLUDED: f32 = -1e4;
+/// The anchors whose logits are held at once, so that they stay in the cache.
+const TILE: usize = 32;
+
+/// One group of a batch. Every group has as many anchors as any other, and as many rivals.
+pub(crate) struct Group {
+    pub anchors: Vec<u32>,
+    pub partners: Vec<u32>,
+    /// How much each anchor counts.
+    pub weights: Vec<f32>,
+    pub rivals: Vec<u32>,
+}
+
+type Role = fn(&Group) -> &[u32];
+const ROLES: [Role; 3] = [
+    |group| &group.anchors,
+    |group| &group.partners,
+    |group| &group.rivals,
+];
+
+/// The weighted cross-entropy of a batch, with logits of `sharpness` times a product.
+pub(crate) struct Contrast {
+    groups: Vec<Group>,
+    sharpness: f32,
+    /// In the plain form, the maps that pick the anchors, the partners and the rivals.
+    picks: Option<[SparseMap; 3]>,
+}
+
+impl Contrast {
+    pub fn new(groups: Vec<Group>, sharpness: f32, nodes: usize, form: Form) -> Self {
+        let pick =
+            |role: Role| SparseMap::selection(groups.iter().flat_map(role).copied(), nodes, form);
+        let picks = (form == Form::Plain).then(|| ROLES.map(pick));
+        Contrast {
+            groups,
+            sharpness,
+            picks,
+        }
+    }
+
+    pub fn loss(&self, vectors: &Tensor) -> Result<Tensor> {
+        match &self.picks {
+            Some(picks) => self.plain(vectors, picks),
+            None => self.fused(vectors),
+        }
+    }
+
+    fn plain(&self, vectors: &Tensor, picks: &[SparseMap; 3]) -> Result<Tensor> {
+        let (count, dims, device) = (self.groups.len(), vectors.dim(1)?, vectors.device());
+        let [anchors, partners, rivals] = picks
+            .each_ref()
+            .map(|pick| pick.apply(vectors)?.reshape((count, (), dims)));
+        let anchors = (anchors? * f64::from(self.sharpness))?;
+        let own = row_sums(&(&anchors * partners?)?)?;
+        let nodes =
+            |role: Role| Tensor::from_iter(self.groups.iter().flat_map(role).copied(), device);
+        let is_itself = nodes(ROLES[0])?
+            .reshape((count, (), 1))?
+            .broadcast_eq(&nodes(ROLES[2])?.reshape((count, 1, ()))?)?;
+        let logits = (anchors.matmul(&rivals?.t()?)?
+            + (is_itself.to_dtype(vectors.dtype())? * f64::from(EXCLUDED))?)?;
+        let weights = self.groups.iter().flat_map(|group| &group.weights);
+        let weights = Tensor::from_iter(weights.copied(), device)?.reshape((count, (), 1))?;
+
+        let peaks = logits
+            .detach()
+            .max_keepdim(D::Minus1)?
+            .maximum(&own.detach())?;
+        let own = (own - &peaks)?;
+        let sums = (row_sums(&logits.broadcast_sub(&peaks)?.exp()?)? + own.exp()?)?;
+        ((sums.log()? - own)? * weights)?.sum_all()
+    }
+
+    /// Finds the gradient along with the loss, so that no logit is kept.
+    fn fused(&self, vectors: &Tensor) -> Result<Tensor> {
+        const GROUPS_AT_ONCE: usize = 64;
+        let (nodes, dims) = vectors.dims2()?;
+        let (mut loss, mut gradient) = (0.0, Matrix::zeros(nodes, dims));
+        with_values(vectors, |vectors| {
+            for groups in self.groups.chunks(GROUPS_AT_ONCE) {
+                let slopes: Vec<Slopes> = groups
+                    .par_iter()
+                    .map(|group| group.slopes(vectors, dims, self.sharpness))
+                    .collect();
+                for (group, slopes) in groups.iter().zip(slopes) {
+                    loss += slopes.loss;
+                    let nodes = ROLES.iter().flat_map(|role| role(group));
+                    for (&node, slope) in nodes.zip(slopes.by_role.iter().flat_map(Matrix::rows)) {
+                        add_scaled(gradient.row_mut(node as usize), 1.0, slope);
+                    }
+                }
+            }
+        })?;
+        let scaled = move |_: &Tensor, scale: &Tensor| {
+            let scale = scale.reshape(())?.to_scalar::<f32>()?;
+            Ok(Output::Host(Matrix::from_rows(nodes, dims, |node, row| {
+                add_scaled(row, scale, gradient.row(node))
+            })))
+        };
+        Output::Host(Matrix::new(vec![loss], 1))
+            .attach(vectors, scaled)?
+            .reshape(())
+    }
+}
+
+/// Sums along the last axis by a product, since CUDA's reduction takes a block of threads for each row.
+fn row_sums(rows: &Tensor) -> Result<Tensor> {
+    let (count, height, width) = rows.dims3()?;
+    let ones = Tensor::ones((width, 1), rows.dtype(), rows.device())?.contiguous()?;
+    rows.reshape(((), width))?
+        .matmul(&ones)?
+        .reshape((count, height, 1))
+}
+
+struct Slopes {
+    loss: f32,
+    /// The gradients of the anchors, the partners and the rivals.
+    by_role: [Matrix; 3],
+}
+
+impl Group {
+    fn slopes(&self, vectors: &[f32], dims: usize, sharpness: f32) -> Slopes {
+        let [mut anchors, partners, rivals] =
+            ROLES.map(|role| Matrix::gather(vectors, dims, role(self)));
+        anchors
+            .values_mut()
+            .iter_mut()
+            .for_each(|value| *value *= sharpness);
+        let rival_columns = rivals.transposed();
+        let (mut of_anchors, mut of_partners) = (
+            Matrix::zeros(anchors.height(), dims),
+            Matrix::zeros(anchors.height(), dims),
+        );
+        let mut of_rivals = Matrix::zeros(dims, rivals.height());
+        let (mut loss, mut buffer) = (0.0, Vec::new());
+        for start in (0..anchors.height()).step_by(TILE) {
+            let tile = start..anchors.height().min(start + TILE);
+            let values = tile.start * dims..tile.end * dims;
+            buffer.resize(tile.len() * rivals.height(), 0.0);
+            let mut shares = Matrix::new(buffer, rivals.height());
+            multiply_add(
+                shares.values_mut(),
+                &anchors.values()[values.clone()],
+                &rival_columns,
+            );
+            let mut weighted_columns = Matrix::zeros(dims, tile.len());
+            vectorised(
+                #[inline(always)]
+                || {
+                    for index in tile {
+                        let (anchor, weight, logits) = (
+                            anchors.row(index),
+                            self.weights[index],
+                            shares.row_mut(index - start),
+                        );
+                        let node = self.anchors[index];
+                        for (logit, &rival) in logits.iter_mut().zip(&self.rivals) {
+                            *logit = if rival == node { EXCLUDED } else { *logit };
+                        }
+                        let own = dot(anchor, partners.row(index));
+                        let surprise = softmax(logits, own) - own;
+                        let pull = (-surprise).exp() - 1.0;
+                        loss += weight * surprise;
+                        add_scaled(of_partners.row_mut(index), weight * pull, anchor);
+                        add_scaled(of_anchors.row_mut(index), pull, partners.row(index));
+                        (0..dims).for_each(|dim| {
+                            weighted_columns.row_mut(dim)[index - start] = weight * anchor[dim]
+                        });
+                    }
+                },
+            );
+            multiply_add(
+                &mut of_anchors.values_mut()[values],
+                shares.values(),
+                &rivals,
+            );
+            multiply_add(of_rivals.values_mut(), weighted_columns.values(), &shares);
+            buffer = shares.into_values();
+            buffer.clear();
+        }
+        for (slope, weight) in of_anchors.values_mut().chunks_mut(dims).zip(&self.weights) {
+            slope
+                .iter_mut()
+                .for_each(|value| *value *= weight * sharpness);
+        }
+        Slopes {
+            loss,
+            by_role: [of_anchors, of_partners, of_rivals.transposed()],
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What one step of the tuned recipe trains on.
+
+use rand::Rng;
+use rand::seq::index;
+
+use crate::learn::Job;
+use crate::learn::ops::{Averaging, Contrast, Form, Group, Neighbourhoods, Shares, SparseMap};
+use crate::learn::semantic::{LabelBatch, LabelSampler};
+use crate::learn::settings::Part;
+use crate::math::graph::{self, Pair};
+use crate::math::random::Generator;
+use sneq_input::{Sparse, SparseRows};
+
+/// A step hides one edge in so many, and learns to find those. Its cost is then linear in the graph's size,
+/// and the number of steps hardly grows with it.
+const EDGES_FOR_EACH_HIDDEN: usize = 10;
+const ANCHORS_A_GROUP: usize = 256;
+const RIVALS_A_GROUP: usize = 256;
+const LABELLED_A_STEP: usize = 128;
+const DROPOUT: f32 = 0.7;
+
+/// What the network sees of the graph and the attributes.
+pub(super) struct View {
+    pub attributes: Option<SparseMap>,
+    pub averaging: Option<Averaging>,
+    /// In a bipartite graph, replaces each user by the mean of their items, as a query by history does.
+    pub histories: Option<Averaging>,
+}
+
+pub(super) struct Batch {
+    pub view: View,
+    pub contrast: Contrast,
+    pub labelled: Option<(LabelBatch, SparseMap)>,
+}
+
+pub(super) struct Sampler<'a> {
+    job: &'a Job<'a>,
+    nodes: usize,
+    attributes: Option<&'a Sparse>,
+    edges: Vec<(Pair, f32)>,
+    /// The nodes that an edge may lead to. One with no edge would only ever be pushed away.
+    rivals: Vec<u32>,
+    neighbourhoods: Neighbourhoods<'a>,
+    labels: Option<LabelSampler<'a>>,
+    form: Form,
+}
+
+/// The factor from a cosine to a logit. The more nodes a neighbour must stand out from, the larger.
+pub(super) fn sharpness(nodes: usize) -> f32 {
+    (nodes as f32).ln().max(6.0) + 2.0
+}
+
+impl<'a> Sampler<'a> {
+    pub fn new(
+        job: &'a Job<'a>,
+        graph: &'a Sparse,
+        attributes: Option<&'a Sparse>,
+        form: Form,
+    ) -> Self {
+        let labels = job
+            .dataset
+            .labels
+            .as_ref()
+            .filter(|_| job.settings.has(Part::Labels));
+        let items = job.dataset.users.unwrap_or(0) as u32..graph.height() as u32;
+        Sampler {
+            job,
+            nodes: graph.height(),
+            attributes,
+            edges: graph::edges(graph).collect(),
+            rivals: items
+                .filter(|&node| !graph.columns(node as usize).is_empty())
+                .collect(),
+            neighbourhoods: Neighbourhoods::new(graph, form),
+            labels: labels.and_then(LabelSampler::new),
+            form,
+        }
+    }
+
+    /// Every edge and every attribute.
+    pub fn whole_view(&self) -> View {
+        self.view(&[], self.attributes.cloned())
+    }
+
+    fn view(&self, hidden: &[(Pair, f32)], attributes: Option<Sparse>) -> View {
+        let with_loop = |_, degree: f32| {
+            let share = (1.0 + degree).sqrt().recip();
+            Shares {
+                own: share * share,
+                into: share,
+                from: share,
+            }
+        };
+        let histories = |users: usize| {
+            self.neighbourhoods.averaging(hidden, |node, degree| {
+                let (is_user, is_item) = (node < users && degree > 0.0, f32::from(node >= users));
+                Shares {
+                    own: is_item,
+                    into: if is_user { degree.recip() } else { 0.0 },
+                    from: is_item,
+                }
+            })
+        };
+        let averages = self.job.settings.has(Part::Averaging);
+        View {
+            attributes: attributes.map(|matrix| SparseMap::new(matrix, self.form)),
+            averaging: averages.then(|| self.neighbourhoods.averaging(hidden, with_loop)),
+            histories: self.job.dataset.users.map(histories),
+        }
+    }
+
+    pub fn draw(&self, random: &mut Generator) -> Batch {
+        let picks = index::sample(
+            random,
+            self.edges.len(),
+            self.edges.len().div_ceil(EDGES_FOR_EACH_HIDDEN),
+        );
+        let edges: Vec<_> = picks.iter().map(|edge| self.edges[edge]).collect();
+        let survivor =
+            |_, _, value| (random.random::<f32>() >= DROPOUT).then_some(value / (1.0 - DROPOUT));
+        let attributes = self.attributes.map(|matrix| matrix.filter_map(survivor));
+        let labelled = self.labels.as_ref().map(|labels| {
+            let batch = labels.draw(LABELLED_A_STEP, random);
+            let pick = SparseMap::selection(batch.nodes.iter().copied(), self.nodes, self.form);
+            (batch, pick)
+        });
+        let is_masked = self.job.settings.has(Part::Masking);
+        Batch {
+            view: self.view(if is_masked { &edges } else { &[] }, attributes),
+            contrast: self.contrast(&edges, random),
+            labelled,
+        }
+    }
+
+    fn contrast(&self, edges: &[(Pair, f32)], random: &mut Generator) -> Contrast {
+        let users = self.job.dataset.users.unwrap_or(0) as u32;
+        let directed = edges
+            .iter()
+            .flat_map(|&([a, b], weight)| [(a, b, weight), (b, a, weight)]);
+        let mut pairs: Vec<_> = directed.filter(|pair| pair.1 >= users).collect();
+        let groups = pairs.len().div_ceil(ANCHORS_A_GROUP);
+        let size = pairs.len() / groups;
+        pairs.truncate(groups * size);
+        let total: f32 = pairs.iter().map(|pair| pair.2).sum();
+        let group = |pairs: &[(u32, u32, f32)]| Group {
+            anchors: pairs.iter().map(|pair| pair.0).collect(),
+            partners: pairs.iter().map(|pair| pair.1).collect(),
+            weights: pairs.iter().map(|pair| pair.2 / total).collect(),
+            rivals: (0..RIVALS_A_GROUP)
+                .map(|_| self.rivals[random.random_range(0..self.rivals.len())])
+                .collect(),
+        };
+        Contrast::new(
+            pairs.chunks(size).map(group).collect(),
+            sharpness(self.nodes),
+            self.nodes,
+            self.form,
+        )
+    }
+}

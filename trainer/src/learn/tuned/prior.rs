@@ -1,0 +1,137 @@
+//! Each node's prior: how likely it is to gain an edge, whoever asks. It is a weighted sum of a few traits.
+
+use rand::Rng;
+use rayon::prelude::*;
+
+use super::batch::sharpness;
+use crate::eval::best;
+use crate::learn::evidence::softmax::{Choice, Contest, fit};
+use crate::learn::validation::Validation;
+use crate::learn::{Embedding, Job, Part};
+use crate::math::dense::{Matrix, dot};
+use crate::math::graph;
+use crate::math::random::Seed;
+use sneq_input::{Sparse, SparseRows};
+
+const TRAITS: usize = 6;
+/// The weight of ln(1 + degree), until the validation pairs say otherwise.
+const DEGREE_WEIGHT: f32 = 0.17;
+
+/// The weight of each trait, in units of the score.
+pub(super) struct Prior([f32; TRAITS]);
+
+impl Prior {
+    pub fn by_degree(job: &Job) -> Self {
+        let mut weights = [0.0; TRAITS];
+        weights[0] = if job.settings.has(Part::Prior) {
+            DEGREE_WEIGHT
+        } else {
+            0.0
+        };
+        Prior(weights)
+    }
+
+    /// The part that needs no vectors.
+    pub fn of_degrees(&self, graph: &Sparse) -> Vec<f32> {
+        graph::degrees(graph)
+            .iter()
+            .map(|degree| self.0[0] * degree.ln_1p())
+            .collect()
+    }
+
+    /// Fits the weights that best pick out the validation pairs, which `vectors` must not have seen.
+    pub fn fit(job: &Job, vectors: Matrix, seed: Seed) -> Self {
+        const MOST_PAIRS: usize = 4096;
+        const LEADERS: usize = 64;
+        const OTHERS: usize = 128;
+        let start = Prior::by_degree(job);
+        let Some(validation) = Validation::new(job)
+            .filter(|_| job.settings.has(Part::Prior) && job.settings.has(Part::PriorFit))
+        else {
+            return start;
+        };
+        let (graph, traits) = (job.graph, traits(job.graph, &vectors));
+        let candidates = job.dataset.users.unwrap_or(0) as u32..graph.height() as u32;
+        let embedding = Embedding {
+            bias: start.of_degrees(graph),
+            vectors,
+        };
+        // The target competes with the nodes that score best, and with a sample that stands for the rest.
+        let contests: Vec<Contest<{ TRAITS + 1 }>> =
+            validation.map_pairs(&embedding, MOST_PAIRS, |[source, target], scores| {
+                let is_rival = |node: u32| {
+                    candidates.contains(&node)
+                        && node != source
+                        && node != target
+                        && !graph.contains(source, node)
+                };
+                let leaders = best(scores, LEADERS, is_rival);
+                let random = &mut seed.at(source as usize).at(target as usize).generator();
+                let others = (0..OTHERS)
+                    .map(|_| random.random_range(candidates.clone()))
+                    .filter(|&node| is_rival(node) && !leaders.contains(&node));
+                let others = others.map(|node| (node, candidates.len() as f32 / OTHERS as f32));
+                let choice = |(node, copies): (u32, f32)| {
+                    let mut features = [dot(
+                        embedding.vectors.row(source as usize),
+                        embedding.vectors.row(node as usize),
+                    ); TRAITS + 1];
+                    features[..TRAITS].copy_from_slice(&traits[node as usize]);
+                    Choice {
+                        features,
+                        copies,
+                        is_right: node == target,
+                    }
+                };
+                leaders
+                    .iter()
+                    .chain([&target])
+                    .map(|&node| (node, 1.0))
+                    .chain(others)
+                    .map(choice)
+                    .collect()
+            });
+        let sharpness = f64::from(sharpness(graph.height()));
+        let expected = std::array::from_fn(|index| {
+            start
+                .0
+                .get(index)
+                .map_or(sharpness, |&weight| f64::from(weight) * sharpness / 2.0)
+        });
+        let fitted = fit(&contests, expected);
+        Prior(std::array::from_fn(|index| {
+            (2.0 * fitted[index] / fitted[TRAITS].max(1.0)) as f32
+        }))
+    }
+
+    pub fn of(&self, graph: &Sparse, vectors: &Matrix) -> Vec<f32> {
+        traits(graph, vectors)
+            .iter()
+            .map(|traits| dot(traits, &self.0))
+            .collect()
+    }
+}
+
+/// For each node: its degree in two forms, its neighbours' degrees in two, how near they lie, and how central it is.
+fn traits(graph: &Sparse, vectors: &Matrix) -> Vec<[f32; TRAITS]> {
+    let (degrees, centre) = (graph::degrees(graph), vectors.mean());
+    let of_node = |node: usize| {
+        let degree = degrees[node];
+        let mean = |value: &dyn Fn(usize) -> f32| {
+            graph
+                .row(node)
+                .map(|(other, weight)| weight * value(other as usize))
+                .sum::<f32>()
+                / degree.max(1e-6)
+        };
+        [
+            degree.ln_1p(),
+            (1.0 + degree.max(1.0)).recip(),
+            mean(&|other| degrees[other].ln_1p()),
+            mean(&|other| (1.0 + degrees[other]).recip()),
+            mean(&|other| 1.0 - dot(vectors.row(node), vectors.row(other))),
+            dot(vectors.row(node), &centre),
+        ]
+    };
+    (0..graph.height()).into_par_iter().map(of_node).collect()
+}

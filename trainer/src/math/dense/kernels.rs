@@ -1,0 +1,215 @@
+//! Inner loops, written over fixed lanes so that they vectorise and give the same bits on any processor.
+
+use super::Matrix;
+
+const LANES: usize = 8;
+
+/// Runs `work` compiled for the widest vectors at hand. Only code inlined into it gains.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+        #[target_feature(enable = "avx2,fma")]
+        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: the processor has both features.
+        return unsafe { with_avx2(work) };
+    }
+    work()
+}
+
+#[inline(always)]
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            sums[lane] += a[lane] * b[lane];
+        }
+    }
+    total(sums) + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
+}
+
+#[inline(always)]
+fn total(lanes: [f32; LANES]) -> f32 {
+    ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6]))
+        + ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]))
+}
+
+/// `sum += scale * row`.
+#[inline(always)]
+pub(crate) fn add_scaled(sum: &mut [f32], scale: f32, row: &[f32]) {
+    let ((sum, sum_rest), (row, row_rest)) =
+        (sum.as_chunks_mut::<LANES>(), row.as_chunks::<LANES>());
+    for (sum, row) in sum.iter_mut().zip(row) {
+        *sum = std::array::from_fn(|lane| sum[lane] + scale * row[lane]);
+    }
+    sum_rest
+        .iter_mut()
+        .zip(row_rest)
+        .for_each(|(sum, value)| *sum += scale * value);
+}
+
+/// Scales `row` to unit length, unless it is zero.
+#[inline(always)]
+pub(crate) fn normalise(row: &mut [f32]) {
+    let scale = dot(row, row).sqrt().max(1e-12).recip();
+    row.iter_mut().for_each(|value| *value *= scale);
+}
+
+/// `sums += left × right`, where `sums` and `left` are rows laid end to end.
+pub(crate) fn multiply_add(sums: &mut [f32], left: &[f32], right: &Matrix) {
+    let (inner, width) = (right.height(), right.width());
+    vectorised(
+        #[inline(always)]
+        || {
+            let (mut sums, mut left) = (
+                sums.chunks_exact_mut(4 * width),
+                left.chunks_exact(4 * inner),
+            );
+            for (sums, left) in (&mut sums).zip(&mut left) {
+                multiply_rows::<4>(sums, left, right, inner);
+            }
+            let rest = sums
+                .into_remainder()
+                .chunks_exact_mut(width)
+                .zip(left.remainder().chunks_exact(inner));
+            for (sums, left) in rest {
+                multiply_rows::<1>(sums, left, right, inner);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn multiply_rows<const ROWS: usize>(sums: &mut [f32], left: &[f32], right: &Matrix, inner: usize) {
+    let left: [&[f32]; ROWS] = std::array::from_fn(|row| &left[row * inner..][..inner]);
+    let mut column = 0;
+    while column < right.width() {
+        column += match right.width() - column {
+            24 => multiply_tile::<ROWS, 24>(sums, left, right, column),
+            16.. => multiply_tile::<ROWS, 16>(sums, left, right, column),
+            8.. => multiply_tile::<ROWS, 8>(sums, left, right, column),
+            4.. => multiply_tile::<ROWS, 4>(sums, left, right, column),
+            _ => multiply_tile::<ROWS, 1>(sums, left, right, column),
+        };
+    }
+}
+
+/// One tile of the product, which stays in registers. Returns its width.
+#[inline(always)]
+fn multiply_tile<const ROWS: usize, const COLUMNS: usize>(
+    sums: &mut [f32],
+    left: [&[f32]; ROWS],
+    right: &Matrix,
+    column: usize,
+) -> usize {
+    let width = right.width();
+    let mut tile = [[0.0f32; COLUMNS]; ROWS];
+    let mut start = column;
+    for inner in 0..left[0].len() {
+        let factors = right.values()[start..]
+            .first_chunk::<COLUMNS>()
+            .expect("the tile is inside the matrix");
+        start = start.wrapping_add(width);
+        for (tile, left) in tile.iter_mut().zip(left) {
+            let value = left[inner];
+            for lane in 0..COLUMNS {
+                tile[lane] = value.mul_add(factors[lane], tile[lane]);
+            }
+        }
+    }
+    for (row, tile) in tile.iter().enumerate() {
+        let sums = sums[row * width + column..]
+            .first_chunk_mut::<COLUMNS>()
+            .expect("the tile is inside the matrix");
+        *sums = std::array::from_fn(|lane| sums[lane] + tile[lane]);
+    }
+    COLUMNS
+}
+
+/// Turns `logits` into probabilities, with `rival` as one more logit. Returns the log of the sum of exponentials.
+#[inline(always)]
+pub(crate) fn softmax(logits: &mut [f32], rival: f32) -> f32 {
+    let larger = |a: f32, b: f32| if a > b { a } else { b };
+    let (chunks, rest) = logits.as_chunks_mut::<LANES>();
+    let mut peaks = [rival; LANES];
+    for chunk in chunks.iter() {
+        peaks = std::array::from_fn(|lane| larger(chunk[lane], peaks[lane]));
+    }
+    let peak = peaks.iter().chain(rest.iter()).copied().fold(rival, larger);
+    for logit in logits.iter_mut() {
+        *logit = exp_of_negative(*logit - peak);
+    }
+    let (chunks, rest) = logits.as_chunks::<LANES>();
+    let mut sums = [0.0; LANES];
+    for chunk in chunks {
+        sums = std::array::from_fn(|lane| sums[lane] + chunk[lane]);
+    }
+    let sum = total(sums) + rest.iter().sum::<f32>() + exp_of_negative(rival - peak);
+    let scale = sum.recip();
+    logits.iter_mut().for_each(|share| *share *= scale);
+    peak + sum.ln()
+}
+
+/// eˣ for x ≤ 0, to five digits. It stops at e⁻⁴⁰, so that later products never become subnormal and slow.
+#[inline(always)]
+fn exp_of_negative(x: f32) -> f32 {
+    // Adding 1.5 × 2²³ rounds to an integer and leaves it in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = if x < -40.0 { -40.0 } else { x };
+    let rounded = x.mul_add(std::f32::consts::LOG2_E, ROUNDER);
+    let rest = (ROUNDER - rounded).mul_add(std::f32::consts::LN_2, x);
+    let series = [1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0]
+        .into_iter()
+        .fold(1.0 / 120.0, |sum: f32, term| sum.mul_add(rest, term));
+    f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::math::random::Seed;
+
+    #[test]
+    fn products_equal_the_naive_sums_at_any_size() {
+        let random = &mut Seed(2).generator();
+        for _ in 0..200 {
+            let [height, inner, width] = [(); 3].map(|()| random.random_range(1..45));
+            let left = Matrix::random(height, inner, 1.0, random);
+            let right = Matrix::random(inner, width, 1.0, random);
+            let (product, columns) = (left.product(&right), right.transposed());
+            for (row, column) in
+                (0..height).flat_map(|row| (0..width).map(move |column| (row, column)))
+            {
+                let naive: f32 = (0..inner)
+                    .map(|at| left.row(row)[at] * right.row(at)[column])
+                    .sum();
+                assert!((product.row(row)[column] - naive).abs() < 1e-4);
+                assert!((dot(left.row(row), columns.row(column)) - naive).abs() < 1e-4);
+            }
+        }
+    }
+
+    #[test]
+    fn softmax_equals_the_definition() {
+        let random = &mut Seed(3).generator();
+        for length in 1..40 {
+            let logits = Matrix::random(1, length, 20.0, random).into_values();
+            let sum = logits
+                .iter()
+                .chain(&[5.0])
+                .map(|&logit| f64::from(logit).exp())
+                .sum::<f64>();
+            let mut shares = logits.clone();
+            assert!((f64::from(softmax(&mut shares, 5.0)) - sum.ln()).abs() < 1e-4);
+            for (&share, &logit) in shares.iter().zip(&logits) {
+                assert!((f64::from(share) - f64::from(logit).exp() / sum).abs() < 1e-4);
+            }
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Dense float matrices on the host. No result depends on the number of threads.
+
+mod kernels;
+
+use rand::Rng;
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+
+pub(crate) use kernels::{add_scaled, dot, multiply_add, normalise, softmax, vectorised};
+
+use sneq_input::{Sparse, SparseRows};
+
+/// The rows that one thread takes at a time.
+pub(crate) const ROWS_A_TASK: usize = 256;
+
+/// A matrix stored row by row, with at least one column.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Matrix {
+    values: Vec<f32>,
+    width: usize,
+}
+
+impl Matrix {
+    pub fn new(values: Vec<f32>, width: usize) -> Self {
+        debug_assert!(values.len().is_multiple_of(width));
+        Matrix { values, width }
+    }
+
+    pub fn zeros(height: usize, width: usize) -> Self {
+        Matrix::new(vec![0.0; height * width], width)
+    }
+
+    /// Normal values with mean zero.
+    pub fn random(height: usize, width: usize, deviation: f32, random: &mut impl Rng) -> Self {
+        let values =
+            (0..height * width).map(|_| deviation * random.sample::<f32, _>(StandardNormal));
+        Matrix::new(values.collect(), width)
+    }
+
+    /// Fills each row, in parallel, from its index. Rows start as zeros.
+    #[inline(always)]
+    pub fn from_rows(height: usize, width: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
+        let mut matrix = Matrix::zeros(height, width);
+        matrix.update_rows(fill);
+        matrix
+    }
+
+    /// Changes each row, in parallel.
+    #[inline(always)]
+    pub fn update_rows(&mut self, update: impl Fn(usize, &mut [f32]) + Sync) {
+        let width = self.width;
+        self.values
+            .par_chunks_mut(ROWS_A_TASK * width)
+            .enumerate()
+            .for_each(|(task, rows)| {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (offset, row) in rows.chunks_exact_mut(width).enumerate() {
+                            update(task * ROWS_A_TASK + offset, row);
+                        }
+                    },
+                );
+            });
+    }
+
+    /// `sparse` times the matrix whose rows of `width` values are `dense`.
+    pub fn sparse_product(sparse: &Sparse, dense: &[f32], width: usize) -> Self {
+        Matrix::from_rows(
+            sparse.height(),
+            width,
+            #[inline(always)]
+            |row, sum| {
+                for (column, value) in sparse.row(row) {
+                    add_scaled(sum, value, &dense[column as usize * width..][..width]);
+                }
+            },
+        )
+    }
+
+    pub fn height(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    pub fn values_mut(&mut self) -> &mut [f32] {
+        &mut self.values
+    }
+
+    pub fn into_values(self) -> Vec<f32> {
+        self.values
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [f32] {
+        &mut self.values[row * self.width..][..self.width]
+    }
+
+    pub fn rows(&self) -> std::slice::ChunksExact<'_, f32> {
+        self.values.chunks_exact(self.width)
+    }
+
+    /// The chosen rows, in the order given.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        Matrix::gather(&self.values, self.width, rows)
+    }
+
+    /// The chosen rows of the matrix whose rows of `width` values are `dense`.
+    pub fn gather(dense: &[f32], width: usize, rows: &[u32]) -> Self {
+        let mut values = Vec::with_capacity(rows.len() * width);
+        for &row in rows {
+            values.extend_from_slice(&dense[row as usize * width..][..width]);
+        }
+        Matrix::new(values, width)
+    }
+
+    /// The matrix must have a row.
+    pub fn transposed(&self) -> Self {
+        let mut values = Vec::with_capacity(self.values.len());
+        for column in 0..self.width {
+            values.extend(self.rows().map(|row| row[column]));
+        }
+        Matrix::new(values, self.height())
+    }
+
+    pub fn product(&self, right: &Matrix) -> Self {
+        let mut product = Matrix::zeros(self.height(), right.width);
+        (product.values.par_chunks_mut(ROWS_A_TASK * right.width))
+            .zip(self.values.par_chunks(ROWS_A_TASK * self.width))
+            .for_each(|(sums, rows)| multiply_add(sums, rows, right));
+        product
+    }
+
+    /// The mean of the rows.
+    pub fn mean(&self) -> Vec<f32> {
+        let mut sums = vec![0.0f64; self.width];
+        for row in self.rows() {
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, &value)| *sum += f64::from(value));
+        }
+        sums.iter()
+            .map(|sum| (sum / self.height().max(1) as f64) as f32)
+            .collect()
+    }
+
+    /// Centres the columns, then mixes them until they are uncorrelated and of variance one.
+    pub fn whitened(mut self) -> Self {
+        let mean = self.mean();
+        self.update_rows(|_, row| add_scaled(row, -1.0, &mean));
+        let width = self.width;
+        let parts: Vec<Matrix> = (self.values.par_chunks(16 * ROWS_A_TASK * width))
+            .map(|rows| {
+                let part = Matrix::new(rows.to_vec(), width);
+                part.transposed().product(&part)
+            })
+            .collect();
+        let covariance = |row: usize, column: usize| {
+            parts
+                .iter()
+                .map(|part| f64::from(part.row(row)[column]))
+                .sum::<f64>()
+                / self.height() as f64
+        };
+        let covariance: Vec<Vec<f64>> = (0..width)
+            .map(|row| (0..width).map(|column| covariance(row, column)).collect())
+            .collect();
+        self.product(&orthonormal_basis(&covariance).transposed())
+    }
+}
+
+/// Gram–Schmidt on the axes, with `metric` as the inner product. An axis that adds nothing becomes zero.
+fn orthonormal_basis(metric: &[Vec<f64>]) -> Matrix {
+    let inner = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+    let mut basis: Vec<Vec<f64>> = Vec::new();
+    for (axis, products) in metric.iter().enumerate() {
+        let mut vector = vec![0.0; metric.len()];
+        vector[axis] = 1.0;
+        let mut variance = products[axis];
+        for earlier in &basis {
+            let overlap = inner(earlier, products);
+            vector
+                .iter_mut()
+                .zip(earlier)
+                .for_each(|(value, earlier)| *value -= overlap * earlier);
+            variance -= overlap * overlap;
+        }
+        let scale = if variance > 1e-4 * products[axis] {
+            variance.sqrt().recip()
+        } else {
+            0.0
+        };
+        basis.push(vector.iter().map(|value| value * scale).collect());
+    }
+    Matrix::new(
+        basis.iter().flatten().map(|&value| value as f32).collect(),
+        metric.len(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::Seed;
+
+    #[test]
+    fn whitening_leaves_an_identity_covariance_and_drops_a_repeated_column() {
+        let random = &mut Seed(1).generator();
+        let mut mixed =
+            Matrix::random(5000, 4, 1.0, random).product(&Matrix::random(4, 4, 3.0, random));
+        mixed.update_rows(|_, row| row[3] = row[0] + 7.0);
+        let white = mixed.whitened();
+        let covariance = white.transposed().product(&white);
+        for (index, value) in covariance.values().iter().enumerate() {
+            let expected = f32::from([0, 5, 10].contains(&index));
+            assert!((value / 5000.0 - expected).abs() < 1e-2, "{covariance:?}");
+        }
+    }
+}

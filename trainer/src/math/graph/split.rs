@@ -1,0 +1,63 @@
+//! Holding pairs out of training.
+
+use rand::seq::SliceRandom;
+
+use super::Pair;
+use crate::math::random::Seed;
+use sneq_input::{Sparse, SparseRows};
+
+/// Edges split in two.
+pub(crate) struct Held {
+    /// The graph that remains.
+    pub kept: Sparse,
+    /// The pairs taken out, in random order.
+    pub pairs: Vec<Pair>,
+}
+
+/// Takes out a random `share` of the edges, or as many as can go while each node below `protected` keeps one.
+pub(crate) fn hold_out(adjacency: &Sparse, share: f64, protected: usize, seed: Seed) -> Held {
+    let random = &mut seed.generator();
+    let mut pairs: Vec<Pair> = super::edges(adjacency).map(|(pair, _)| pair).collect();
+    pairs.shuffle(random);
+    let wanted = (pairs.len() as f64 * share).round() as usize;
+    let mut remaining: Vec<usize> = (0..adjacency.height())
+        .map(|node| adjacency.columns(node).len())
+        .collect();
+    let can_go = |pair: &Pair| {
+        let is_spare = pair
+            .iter()
+            .all(|&node| node as usize >= protected || remaining[node as usize] > 1);
+        if is_spare {
+            pair.iter().for_each(|&node| remaining[node as usize] -= 1);
+        }
+        is_spare
+    };
+    let mut pairs: Vec<Pair> = pairs.into_iter().filter(can_go).take(wanted).collect();
+    // Later picks lean towards well-linked nodes, which must not set one part of them apart from another.
+    pairs.shuffle(random);
+    Held {
+        kept: super::without(adjacency, &pairs),
+        pairs,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::graph::from_pairs;
+
+    #[test]
+    fn a_held_pair_is_gone_both_ways_and_every_node_keeps_an_edge() {
+        let ring = (0..200).flat_map(|node| [[node, (node + 1) % 200], [node, (node + 7) % 200]]);
+        let leaves = (0..100).map(|node| [node, node + 200]);
+        let graph = from_pairs(300, &ring.chain(leaves).collect::<Vec<_>>());
+        let held = hold_out(&graph, 0.3, 300, Seed(1));
+        assert_eq!((held.pairs.len(), held.kept.stored()), (150, 700));
+        assert!(
+            held.pairs
+                .iter()
+                .all(|&[a, b]| !held.kept.contains(a, b) && !held.kept.contains(b, a))
+        );
+        assert!((0..300).all(|node| !held.kept.columns(node).is_empty()));
+    }
+}

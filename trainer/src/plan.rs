@@ -1,0 +1,1 @@
+//! The memory and the predicted error of each clustering kernel.
