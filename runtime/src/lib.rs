@@ -2,6 +2,7 @@
 #![no_std]
 
 pub mod cluster;
+mod fixed;
 pub mod retrieve;
 pub mod serve;
 pub mod store;

@@ -1,10 +1,10 @@
 //! Labelling a new point from a finished clustering.
 
 use super::embedding::RADIUS;
-use super::fixed::{at, bits, divide, mul_div, put, root, row, shift};
 use super::job::Job;
 use super::kernel::{Form, vote};
 use super::source::Source;
+use crate::fixed::{at, bits, divide, mul_div, put, root, row, shift};
 
 /// A point's reach is the distance to this many others.
 const REACH: usize = 5;

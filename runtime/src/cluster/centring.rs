@@ -3,10 +3,10 @@
 //! With m the mean, (x − m)·(y − m) = x·y − o(x) − o(y), where the offset o(x) = x·m − m·m / 2.
 //! So a source need only multiply its points as they are stored, however it does that fastest.
 
-use super::fixed::{at, bits, divide, put, root, shift};
 use super::job::Job;
 use super::source::{Source, Strip};
 use super::workspace::take;
+use crate::fixed::{at, bits, divide, put, root, shift};
 
 /// A scaled squared length has at most this many bits, so a squared distance fits an `i32` too.
 pub(super) const PRODUCT_BITS: i32 = 29;

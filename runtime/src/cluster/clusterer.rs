@@ -5,7 +5,6 @@ use super::assign::{self, Assignment};
 use super::centring::{self, Centring};
 use super::eigen::Solver;
 use super::embedding::{self, RADIUS};
-use super::fixed::{Random, at, mul_div, split};
 use super::job::{Cursor, Job};
 use super::kernel::{Form, Workers, neighbour_lists};
 use super::kmeans::{self, KMeans};
@@ -14,6 +13,7 @@ use super::settings::{Settings, Storage};
 use super::source::Source;
 use super::summary::{Summary, stands_clear};
 use super::workspace::{Layout, view};
+use crate::fixed::{Random, at, mul_div, split};
 
 /// What the next step will work on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

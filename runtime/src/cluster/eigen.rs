@@ -6,12 +6,12 @@
 //! no shift for a kernel with negative eigenvalues, no bound on the spectrum, and only three short
 //! vectors and a wide one. Eigenvalues and the residual's length are in Q16 of the kernel's integers.
 
-use super::fixed::{at, bits, divide, mul_div, put, root, row, shift, split};
 use super::job::Job;
 use super::vector::{
     Direction, SHORT_BITS, UNIT, add, component, dot, narrow, peak_bits, remove, rescale,
 };
 use super::workspace::{Spectrum, cast};
+use crate::fixed::{at, bits, divide, mul_div, put, root, row, shift, split};
 
 /// The most iterations for one eigenvector.
 const MAX_ITERATIONS: u32 = 500;

@@ -1,7 +1,7 @@
 //! From eigenvectors to the coordinates that k-means groups, in place.
 
-use super::fixed::{at, divide, mul_div, put, root, row, row_mut};
 use super::job::Job;
+use crate::fixed::{at, divide, mul_div, put, root, row, row_mut};
 
 /// No point of the embedding is farther than this from the origin, so squared distances fit 29 bits.
 pub(super) const RADIUS: i64 = 1 << 13;

@@ -3,9 +3,9 @@
 use core::ops::Range;
 
 use super::centring::Centring;
-use super::fixed::Random;
 use super::scale::Scale;
 use super::workspace::{Layout, Memory};
+use crate::fixed::Random;
 
 /// The most points that one step reads, or compares with a strip.
 const POINTS_A_STEP: usize = 32;

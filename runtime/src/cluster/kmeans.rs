@@ -1,9 +1,9 @@
 //! k-means on the embedding: greedy k-means++ seeds, Lloyd's rounds, and the best of several starts.
 
 use super::embedding::RADIUS;
-use super::fixed::{Random, at, copy, divide, put, row, row_mut, split};
 use super::job::Job;
 use super::workspace::{Groups, cast};
+use crate::fixed::{Random, at, copy, divide, put, row, row_mut, split};
 
 const FRESH_STARTS: u32 = 8;
 /// The starts after those take the best centres so far and move one of the closest two. With many

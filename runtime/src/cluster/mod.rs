@@ -30,7 +30,6 @@ mod clusterer;
 mod eigen;
 mod embedding;
 mod error;
-mod fixed;
 mod job;
 mod kernel;
 mod kmeans;

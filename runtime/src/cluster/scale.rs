@@ -1,9 +1,9 @@
 //! The spread of the inner products, and the cut that follows from it, from a sample of pairs.
 
-use super::fixed::{divide, from_logarithmic, logarithmic, mul_div, quotient, root};
 use super::job::Job;
 use super::source::{Source, Strip};
 use super::workspace::take;
+use crate::fixed::{divide, from_logarithmic, logarithmic, mul_div, quotient, root};
 
 /// Bins of the products' magnitudes, eight to each doubling.
 pub(super) const HISTOGRAM_BINS: usize = 256;

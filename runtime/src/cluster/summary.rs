@@ -1,6 +1,6 @@
 //! What a finished clustering says of itself.
 
-use super::fixed::{at, mul_div, root};
+use crate::fixed::{at, mul_div, root};
 
 /// What a finished clustering says of itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 //! A short vector is `i16`s that fill [`SHORT_BITS`], and stands only for its direction. A wide one
 //! is `i32`s, whose Euclidean length stays below 2³⁰.
 
-use super::fixed::{bits, divide, root, shift};
+use crate::fixed::{bits, divide, root, shift};
 
 /// The bits in the magnitudes of a short vector.
 pub(super) const SHORT_BITS: i32 = 14;

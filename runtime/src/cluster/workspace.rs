@@ -2,10 +2,10 @@
 
 use bytemuck::Pod;
 
-use super::fixed::split;
 use super::kernel::NEIGHBOURS;
 use super::scale::HISTOGRAM_BINS;
 use super::settings::{Cut, Settings, Storage};
+use crate::fixed::split;
 
 /// Every array starts at a multiple of this many bytes.
 const ALIGNMENT: usize = 8;

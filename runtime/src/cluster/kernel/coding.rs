@@ -4,8 +4,8 @@ use core::marker::PhantomData;
 
 use super::product::{add_by_multiplying, add_by_tables};
 use super::strips::Strips;
-use crate::cluster::fixed::mul_div;
 use crate::cluster::scale::Scale;
+use crate::fixed::mul_div;
 
 pub(in crate::cluster) const SIGN: Strips<Sign> = Strips(PhantomData);
 pub(in crate::cluster) const BINARY: Strips<Binary> = Strips(PhantomData);

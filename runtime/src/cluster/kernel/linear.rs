@@ -2,11 +2,11 @@
 
 use super::{Form, Workers};
 use crate::cluster::centring::PRODUCT_BITS;
-use crate::cluster::fixed::{at, bits, mul_div, put, root, shift};
 use crate::cluster::job::Job;
 use crate::cluster::source::Source;
 use crate::cluster::vector::{SHORT_BITS, dot};
 use crate::cluster::workspace::{Layout, take};
+use crate::fixed::{at, bits, mul_div, put, root, shift};
 
 pub(in crate::cluster) struct Linear;
 

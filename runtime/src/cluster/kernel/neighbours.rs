@@ -4,11 +4,11 @@
 use super::{Form, Workers};
 use crate::cluster::assign::{self, Newcomer, Verdict};
 use crate::cluster::centring::PRODUCT_BITS;
-use crate::cluster::fixed::{at, bits, divide, from_logarithmic, logarithmic, put, root, shift};
 use crate::cluster::job::Job;
 use crate::cluster::source::{Source, Strip};
 use crate::cluster::vector::SHORT_BITS;
 use crate::cluster::workspace::{Layout, cast, take, view};
+use crate::fixed::{at, bits, divide, from_logarithmic, logarithmic, put, root, shift};
 
 /// The length of a list.
 pub(in crate::cluster) const NEIGHBOURS: usize = 10;

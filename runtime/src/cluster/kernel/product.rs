@@ -6,8 +6,8 @@
 
 use super::coding::Coding;
 use super::strips::LONG_GAP;
-use crate::cluster::fixed::{at, split};
 use crate::cluster::source::Strip;
+use crate::fixed::{at, split};
 
 const LANES: usize = Strip::POINTS;
 

@@ -10,10 +10,10 @@ use core::marker::PhantomData;
 use super::coding::Coding;
 use super::product::add_indexed;
 use super::{Form, Workers};
-use crate::cluster::fixed::{at, bits, copy, put, root, row, row_mut, split};
 use crate::cluster::job::{Cursor, Job};
 use crate::cluster::source::{Source, Strip};
 use crate::cluster::workspace::Layout;
+use crate::fixed::{at, bits, copy, put, root, row, row_mut, split};
 
 const LANES: usize = Strip::POINTS;
 const HEADER: usize = size_of::<u32>();

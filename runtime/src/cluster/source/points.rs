@@ -2,7 +2,7 @@
 
 use super::dot::strip_products;
 use super::{Sample, Source, Strip};
-use crate::cluster::fixed::row;
+use crate::fixed::row;
 
 /// Points that lie one after another in RAM or memory-mapped flash, and are read in place.
 #[derive(Clone, Copy, Debug)]

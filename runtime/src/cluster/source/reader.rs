@@ -3,7 +3,7 @@
 use super::dot::strip_products;
 use super::{Source, Strip};
 use crate::cluster::Error;
-use crate::cluster::fixed::{row_mut, split};
+use crate::fixed::{row_mut, split};
 
 /// Points that the caller's function fetches, as from flash that is not memory-mapped.
 ///

@@ -1,9 +1,9 @@
 //! Sign sketches: each point is rotated at random, and one bit is kept of each new coordinate.
 
 use super::{Sample, Source, Strip};
-use crate::cluster::fixed::{Random, bits, row, row_mut, shift};
 use crate::cluster::workspace::{aligned, take};
 use crate::cluster::{Error, Settings};
+use crate::fixed::{Random, bits, row, row_mut, shift};
 
 /// Rounds of random signs and a Hadamard transform. With fewer than three, points of few values
 /// meet only a few distinct hyperplanes.

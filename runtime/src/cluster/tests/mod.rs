@@ -11,9 +11,9 @@ mod sources;
 use std::vec;
 use std::vec::Vec;
 
-use super::fixed::Random;
 use super::job::Cursor;
 use super::*;
+use crate::fixed::Random;
 
 type Matrix = Vec<Vec<f64>>;
 

@@ -4,7 +4,7 @@
 mod dsp;
 
 use super::{Sample, Strip};
-use crate::cluster::fixed::row;
+use crate::fixed::row;
 
 /// The products of `other` with each of the first eight points in `points`.
 pub(super) fn strip_products<T: Sample>(

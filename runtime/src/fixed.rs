@@ -4,7 +4,7 @@
 
 /// `value · numerator / denominator` with a 128-bit intermediate, or 0 for a zero denominator.
 #[inline(never)]
-pub(super) fn mul_div(value: i64, numerator: i64, denominator: i64) -> i64 {
+pub(crate) fn mul_div(value: i64, numerator: i64, denominator: i64) -> i64 {
     let product = u128::from(value.unsigned_abs()) * u128::from(numerator.unsigned_abs());
     let size = quotient(product, denominator.unsigned_abs());
     if (value ^ numerator ^ denominator) < 0 {
@@ -16,12 +16,12 @@ pub(super) fn mul_div(value: i64, numerator: i64, denominator: i64) -> i64 {
 
 /// `value / denominator`, or 0 for a zero denominator.
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub(super) fn divide(value: i64, denominator: i64) -> i64 {
+pub(crate) fn divide(value: i64, denominator: i64) -> i64 {
     mul_div(value, 1, denominator)
 }
 
 /// `dividend / divisor`, at most `i64::MAX`, or 0 for a zero divisor. The divisor is at most 2⁶³.
-pub(super) fn quotient(dividend: u128, divisor: u64) -> i64 {
+pub(crate) fn quotient(dividend: u128, divisor: u64) -> i64 {
     if cfg!(target_pointer_width = "64") {
         native_quotient(dividend, divisor)
     } else {
@@ -56,7 +56,7 @@ fn long_quotient(dividend: u128, divisor: u64) -> i64 {
 
 /// ⌊√`value`⌋, or 0 for a negative one. `core`'s would link a table and three functions.
 #[inline(never)]
-pub(super) fn root(value: i64) -> i64 {
+pub(crate) fn root(value: i64) -> i64 {
     let (mut rest, mut root) = (value, 0);
     let mut bit = 1_i64 << 62;
     while bit != 0 {
@@ -73,7 +73,7 @@ pub(super) fn root(value: i64) -> i64 {
 
 /// The number of bits in the magnitude of `value`.
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub(super) fn bits(value: i64) -> i32 {
+pub(crate) fn bits(value: i64) -> i32 {
     let mut rest = value.unsigned_abs();
     if cfg!(any(target_pointer_width = "64", arm_dsp)) {
         return 64 - rest.leading_zeros() as i32;
@@ -88,7 +88,7 @@ pub(super) fn bits(value: i64) -> i32 {
 
 /// ⌊`value` · 2^`exponent`⌋, modulo 2⁶⁴.
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub(super) fn shift(value: i64, exponent: i32) -> i64 {
+pub(crate) fn shift(value: i64, exponent: i32) -> i64 {
     if exponent >= 0 {
         value.wrapping_shl(exponent as u32)
     } else {
@@ -97,59 +97,59 @@ pub(super) fn shift(value: i64, exponent: i32) -> i64 {
 }
 
 /// An order-preserving code for `value`: its exponent, then `MANTISSA` bits after its leading one.
-pub(super) fn logarithmic<const MANTISSA: u32>(value: u32) -> u32 {
+pub(crate) fn logarithmic<const MANTISSA: u32>(value: u32) -> u32 {
     let exponent = (bits(value.into()) as u32).saturating_sub(MANTISSA + 1);
     (exponent << MANTISSA) + (value >> exponent)
 }
 
 /// The least value whose [`logarithmic`] code is `code`.
-pub(super) fn from_logarithmic<const MANTISSA: u32>(code: u32) -> i64 {
+pub(crate) fn from_logarithmic<const MANTISSA: u32>(code: u32) -> i64 {
     let exponent = (code >> MANTISSA).saturating_sub(1);
     i64::from(code - (exponent << MANTISSA)) << exponent
 }
 
 /// Row `index` of a table that is `width` wide, or nothing if there is no such row.
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub(super) fn row<T>(table: &[T], index: usize, width: usize) -> &[T] {
+pub(crate) fn row<T>(table: &[T], index: usize, width: usize) -> &[T] {
     let rest = table.get(index.saturating_mul(width)..);
     rest.and_then(|rest| rest.get(..width)).unwrap_or_default()
 }
 
 /// [`row`], to write to.
 #[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub(super) fn row_mut<T>(table: &mut [T], index: usize, width: usize) -> &mut [T] {
+pub(crate) fn row_mut<T>(table: &mut [T], index: usize, width: usize) -> &mut [T] {
     let rest = table.get_mut(index.saturating_mul(width)..);
     rest.and_then(|rest| rest.get_mut(..width))
         .unwrap_or_default()
 }
 
 /// Element `index`, or zero if there is none.
-pub(super) fn at<T: Copy + Default>(values: &[T], index: usize) -> T {
+pub(crate) fn at<T: Copy + Default>(values: &[T], index: usize) -> T {
     values.get(index).copied().unwrap_or_default()
 }
 
 /// Sets element `index`, if there is one.
-pub(super) fn put<T>(values: &mut [T], index: usize, value: T) {
+pub(crate) fn put<T>(values: &mut [T], index: usize, value: T) {
     if let Some(slot) = values.get_mut(index) {
         *slot = value;
     }
 }
 
 /// Copies as many elements as both slices have.
-pub(super) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
+pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
     for (to, from) in to.iter_mut().zip(from) {
         *to = *from;
     }
 }
 
 /// Splits `values` after `count` elements, or at its end.
-pub(super) fn split<T>(values: &mut [T], count: usize) -> (&mut [T], &mut [T]) {
+pub(crate) fn split<T>(values: &mut [T], count: usize) -> (&mut [T], &mut [T]) {
     values.split_at_mut(count.min(values.len()))
 }
 
 /// Repeatable random numbers: a Weyl sequence through MurmurHash3's finaliser.
 #[derive(Clone, Copy)]
-pub(super) struct Random(pub u32);
+pub(crate) struct Random(pub u32);
 
 impl Random {
     #[inline(never)]
