@@ -3,9 +3,10 @@
 //! With m the mean, (x − m)·(y − m) = x·y − o(x) − o(y), where the offset o(x) = x·m − m·m / 2.
 //! So a source need only multiply its points as they are stored, however it does that fastest.
 
-use super::job::Job;
+use super::arena::take;
+use super::cursor::Cursor;
 use super::source::{Source, Strip};
-use super::workspace::take;
+use super::workspace::{Layout, Memory};
 use crate::fixed::{at, bits, divide, put, root, shift};
 
 /// A scaled squared length has at most this many bits, so a squared distance fits an `i32` too.
@@ -42,6 +43,61 @@ impl Centring {
             by_distance,
             ..Self::default()
         }
+    }
+
+    /// One step of three passes over the points: their mean, their spread, and each one's offset and
+    /// length. Returns whether all three are done.
+    pub fn measure(
+        &mut self,
+        layout: &Layout,
+        memory: &mut Memory,
+        cursor: &mut Cursor,
+        source: &mut dyn Source,
+    ) -> bool {
+        let sums: &mut [i64] = take(&mut &mut *memory.scratch, layout.dims);
+        let pass = cursor.outer;
+        if (pass, cursor.inner) == (0, 0) {
+            sums.fill(0);
+        }
+        for index in cursor.advance(layout.points) {
+            source.read(index, memory.point);
+            if pass == 0 {
+                for (sum, &value) in sums.iter_mut().zip(&*memory.point) {
+                    *sum = sum.wrapping_add(value.into());
+                    self.peak = self.peak.max(value.unsigned_abs().into());
+                }
+                continue;
+            }
+            let moments = self.moments(memory.point, memory.mean);
+            if pass == 1 {
+                self.longest = self.longest.max(moments.squared_length);
+                self.longest_raw = self.longest_raw.max(moments.raw_squared_length);
+                continue;
+            }
+            let offset = if self.by_distance {
+                shift(moments.raw_squared_length, self.exponent - 1)
+            } else {
+                shift(moments.twice_offset, self.exponent - 2 * self.fraction - 1)
+            };
+            put(memory.per_point32, index, offset as i32);
+            let squared_length = self.scaled(moments.squared_length, 2 * self.fraction);
+            put(memory.per_point16, index, divisor_length(squared_length));
+        }
+        match (cursor.outer, cursor.inner) {
+            (1, 0) => {
+                self.fraction = (15 - bits(self.peak.into())).max(0);
+                let count = layout.points as i64 * i64::from(self.enabled);
+                for (mean, &sum) in memory.mean.iter_mut().zip(&*sums) {
+                    let twice = divide(shift(sum, self.fraction + 1), count);
+                    *mean = ((twice + twice.signum()) / 2) as i16;
+                }
+            }
+            (2, 0) => {
+                self.exponent = (PRODUCT_BITS - bits(self.longest) + 2 * self.fraction) & !1;
+            }
+            _ => {}
+        }
+        cursor.outer == 3
     }
 
     /// Whether all the points are the mean.
@@ -131,61 +187,7 @@ impl Centring {
     }
 }
 
-/// One step of three passes over the points: their mean, their spread, and each one's offset and
-/// length. Returns whether all three are done.
-pub(super) fn measure(job: &mut Job, source: &mut dyn Source) -> bool {
-    let (centring, memory) = (&mut job.centring, &mut job.memory);
-    let sums: &mut [i64] = take(&mut &mut *memory.scratch, job.layout.dims);
-    let pass = job.cursor.outer;
-    if (pass, job.cursor.inner) == (0, 0) {
-        sums.fill(0);
-    }
-    for index in job.cursor.advance(job.layout.points) {
-        source.read(index, memory.point);
-        if pass == 0 {
-            for (sum, &value) in sums.iter_mut().zip(&*memory.point) {
-                *sum = sum.wrapping_add(value.into());
-                centring.peak = centring.peak.max(value.unsigned_abs().into());
-            }
-            continue;
-        }
-        let moments = centring.moments(memory.point, memory.mean);
-        if pass == 1 {
-            centring.longest = centring.longest.max(moments.squared_length);
-            centring.longest_raw = centring.longest_raw.max(moments.raw_squared_length);
-            continue;
-        }
-        let offset = if centring.by_distance {
-            shift(moments.raw_squared_length, centring.exponent - 1)
-        } else {
-            shift(
-                moments.twice_offset,
-                centring.exponent - 2 * centring.fraction - 1,
-            )
-        };
-        put(memory.wide, index, offset as i32);
-        let squared_length = centring.scaled(moments.squared_length, 2 * centring.fraction);
-        put(memory.short, index, short_length(squared_length));
-    }
-    match (job.cursor.outer, job.cursor.inner) {
-        (1, 0) => {
-            centring.fraction = (15 - bits(centring.peak.into())).max(0);
-            let count = job.layout.points as i64 * i64::from(centring.enabled);
-            for (mean, &sum) in memory.mean.iter_mut().zip(&*sums) {
-                let twice = divide(shift(sum, centring.fraction + 1), count);
-                *mean = ((twice + twice.signum()) / 2) as i16;
-            }
-        }
-        (2, 0) => {
-            centring.exponent =
-                (PRODUCT_BITS - bits(centring.longest) + 2 * centring.fraction) & !1;
-        }
-        _ => {}
-    }
-    job.cursor.outer == 3
-}
-
 /// The length that goes with a scaled squared length, at least 1 so that it can divide.
-fn short_length(squared_length: i64) -> i16 {
+fn divisor_length(squared_length: i64) -> i16 {
     root(squared_length).clamp(1, i16::MAX as i64) as i16
 }

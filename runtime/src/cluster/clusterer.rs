@@ -1,22 +1,25 @@
 //! The stages of a clustering, in order.
 
-use super::Error;
+use super::arena::view;
 use super::assign::{self, Assignment};
-use super::centring::{self, Centring};
+use super::centring::Centring;
+use super::cursor::Cursor;
 use super::eigen::Solver;
 use super::embedding::{self, RADIUS};
-use super::job::{Cursor, Job};
-use super::kernel::{Form, Workers, neighbour_lists};
+use super::error::Error;
+use super::fit::Fit;
+use super::kernel::{Operator, Workers, neighbour_lists};
 use super::kmeans::{self, KMeans};
 use super::scale::Scale;
-use super::settings::{Settings, Storage};
+use super::settings::Settings;
 use super::source::Source;
+use super::storage::Storage;
 use super::summary::{Summary, stands_clear};
-use super::workspace::{Layout, view};
 use crate::fixed::{Random, at, mul_div, split};
 
 /// What the next step will work on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Stage {
     /// The points' mean and spread.
@@ -51,8 +54,8 @@ enum Phase {
 /// One clustering, from its first step to the labelling of new points.
 pub struct Clusterer<'w> {
     settings: Settings,
-    pub(super) form: &'static dyn Form,
-    pub(super) job: Job<'w>,
+    pub(super) operator: &'static dyn Operator,
+    pub(super) fit: Fit<'w>,
     phase: Phase,
     solver: Solver,
     kmeans: KMeans,
@@ -71,8 +74,8 @@ impl<'w> Clusterer<'w> {
     ) -> Result<Self, Error> {
         let (points, dims) = (source.count(), source.dims());
         settings.check(points, dims)?;
-        let form = settings.kernel.form.ok_or(Error::Setting)?;
-        let layout = Layout::new(settings, points, dims);
+        let operator = settings.kernel.operator.ok_or(Error::Setting)?;
+        let layout = settings.layout(points, dims);
         let beside_kernel = layout.bytes_beside_kernel();
         let needed = beside_kernel + settings.kernel.bytes(points);
         let thins = matches!(settings.kernel.storage, Storage::Thinned(_));
@@ -80,7 +83,7 @@ impl<'w> Clusterer<'w> {
             return Err(Error::WorkspaceTooSmall { needed });
         }
         let is_graph = settings.kernel.storage == Storage::Neighbours;
-        let job = Job {
+        let fit = Fit {
             layout,
             memory: layout.memory(split(workspace, needed).0),
             centring: Centring::new(settings.centre, is_graph),
@@ -92,10 +95,10 @@ impl<'w> Clusterer<'w> {
         };
         Ok(Self {
             settings,
-            form,
-            job,
+            operator,
+            fit,
             phase: Phase::Measure,
-            solver: Solver::new(is_graph, form.input_bits(&layout)),
+            solver: Solver::new(is_graph, operator.input_bits(&layout)),
             kmeans: KMeans::default(),
             clusters_found: 0,
         })
@@ -131,17 +134,19 @@ impl<'w> Clusterer<'w> {
         workers: Option<&mut dyn Workers>,
     ) -> Result<Stage, Error> {
         self.check_source(source)?;
-        let (job, form, is_graph) = (&mut self.job, self.form, self.solver.crowded);
+        let (fit, operator, is_graph) = (&mut self.fit, self.operator, self.solver.is_graph);
         let next = match self.phase {
-            Phase::Measure => centring::measure(job, source).then_some(Phase::Sample),
+            Phase::Measure => (fit.centring)
+                .measure(&fit.layout, &mut fit.memory, &mut fit.cursor, source)
+                .then_some(Phase::Sample),
             Phase::Sample => {
                 let sampling = self.settings.kernel.sampling;
                 sampling
-                    .is_none_or(|(sample, number)| sample(job, source, number))
+                    .is_none_or(|(sample, number)| sample(fit, source, number))
                     .then_some(Phase::Build)
             }
-            Phase::Build => form.build(job, source).then(|| {
-                let fits = job.kernel_bytes <= job.memory.kernel.len();
+            Phase::Build => operator.build(fit, source).then(|| {
+                let fits = fit.kernel_bytes <= fit.memory.kernel.len();
                 if fits {
                     Phase::Start
                 } else {
@@ -149,35 +154,35 @@ impl<'w> Clusterer<'w> {
                 }
             }),
             Phase::Start => {
-                self.solver.start(job);
+                self.solver.start(fit);
                 Some(Phase::Multiply)
             }
-            Phase::Multiply => form
-                .multiply(job, source, workers)
+            Phase::Multiply => operator
+                .multiply(fit, source, workers)
                 .then_some(Phase::Iterate),
-            Phase::Iterate if self.solver.iterate(job) => Some(Phase::Embed),
+            Phase::Iterate if self.solver.iterate(fit) => Some(Phase::Embed),
             Phase::Iterate => Some(Phase::Multiply),
             Phase::Embed => {
                 // The kernel of identical points holds nothing but the ties' coin flips.
-                if job.centring.has_no_spread() {
-                    job.layout.spectrum(job.memory.scratch).values.fill(0);
+                if fit.centring.has_no_spread() {
+                    fit.layout.spectrum(fit.memory.scratch).values.fill(0);
                 }
-                embedding::scale_axes(job, is_graph);
-                embedding::normalise_points(job);
+                embedding::scale_axes(fit, is_graph);
+                embedding::normalise_points(fit);
                 Some(Phase::Group)
             }
-            Phase::Group => self.kmeans.step(job).then_some(Phase::Finish),
-            Phase::Finish => assign::prepare(job, source, form).then(|| {
-                self.clusters_found = kmeans::renumber(job);
+            Phase::Group => self.kmeans.step(fit).then_some(Phase::Finish),
+            Phase::Finish => assign::prepare(fit, source, operator).then(|| {
+                self.clusters_found = kmeans::renumber(fit);
                 Phase::Done
             }),
             Phase::Done | Phase::Overflowed => None,
         };
         if let Some(next) = next {
             self.phase = next;
-            job.cursor = Cursor::default();
+            fit.cursor = Cursor::default();
             if next == Phase::Multiply {
-                job.memory.wide.fill(0);
+                fit.memory.per_point32.fill(0);
             }
         }
         if self.phase == Phase::Overflowed {
@@ -206,27 +211,27 @@ impl<'w> Clusterer<'w> {
 
     /// Each point's cluster, numbered from 0 in order of first appearance. Empty until done.
     pub fn labels(&self) -> &[u8] {
-        view(self.job.memory.short)
+        view(self.fit.memory.per_point16)
             .get(..self.done_points())
             .unwrap_or_default()
     }
 
     /// What the clustering says of itself, once done.
     pub fn summary(&self) -> Option<Summary> {
-        let (job, kernel) = (&self.job, self.settings.kernel);
-        let (values, ..) = job.layout.results(job.memory.scratch);
-        let (axes, points) = (job.layout.axes, job.layout.points);
+        let (fit, kernel) = (&self.fit, self.settings.kernel);
+        let (values, ..) = fit.layout.results(fit.memory.scratch);
+        let (axes, points) = (fit.layout.axes, fit.layout.points);
         (self.phase == Phase::Done).then(|| Summary {
             clusters: self.clusters_found,
             axes,
             converged: !self.solver.gave_up,
-            stands_clear: self.clusters_found == job.layout.clusters
-                && stands_clear(values, axes, points, self.solver.crowded),
+            stands_clear: self.clusters_found == fit.layout.clusters
+                && stands_clear(values, axes, points, self.solver.is_graph),
             products: self.solver.products,
-            kernel_bytes: job.kernel_bytes,
+            kernel_bytes: fit.kernel_bytes,
             workspace_bytes: self.workspace_bytes(),
-            nonzero_pairs: job.nonzero_pairs,
-            threshold: job
+            nonzero_pairs: fit.nonzero_pairs,
+            threshold: fit
                 .scale
                 .threshold
                 .filter(|_| kernel.storage != Storage::Nothing),
@@ -236,10 +241,10 @@ impl<'w> Clusterer<'w> {
     /// The largest eigenvalues of K = f(t) / √p, or of the normalised graph, descending, in 65,536ths:
     /// those of the [axes](Summary::axes), then a rough value of the next. Empty until done.
     pub fn eigenvalues(&self) -> impl Iterator<Item = i64> {
-        let (values, ..) = self.job.layout.results(self.job.memory.scratch);
+        let (values, ..) = self.fit.layout.results(self.fit.memory.scratch);
         let (values, unit) = (
             values.iter().take(self.done_points()),
-            self.form.unit(&self.job),
+            self.operator.unit(&self.fit),
         );
         values.map(move |&value| mul_div(value, 1 << 16, unit))
     }
@@ -247,8 +252,8 @@ impl<'w> Clusterer<'w> {
     /// Entry `point` of eigenvector `axis`, scaled by √λ (but for a graph) and so that the farthest
     /// point is about 8,192 from the origin. `None` until done, or beyond the points or the axes.
     pub fn coordinate(&self, point: usize, axis: usize) -> Option<i16> {
-        let layout = &self.job.layout;
-        let (_, on_sphere, distances) = layout.results(self.job.memory.scratch);
+        let layout = &self.fit.layout;
+        let (_, on_sphere, distances) = layout.results(self.fit.memory.scratch);
         (point < self.done_points() && axis < layout.axes).then(|| {
             let on_sphere = i32::from(at(on_sphere, axis * layout.points + point));
             (on_sphere * i32::from(at(distances, point)) / RADIUS as i32) as i16
@@ -258,8 +263,8 @@ impl<'w> Clusterer<'w> {
     /// The points nearest to `point`, nearest first. Empty until the kernel is built, or if it is not
     /// [`neighbours`](super::Kernel::neighbours).
     pub fn neighbours(&self, point: usize) -> &[u16] {
-        if self.solver.crowded && self.phase >= Phase::Start {
-            neighbour_lists(&self.job)(point)
+        if self.solver.is_graph && self.phase >= Phase::Start {
+            neighbour_lists(&self.fit)(point)
         } else {
             &[]
         }
@@ -281,10 +286,10 @@ impl<'w> Clusterer<'w> {
         } else if index >= new.count() {
             Err(Error::NoSuchPoint)
         } else {
-            let (job, clusters) = (&mut self.job, self.clusters_found);
+            let (fit, clusters) = (&mut self.fit, self.clusters_found);
             Ok(assign::assign(
-                job,
-                (self.form, self.solver.crowded),
+                fit,
+                (self.operator, self.solver.is_graph),
                 clusters,
                 source,
                 (new, index),
@@ -293,15 +298,15 @@ impl<'w> Clusterer<'w> {
     }
 
     fn done_points(&self) -> usize {
-        self.job.layout.points * usize::from(self.phase == Phase::Done)
+        self.fit.layout.points * usize::from(self.phase == Phase::Done)
     }
 
     fn workspace_bytes(&self) -> usize {
-        self.job.layout.bytes_beside_kernel() + self.job.kernel_bytes
+        self.fit.layout.bytes_beside_kernel() + self.fit.kernel_bytes
     }
 
     fn check_source(&self, source: &dyn Source) -> Result<(), Error> {
-        let layout = &self.job.layout;
+        let layout = &self.fit.layout;
         let is_same = (source.count(), source.dims()) == (layout.points, layout.dims);
         if is_same {
             Ok(())

@@ -3,14 +3,15 @@
 //!
 //! Each iteration takes one product with the kernel, turns the vector x as far towards a search
 //! direction d as raises the quotient most, and makes a new direction from the residual r. That needs
-//! no shift for a kernel with negative eigenvalues, no bound on the spectrum, and only three short
-//! vectors and a wide one. Eigenvalues and the residual's length are in Q16 of the kernel's integers.
+//! no shift for a kernel with negative eigenvalues, no bound on the spectrum, and only three vectors
+//! of 16 bits and one of 32. Eigenvalues and the residual's length are in Q16 of the kernel's integers.
 
-use super::job::Job;
+use super::arena::cast;
+use super::fit::Fit;
 use super::vector::{
-    Direction, SHORT_BITS, UNIT, add, component, dot, narrow, peak_bits, remove, rescale,
+    DIRECTION_BITS, Direction, UNIT, add, component, dot, peak_bits, remove, rescale, round_into,
 };
-use super::workspace::{Spectrum, cast};
+use super::workspace::Spectrum;
 use crate::fixed::{at, bits, divide, mul_div, put, root, row, shift, split};
 
 /// The most iterations for one eigenvector.
@@ -18,8 +19,8 @@ const MAX_ITERATIONS: u32 = 500;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Solver {
-    /// Whether the wanted eigenvalues crowd just below the first, as a graph's do.
-    pub crowded: bool,
+    /// A graph's wanted eigenvalues crowd just below the first.
+    pub is_graph: bool,
     /// The bits that a direction may have.
     pub input_bits: i32,
     /// Whether an eigenvector that k-means uses ran out of iterations.
@@ -30,7 +31,7 @@ pub(super) struct Solver {
     iteration: u32,
     value: i64,
     residual: i64,
-    /// The lengths of the short vectors.
+    /// The lengths of x, r and d as they are stored.
     x_length: i64,
     r_length: i64,
     d_length: i64,
@@ -39,70 +40,77 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub fn new(crowded: bool, input_bits: i32) -> Self {
+    pub fn new(is_graph: bool, input_bits: i32) -> Self {
         Self {
-            crowded,
+            is_graph,
             input_bits,
             ..Self::default()
         }
     }
 
-    /// Leaves a random direction in `short`, to be multiplied by the kernel.
-    pub fn start(&mut self, job: &mut Job) {
-        let spectrum = job.layout.spectrum(job.memory.scratch);
+    /// Leaves a random direction in `per_point16`, to be multiplied by the kernel.
+    pub fn start(&mut self, fit: &mut Fit) {
+        let spectrum = fit.layout.spectrum(fit.memory.scratch);
         // Values of 19 bits keep 2²⁰ of them within a unit's length.
-        job.memory.wide.fill_with(|| job.random.next() as i32 >> 12);
+        fit.memory
+            .per_point32
+            .fill_with(|| fit.random.next() as i32 >> 12);
         // Twice, because the last vector of a small kernel is mostly removed by the first pass.
         for _ in 0..2 {
             remove_found(
-                job.memory.wide,
+                fit.memory.per_point32,
                 spectrum.vectors,
                 spectrum.lengths,
                 self.index,
             );
         }
-        self.d_length = narrow(job.memory.wide, job.memory.short, self.input_bits).0;
+        self.d_length = round_into(
+            fit.memory.per_point32,
+            fit.memory.per_point16,
+            self.input_bits,
+        )
+        .0;
         (self.iteration, self.residual, self.x_length, self.r_length) = (0, 0, 0, 0);
     }
 
-    /// Takes K · d from `wide`, and leaves the next d in `short`. Returns whether all are found.
-    pub fn iterate(&mut self, job: &mut Job) -> bool {
-        let (layout, wide) = (job.layout, &mut *job.memory.wide);
-        let spectrum = layout.spectrum(job.memory.scratch);
+    /// Takes K · d from `per_point32`, and leaves the next d in `per_point16`. Returns whether all are found.
+    pub fn iterate(&mut self, fit: &mut Fit) -> bool {
+        let (layout, sums) = (fit.layout, &mut *fit.memory.per_point32);
+        let spectrum = layout.spectrum(fit.memory.scratch);
         let (found, x) = split(spectrum.vectors, self.index * layout.points);
         let x = split(x, layout.points).0;
-        let d = Direction(job.memory.short, self.d_length);
+        let d = Direction(fit.memory.per_point16, self.d_length);
         self.products += 1;
 
-        let curvature = mul_div(component(wide, d), 1 << 16, self.d_length);
+        let curvature = mul_div(component(sums, d), 1 << 16, self.d_length);
         let (cos, sin) = self.turn(curvature);
         self.iteration += 1;
 
         // The new residual is what cos · r + sin · K d has outside the plane of x and d.
-        let image = shift(root((layout.points as i64) << 8) + 1, peak_bits(wide) + 12);
+        let image = shift(root((layout.points as i64) << 8) + 1, peak_bits(sums) + 12);
         let image = divide(image, self.d_length) + 1;
         let reach = mul_div(self.residual, cos, UNIT) + mul_div(image, sin.abs(), UNIT) + 1;
         rescale(
-            wide,
+            sums,
             mul_div(mul_div(sin, 1 << 32, self.d_length), 1 << 16, reach),
         );
         let old_r = Direction(spectrum.residual, self.r_length);
-        add(wide, old_r, mul_div(self.residual, cos, reach));
-        remove(wide, d);
-        remove(wide, Direction(x, self.x_length));
-        remove_found(wide, found, spectrum.lengths, self.index);
-        let along_old = component(wide, old_r);
-        let (r_length, length) = narrow(wide, spectrum.residual, SHORT_BITS);
+        add(sums, old_r, mul_div(self.residual, cos, reach));
+        remove(sums, d);
+        remove(sums, Direction(x, self.x_length));
+        remove_found(sums, found, spectrum.lengths, self.index);
+        let along_old = component(sums, old_r);
+        let (r_length, length) = round_into(sums, spectrum.residual, DIRECTION_BITS);
         let r = Direction(spectrum.residual, r_length);
         let residual = mul_div(length, reach, UNIT);
         // Polak and Ribière's weight for the old direction, against `slope` for the residual.
         let momentum = (residual - mul_div(self.residual, along_old, length)).max(0);
         (self.residual, self.r_length) = (residual, r_length);
 
-        wide.fill(0);
-        add(wide, Direction(x, self.x_length), cos);
-        add(wide, d, sin);
-        self.x_length = narrow(wide, x, SHORT_BITS).0;
+        sums.fill(0);
+        add(sums, Direction(x, self.x_length), cos);
+        add(sums, d, sin);
+        self.x_length = round_into(sums, x, DIRECTION_BITS).0;
 
         let first = if self.index == 0 {
             self.value
@@ -117,7 +125,7 @@ impl Solver {
             if self.index == layout.vectors {
                 return true;
             }
-            self.start(job);
+            self.start(fit);
             return false;
         }
 
@@ -126,12 +134,12 @@ impl Solver {
         } else {
             (self.slope, momentum)
         };
-        wide.fill(0);
-        add(wide, r, mul_div(UNIT, fresh, fresh + kept));
-        add(wide, d, mul_div(UNIT, kept, fresh + kept));
-        remove(wide, Direction(x, self.x_length));
-        self.d_length = narrow(wide, job.memory.short, self.input_bits).0;
-        let overlap = divide(dot(job.memory.short, r.0), r_length);
+        sums.fill(0);
+        add(sums, r, mul_div(UNIT, fresh, fresh + kept));
+        add(sums, d, mul_div(UNIT, kept, fresh + kept));
+        remove(sums, Direction(x, self.x_length));
+        self.d_length = round_into(sums, fit.memory.per_point16, self.input_bits).0;
+        let overlap = divide(dot(fit.memory.per_point16, r.0), r_length);
         self.slope = mul_div(residual, overlap, self.d_length);
         false
     }
@@ -164,7 +172,7 @@ impl Solver {
     /// The residual that is small enough. A vector's error is its residual over the gap to the
     /// unwanted eigenvalues; the vector after the axes is sought only for its value.
     fn tolerance(&self, first: i64, is_axis: bool) -> i64 {
-        let scale = if self.crowded {
+        let scale = if self.is_graph {
             (first - self.value) * 4
         } else {
             self.value.abs()
@@ -188,7 +196,7 @@ impl Solver {
     }
 }
 
-/// Exchanges row `index` of a table that is `width` wide with the next.
+/// Exchanges row `index` of a table that has `width` columns with the next.
 #[inline(never)]
 fn swap_rows(table: &mut [i16], index: usize, width: usize) {
     let (row, rest) = split(split(table, index * width).1, width);
@@ -197,9 +205,9 @@ fn swap_rows(table: &mut [i16], index: usize, width: usize) {
     }
 }
 
-/// Makes `wide` orthogonal to the first `count` of `vectors`.
-fn remove_found(wide: &mut [i32], vectors: &[i16], lengths: &[i64], count: usize) {
+/// Makes `sums` orthogonal to the first `count` of `vectors`.
+fn remove_found(sums: &mut [i32], vectors: &[i16], lengths: &[i64], count: usize) {
     for (index, &length) in lengths.iter().enumerate().take(count) {
-        remove(wide, Direction(row(vectors, index, wide.len()), length));
+        remove(sums, Direction(row(vectors, index, sums.len()), length));
     }
 }

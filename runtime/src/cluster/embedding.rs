@@ -1,6 +1,6 @@
 //! From eigenvectors to the coordinates that k-means groups, in place.
 
-use super::job::Job;
+use super::fit::Fit;
 use crate::fixed::{at, divide, mul_div, put, root, row, row_mut};
 
 /// No point of the embedding is farther than this from the origin, so squared distances fit 29 bits.
@@ -8,9 +8,9 @@ pub(super) const RADIUS: i64 = 1 << 13;
 
 /// Scales each axis to a length in proportion to √λ, or for a graph to the same length, so that
 /// the farthest point is about at [`RADIUS`]. Where √λ has no meaning, the axis is flattened.
-pub(super) fn scale_axes(job: &mut Job, is_graph: bool) {
-    let layout = job.layout;
-    let spectrum = layout.spectrum(job.memory.scratch);
+pub(super) fn scale_axes(fit: &mut Fit, is_graph: bool) {
+    let layout = fit.layout;
+    let spectrum = layout.spectrum(fit.memory.scratch);
     let gains = layout.groups(spectrum.rest).gains;
     let first = at(spectrum.values, 0);
     for (axis, gain) in gains.iter_mut().enumerate() {
@@ -47,14 +47,14 @@ pub(super) fn scale_axes(job: &mut Job, is_graph: bool) {
 
 /// Moves every point to the sphere of [`RADIUS`], and keeps its old distance in the residual's place.
 /// One axis is left as it is, since only its sign would remain, which fails on unequal clusters.
-pub(super) fn normalise_points(job: &mut Job) {
-    let layout = job.layout;
-    let spectrum = layout.spectrum(job.memory.scratch);
+pub(super) fn normalise_points(fit: &mut Fit) {
+    let layout = fit.layout;
+    let spectrum = layout.spectrum(fit.memory.scratch);
     if layout.axes == 1 {
         spectrum.residual.fill(RADIUS as i16);
         return;
     }
-    let squared_distances = &mut *job.memory.wide;
+    let squared_distances = &mut *fit.memory.per_point32;
     squared_distances.fill(0);
     for axis in 0..layout.axes {
         let values = row(spectrum.vectors, axis, layout.points);

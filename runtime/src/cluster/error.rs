@@ -2,10 +2,12 @@
 
 use core::fmt;
 
-use super::Settings;
+pub(super) const MAX_CLUSTERS: usize = 255;
+pub(super) const MAX_DIMS: usize = 65_535;
 
 /// Why a clustering could not start or go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Error {
     /// A buffer from the caller is too short.
@@ -13,7 +15,7 @@ pub enum Error {
         /// The size that is enough, in bytes.
         needed: usize,
     },
-    /// The number of clusters is outside 2 to [`Settings::MAX_CLUSTERS`].
+    /// The number of clusters is outside 2 to [`MAX_CLUSTERS`](super::Settings::MAX_CLUSTERS).
     Clusters,
     /// There are fewer points than clusters.
     TooFewPoints,
@@ -22,7 +24,7 @@ pub enum Error {
         /// The most that it can.
         limit: usize,
     },
-    /// A point has no values, more than [`Settings::MAX_DIMS`], or not as many as the others.
+    /// A point has no values, more than [`MAX_DIMS`](super::Settings::MAX_DIMS), or not as many as the others.
     Dims,
     /// A kernel's bits, threshold or density, or a sketch's bits, are out of range.
     Setting,
@@ -40,15 +42,14 @@ impl fmt::Display for Error {
             Self::WorkspaceTooSmall { needed } => {
                 write!(out, "the workspace is too small: {needed} bytes are needed")
             }
-            Self::Clusters => write!(out, "ask for 2 to {} clusters", Settings::MAX_CLUSTERS),
+            Self::Clusters => write!(out, "ask for 2 to {MAX_CLUSTERS} clusters"),
             Self::TooFewPoints => out.write_str("there are fewer points than clusters"),
             Self::TooManyPoints { limit } => {
                 write!(out, "this kernel takes at most {limit} points")
             }
             Self::Dims => write!(
                 out,
-                "every point must have the same number of values, from 1 to {}",
-                Settings::MAX_DIMS
+                "every point must have the same number of values, from 1 to {MAX_DIMS}"
             ),
             Self::Setting => out.write_str("a kernel's or a sketch's setting is out of range"),
             Self::SourceChanged => out.write_str("the points changed during the clustering"),

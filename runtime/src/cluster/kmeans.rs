@@ -1,8 +1,9 @@
 //! k-means on the embedding: greedy k-means++ seeds, Lloyd's rounds, and the best of several starts.
 
+use super::arena::cast;
 use super::embedding::RADIUS;
-use super::job::Job;
-use super::workspace::{Groups, cast};
+use super::fit::Fit;
+use super::workspace::Groups;
 use crate::fixed::{Random, at, copy, divide, put, row, row_mut, split};
 
 const FRESH_STARTS: u32 = 8;
@@ -127,11 +128,11 @@ impl Embedding<'_> {
 
 impl KMeans {
     /// Picks one seed or runs one round. Returns whether the labels are final.
-    pub fn step(&mut self, job: &mut Job) -> bool {
-        let layout = job.layout;
-        let spectrum = layout.spectrum(job.memory.scratch);
+    pub fn step(&mut self, fit: &mut Fit) -> bool {
+        let layout = fit.layout;
+        let spectrum = layout.spectrum(fit.memory.scratch);
         let mut groups = layout.groups(spectrum.rest);
-        let labels = split(cast(job.memory.short), layout.points).0;
+        let labels = split(cast(fit.memory.per_point16), layout.points).0;
         let embedding = Embedding {
             values: spectrum.vectors,
             points: layout.points,
@@ -142,7 +143,7 @@ impl KMeans {
             return true;
         }
         let Some(round) = self.round else {
-            let nearest = &mut *job.memory.wide;
+            let nearest = &mut *fit.memory.per_point32;
             if self.centres == 0 {
                 nearest.fill(i32::MAX);
                 if self.start >= FRESH_STARTS {
@@ -156,7 +157,7 @@ impl KMeans {
                 }
             }
             let seed = row_mut(groups.centres, self.centres, layout.axes);
-            pick_seed(embedding, nearest, &mut job.random, seed);
+            pick_seed(embedding, nearest, &mut fit.random, seed);
             self.centres += 1;
             if self.centres == layout.clusters || nearest.iter().all(|&far| far < SAME_PLACE) {
                 (self.round, self.last_cost) = (Some(0), i64::MAX);
@@ -220,13 +221,13 @@ fn pick_seed(embedding: Embedding, nearest: &mut [i32], random: &mut Random, see
 
 /// Numbers the clusters in the order of their first points, leaves their centres in that order in
 /// `centres`, and returns how many have any points.
-pub(super) fn renumber(job: &mut Job) -> usize {
-    let layout = job.layout;
-    let groups = layout.groups(layout.spectrum(job.memory.scratch).rest);
+pub(super) fn renumber(fit: &mut Fit) -> usize {
+    let layout = fit.layout;
+    let groups = layout.groups(layout.spectrum(fit.memory.scratch).rest);
     let names = groups.sizes;
     names.fill(u32::MAX);
     let mut found = 0;
-    for label in split(cast::<_, u8>(job.memory.short), layout.points).0 {
+    for label in split(cast::<_, u8>(fit.memory.per_point16), layout.points).0 {
         let old = usize::from(*label);
         if at(names, old) == u32::MAX {
             put(names, old, found as u32);

@@ -24,18 +24,23 @@
 //! # Ok::<(), sneq_runtime::cluster::Error>(())
 //! ```
 
+mod arena;
 mod assign;
 mod centring;
 mod clusterer;
+mod cursor;
 mod eigen;
 mod embedding;
 mod error;
-mod job;
+mod fit;
 mod kernel;
 mod kmeans;
+mod newcomer;
+mod sampling;
 mod scale;
 mod settings;
 mod source;
+mod storage;
 mod summary;
 #[cfg(test)]
 mod tests;

@@ -1,12 +1,16 @@
 //! What to cluster with, and how much memory that takes.
 
-use super::Error;
-use super::kernel::{self, Form};
-use super::scale::{self, Sampler};
+use sneq_formats::message;
+
+use super::error::{Error, MAX_CLUSTERS, MAX_DIMS};
+use super::kernel::{self, Operator};
+use super::sampling::{self, Sampler};
+use super::storage::{self, Storage};
 use super::workspace::Layout;
 
 /// Where a kernel cuts the standardised inner products t.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Cut {
     /// At the threshold that suits the kernel: see its constructor.
@@ -27,18 +31,7 @@ pub struct Kernel {
     /// How the cut is found, and its number.
     pub(super) sampling: Option<(Sampler, u32)>,
     /// `None` for a number of bits that no kernel has.
-    pub(super) form: Option<&'static dyn Form>,
-}
-
-/// What a kernel's size depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Storage {
-    /// This many bits for every entry of a triangle.
-    Packed(u8),
-    /// As `Packed`, or less where most entries are zero.
-    Thinned(u8),
-    Neighbours,
-    Nothing,
+    pub(super) operator: Option<&'static dyn Operator>,
 }
 
 impl Kernel {
@@ -67,7 +60,7 @@ impl Kernel {
                 storage: Storage::Nothing,
                 cut: None,
                 sampling: None,
-                form: None,
+                operator: None,
             },
         }
     }
@@ -95,18 +88,18 @@ impl Kernel {
     }
 
     #[inline(always)]
-    const fn new(storage: Storage, cut: Option<Cut>, form: &'static dyn Form) -> Self {
+    const fn new(storage: Storage, cut: Option<Cut>, operator: &'static dyn Operator) -> Self {
         let sampling = match cut {
-            Some(Cut::Threshold(threshold)) => Some((scale::by_threshold as Sampler, threshold)),
-            Some(Cut::Density(share)) => Some((scale::by_density as Sampler, share)),
+            Some(Cut::Threshold(threshold)) => Some((sampling::by_threshold as Sampler, threshold)),
+            Some(Cut::Density(share)) => Some((sampling::by_density as Sampler, share)),
             _ => None,
         };
-        let form = Some(form);
+        let operator = Some(operator);
         Self {
             storage,
             cut,
             sampling,
-            form,
+            operator,
         }
     }
 
@@ -126,11 +119,11 @@ impl Kernel {
             return Settings::TOO_LARGE;
         }
         match self.storage {
-            Storage::Packed(bits) => kernel::strip_rows(points) * bits as usize,
+            Storage::Packed(bits) => storage::strip_rows(points) * bits as usize,
             Storage::Thinned(bits) => {
-                kernel::strip_rows(points) * bits as usize + kernel::header_bytes(points)
+                storage::strip_rows(points) * bits as usize + storage::header_bytes(points)
             }
-            Storage::Neighbours => points * kernel::NEIGHBOURS * 2,
+            Storage::Neighbours => points * storage::NEIGHBOURS * 2,
             Storage::Nothing => 0,
         }
     }
@@ -144,12 +137,35 @@ impl Kernel {
         if points > self.max_points() {
             return most;
         }
-        let indexed = kernel::indexed_bytes(points, bits, density);
+        let indexed = storage::indexed_bytes(points, bits, density);
         if indexed < most as u64 {
             indexed as usize
         } else {
             most
         }
+    }
+}
+
+/// From a kernel as plain data. This links every kernel.
+impl TryFrom<message::Kernel> for Kernel {
+    type Error = Error;
+
+    #[inline]
+    fn try_from(kernel: message::Kernel) -> Result<Self, Error> {
+        let cut = |cut| match cut {
+            message::Cut::Threshold(threshold) => Cut::Threshold(threshold),
+            message::Cut::Density(density) => Cut::Density(density),
+            _ => Cut::Default,
+        };
+        Ok(match kernel {
+            message::Kernel::Sign => Self::sign(),
+            message::Kernel::Binary(at) => Self::binary(cut(at)),
+            message::Kernel::Quantised(bits, at) => Self::quantised(bits, cut(at)),
+            message::Kernel::Sparse(at) => Self::sparse(cut(at)),
+            message::Kernel::Neighbours => Self::neighbours(),
+            message::Kernel::Linear => Self::linear(),
+            _ => return Err(Error::Setting),
+        })
     }
 }
 
@@ -182,9 +198,9 @@ pub struct Settings {
 
 impl Settings {
     /// The most clusters: a label is one byte.
-    pub const MAX_CLUSTERS: usize = 255;
+    pub const MAX_CLUSTERS: usize = MAX_CLUSTERS;
     /// The most values in a point.
-    pub const MAX_DIMS: usize = 65_535;
+    pub const MAX_DIMS: usize = MAX_DIMS;
     /// The size given for a job that is beyond the limits, alike on 32 and 64 bits.
     const TOO_LARGE: usize = u32::MAX as usize;
 
@@ -228,7 +244,7 @@ impl Settings {
             Storage::Thinned(_) if capacity < most => capacity,
             _ => most,
         };
-        Layout::new(self, points, dims).bytes_beside_kernel() + kernel
+        self.layout(points, dims).bytes_beside_kernel() + kernel
     }
 
     /// Whether these settings can cluster `points` points of `dims` values, given the memory.
@@ -238,7 +254,7 @@ impl Settings {
             Some(Cut::Density(density)) => density >= 1 && density <= 1_000_000,
             _ => true,
         };
-        if self.kernel.form.is_none() || !cut_is_valid {
+        if self.kernel.operator.is_none() || !cut_is_valid {
             Err(Error::Setting)
         } else if let Err(error) = self.check_limits(points, dims) {
             Err(error)
@@ -247,6 +263,17 @@ impl Settings {
         } else {
             Ok(())
         }
+    }
+
+    pub(super) const fn layout(self, points: usize, dims: usize) -> Layout {
+        let has_histogram = matches!(self.kernel.cut, Some(Cut::Density(_)));
+        Layout::new(
+            self.kernel.storage,
+            has_histogram,
+            self.clusters,
+            points,
+            dims,
+        )
     }
 
     /// Within these limits no size or sum overflows 32 bits.

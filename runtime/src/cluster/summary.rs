@@ -4,6 +4,7 @@ use crate::fixed::{at, mul_div, root};
 
 /// What a finished clustering says of itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Summary {
     /// The clusters found: fewer than asked for if the kernel tells fewer groups of points apart.

@@ -1,14 +1,9 @@
 //! How the caller's bytes are divided. Stages that never run together share memory.
 
-use bytemuck::Pod;
-
-use super::kernel::NEIGHBOURS;
+use super::arena::{ALIGNMENT, aligned, span, take, view};
 use super::scale::HISTOGRAM_BINS;
-use super::settings::{Cut, Settings, Storage};
+use super::storage::{NEIGHBOURS, Storage};
 use crate::fixed::split;
-
-/// Every array starts at a multiple of this many bytes.
-const ALIGNMENT: usize = 8;
 
 /// The dimensions of one job.
 #[derive(Clone, Copy)]
@@ -31,10 +26,10 @@ pub(super) struct Memory<'w> {
     pub point: &'w mut [i16],
     /// A number a point: its offset while building, a vector while solving, a distance in k-means,
     /// and at last its squared length.
-    pub wide: &'w mut [i32],
+    pub per_point32: &'w mut [i32],
     /// A number a point: its length while building, the search direction while solving, and then,
     /// as bytes, its label.
-    pub short: &'w mut [i16],
+    pub per_point16: &'w mut [i16],
     /// A stage's own arrays. From the first eigenvector on, a [`Spectrum`].
     pub scratch: &'w mut [u8],
     pub kernel: &'w mut [u8],
@@ -66,50 +61,26 @@ pub(super) struct Groups<'m> {
     pub probe: &'m mut [i16],
 }
 
-/// The bytes that `count` values of `T` take, with the padding after them.
-const fn span<T>(count: usize) -> usize {
-    (count * size_of::<T>()).next_multiple_of(ALIGNMENT)
-}
-
 const fn larger(one: usize, other: usize) -> usize {
     if one > other { one } else { other }
 }
 
-/// Takes `count` values from the front of `bytes`, which is aligned and stays so.
-#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
-pub(super) fn take<'m, T: Pod>(bytes: &mut &'m mut [u8], count: usize) -> &'m mut [T] {
-    let (front, rest) = split(core::mem::take(bytes), span::<T>(count));
-    *bytes = rest;
-    cast(split(front, count * size_of::<T>()).0)
-}
-
-/// `values` as another type, or nothing if they are not aligned for it.
-pub(super) fn cast<A: Pod, B: Pod>(values: &mut [A]) -> &mut [B] {
-    bytemuck::try_cast_slice_mut(values).unwrap_or_default()
-}
-
-/// [`cast`], to read only.
-pub(super) fn view<A: Pod, B: Pod>(values: &[A]) -> &[B] {
-    bytemuck::try_cast_slice(values).unwrap_or_default()
-}
-
-/// `bytes` from their first aligned one, which is at most seven on.
-pub(super) fn aligned(bytes: &mut [u8]) -> &mut [u8] {
-    let padding = bytes.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-    split(bytes, padding).1
-}
-
 impl Layout {
-    pub const fn new(settings: Settings, points: usize, dims: usize) -> Self {
-        let (clusters, storage) = (settings.clusters, settings.kernel.storage);
+    pub const fn new(
+        storage: Storage,
+        has_histogram: bool,
+        clusters: usize,
+        points: usize,
+        dims: usize,
+    ) -> Self {
         // Centring takes one degree of freedom from the clusters; a graph keeps them all.
         let axes = clusters - !matches!(storage, Storage::Neighbours) as usize;
         let vectors = if axes < points { axes + 1 } else { points };
 
-        let measuring = match settings.kernel.cut {
-            Some(Cut::Density(_)) => larger(span::<i64>(dims), span::<u32>(HISTOGRAM_BINS)),
-            _ => span::<i64>(dims),
-        };
+        let measuring = larger(
+            span::<i64>(dims),
+            span::<u32>(HISTOGRAM_BINS) * has_histogram as usize,
+        );
         let (building, multiplying) = match storage {
             Storage::Packed(_) => (0, 0),
             Storage::Thinned(bits) => (span::<u8>(points * bits as usize), 0),
@@ -151,8 +122,8 @@ impl Layout {
         Memory {
             mean: take(bytes, self.dims),
             point: take(bytes, self.dims),
-            wide: take(bytes, self.points),
-            short: take(bytes, self.points),
+            per_point32: take(bytes, self.points),
+            per_point16: take(bytes, self.points),
             scratch: take(bytes, self.scratch_bytes),
             kernel: split(core::mem::take(bytes), capacity).0,
         }

@@ -1,18 +1,7 @@
 //! The entrywise functions f: from an inner product to a code, and from a code to its level.
 
-use core::marker::PhantomData;
-
-use super::product::{add_by_multiplying, add_by_tables};
-use super::strips::Strips;
 use crate::cluster::scale::Scale;
 use crate::fixed::mul_div;
-
-pub(in crate::cluster) const SIGN: Strips<Sign> = Strips(PhantomData);
-pub(in crate::cluster) const BINARY: Strips<Binary> = Strips(PhantomData);
-pub(in crate::cluster) const QUANTISED_2: Strips<Quantised<2>> = Strips(PhantomData);
-pub(in crate::cluster) const QUANTISED_3: Strips<Quantised<3>> = Strips(PhantomData);
-pub(in crate::cluster) const QUANTISED_4: Strips<Quantised<4>> = Strips(PhantomData);
-pub(in crate::cluster) const SPARSE: Strips<Sparse> = Strips(PhantomData);
 
 /// An odd function of the inner product. Oddness keeps spurious eigenvalues away.
 pub(in crate::cluster) trait Coding: Sync {
@@ -29,9 +18,6 @@ pub(in crate::cluster) trait Coding: Sync {
     fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8;
 
     fn level(code: u8) -> i32;
-
-    /// Adds a packed strip's share of K · `x` to `sums`.
-    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]);
 
     /// The code for the `product` of two points. A coin that depends on the pair gives 0 its sign.
     fn encode(product: i32, point: usize, other: usize, scale: &Scale) -> u8 {
@@ -58,10 +44,6 @@ impl Coding for Sign {
     fn level(code: u8) -> i32 {
         2 * i32::from(code) - 1
     }
-
-    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
-        add_by_tables::<Self, 1, 2>(rows, first, x, sums);
-    }
 }
 
 /// f₃.
@@ -82,10 +64,6 @@ impl Coding for Binary {
     fn level(code: u8) -> i32 {
         i32::from(code) << 30 >> 30
     }
-
-    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
-        add_by_tables::<Self, 2, 4>(rows, first, x, sums);
-    }
 }
 
 /// f₂ with M = `BITS`. A code is a step and a sign bit; steps within the cut have the odd levels.
@@ -105,14 +83,6 @@ impl<const BITS: usize> Coding for Quantised<BITS> {
 
     fn level(code: u8) -> i32 {
         i32::from(code | 1).min(Self::ONE) * Sign::level(code & 1)
-    }
-
-    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
-        if BITS == 2 {
-            add_by_tables::<Self, BITS, 4>(rows, first, x, sums);
-        } else {
-            add_by_tables::<Self, BITS, 8>(rows, first, x, sums);
-        }
     }
 }
 
@@ -145,9 +115,5 @@ impl Coding for Sparse {
     #[inline(always)]
     fn level(code: u8) -> i32 {
         (code as i8).into()
-    }
-
-    fn add_packed(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
-        add_by_multiplying(rows, first, x, sums);
     }
 }

@@ -1,17 +1,16 @@
 //! The nearest-neighbour graph: K = W (A + Aᵀ) W, where row i of A marks point i's nearest and
 //! W = (degree + 5% of the mean degree)^−½. Only A is stored, as lists, nearest first.
 
-use super::{Form, Workers};
-use crate::cluster::assign::{self, Newcomer, Verdict};
+use super::operator::{Operator, Workers};
+use crate::cluster::arena::{cast, take, view};
 use crate::cluster::centring::PRODUCT_BITS;
-use crate::cluster::job::Job;
+use crate::cluster::fit::Fit;
+use crate::cluster::newcomer::{Newcomer, Verdict, are_identical};
 use crate::cluster::source::{Source, Strip};
-use crate::cluster::vector::SHORT_BITS;
-use crate::cluster::workspace::{Layout, cast, take, view};
+use crate::cluster::storage::NEIGHBOURS;
+use crate::cluster::vector::DIRECTION_BITS;
+use crate::cluster::workspace::Layout;
 use crate::fixed::{at, bits, divide, from_logarithmic, logarithmic, put, root, shift};
-
-/// The length of a list.
-pub(in crate::cluster) const NEIGHBOURS: usize = 10;
 
 type List = [u16; NEIGHBOURS];
 /// How far each of a list is, as [`distance`] gives it.
@@ -39,9 +38,9 @@ fn list_length(layout: &Layout) -> usize {
 }
 
 /// The used part of each point's list.
-pub(in crate::cluster) fn lists<'j>(job: &'j Job) -> impl Fn(usize) -> &'j [u16] {
-    let lists: &[List] = view(job.memory.kernel);
-    let length = list_length(&job.layout);
+pub(in crate::cluster) fn lists<'j>(fit: &'j Fit) -> impl Fn(usize) -> &'j [u16] {
+    let lists: &[List] = view(fit.memory.kernel);
+    let length = list_length(&fit.layout);
     move |point| {
         lists
             .get(point)
@@ -82,9 +81,11 @@ fn distance(half_squared_distance: i64, yardstick: i64) -> u16 {
 }
 
 /// Compares the points of `strip` before `end` with `other`, and updates both sides' lists.
-fn compare(job: &mut Job, source: &mut dyn Source, strip: Strip, end: usize, other: usize) {
-    let memory = &mut job.memory;
-    let products = job.centring.products(source, memory.wide, strip, other);
+fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, other: usize) {
+    let memory = &mut fit.memory;
+    let products = fit
+        .centring
+        .products(source, memory.per_point32, strip, other);
     let lists: &mut [List] = cast(memory.kernel);
     let held: &mut [Distances] = take(&mut &mut *memory.scratch, lists.len());
     let farthest = |held: &[Distances], point| {
@@ -92,13 +93,13 @@ fn compare(job: &mut Job, source: &mut dyn Source, strip: Strip, end: usize, oth
             .map_or(0, |list: &Distances| list[NEIGHBOURS - 1])
     };
     let squared_length = |point| {
-        let length = i32::from(at(memory.short, point));
+        let length = i32::from(at(memory.per_point16, point));
         i64::from(length.wrapping_mul(length))
     };
     let other_squared_length = squared_length(other);
     for (point, &product) in (strip.first..end).zip(&products) {
         let half_squared_distance = -i64::from(product);
-        let yardstick = yardstick(&job.layout, other_squared_length + squared_length(point));
+        let yardstick = yardstick(&fit.layout, other_squared_length + squared_length(point));
         let limit = farthest(held, point).max(farthest(held, other));
         let limit = from_logarithmic::<MANTISSA>(limit.into()).wrapping_mul(yardstick);
         // Nearly every pair ends here, with no division.
@@ -115,10 +116,10 @@ fn compare(job: &mut Job, source: &mut dyn Source, strip: Strip, end: usize, oth
 }
 
 /// Works out W from the finished lists, in Q15 of (list length)^−½, which no weight reaches.
-fn weigh(job: &mut Job) {
-    let (layout, length) = (job.layout, list_length(&job.layout));
-    let lists: &[List] = view(job.memory.kernel);
-    let degrees = &mut *job.memory.wide;
+fn weigh(fit: &mut Fit) {
+    let (layout, length) = (fit.layout, list_length(&fit.layout));
+    let lists: &[List] = view(fit.memory.kernel);
+    let degrees = &mut *fit.memory.per_point32;
     degrees.fill(length as i32);
     for (point, list) in lists.iter().enumerate() {
         for &other in &list[..length] {
@@ -128,10 +129,10 @@ fn weigh(job: &mut Job) {
             }
             let lists_point = |list: &List| list[..length].contains(&(point as u16));
             let is_counted = other < point && lists.get(other).is_some_and(lists_point);
-            job.nonzero_pairs += u64::from(!is_counted);
+            fit.nonzero_pairs += u64::from(!is_counted);
         }
     }
-    let weights: &mut [i16] = take(&mut layout.spectrum(job.memory.scratch).rest, layout.points);
+    let weights: &mut [i16] = take(&mut layout.spectrum(fit.memory.scratch).rest, layout.points);
     for (weight, &degree) in weights.iter_mut().zip(&*degrees) {
         // The mean degree is twice the length, so 5% of it is a tenth of the length.
         let tenths = 10 * i64::from(degree) + length as i64;
@@ -139,39 +140,43 @@ fn weigh(job: &mut Job) {
     }
 }
 
-impl Form for Neighbours {
-    fn build(&self, job: &mut Job, source: &mut dyn Source) -> bool {
-        let points = job.layout.points;
-        let strip = job.centring.strip(job.cursor.outer);
+impl Operator for Neighbours {
+    fn build(&self, fit: &mut Fit, source: &mut dyn Source) -> bool {
+        let points = fit.layout.points;
+        let strip = fit.centring.strip(fit.cursor.outer);
         if strip.first >= points {
-            weigh(job);
-            job.kernel_bytes = points * size_of::<List>();
+            weigh(fit);
+            fit.kernel_bytes = points * size_of::<List>();
             return true;
         }
-        if (job.cursor.outer, job.cursor.inner) == (0, 0) {
-            take(&mut &mut *job.memory.scratch, points * NEIGHBOURS).fill(EMPTY);
-            job.memory.kernel.fill(0);
+        if (fit.cursor.outer, fit.cursor.inner) == (0, 0) {
+            take(&mut &mut *fit.memory.scratch, points * NEIGHBOURS).fill(EMPTY);
+            fit.memory.kernel.fill(0);
         }
-        if job.cursor.inner == 0 {
+        if fit.cursor.inner == 0 {
             source.prepare(strip);
         }
         let end = points.min(strip.first + Strip::POINTS);
-        for other in job.cursor.advance(end) {
-            compare(job, source, strip, end, other);
+        for other in fit.cursor.advance(end) {
+            compare(fit, source, strip, end, other);
         }
         false
     }
 
-    fn multiply(&self, job: &mut Job, _: &mut dyn Source, _: Option<&mut dyn Workers>) -> bool {
-        let (layout, length) = (job.layout, list_length(&job.layout));
-        let mut rest = layout.spectrum(job.memory.scratch).rest;
+    fn multiply(&self, fit: &mut Fit, _: &mut dyn Source, _: Option<&mut dyn Workers>) -> bool {
+        let (layout, length) = (fit.layout, list_length(&fit.layout));
+        let mut rest = layout.spectrum(fit.memory.scratch).rest;
         let weights: &[i16] = take(&mut rest, layout.points);
         let weighted: &mut [i16] = take(&mut rest, layout.points);
-        for ((weighted, &weight), &x) in weighted.iter_mut().zip(weights).zip(&*job.memory.short) {
+        for ((weighted, &weight), &x) in weighted
+            .iter_mut()
+            .zip(weights)
+            .zip(&*fit.memory.per_point16)
+        {
             let product = i32::from(weight).wrapping_mul(x.into());
             *weighted = (product.wrapping_add(1 << 14) >> 15) as i16;
         }
-        let (lists, sums): (&[List], _) = (view(job.memory.kernel), &mut *job.memory.wide);
+        let (lists, sums): (&[List], _) = (view(fit.memory.kernel), &mut *fit.memory.per_point32);
         let Some(weighted) = weighted.get(..sums.len()) else {
             return true;
         };
@@ -194,41 +199,42 @@ impl Form for Neighbours {
     }
 
     fn input_bits(&self, _: &Layout) -> i32 {
-        SHORT_BITS
+        DIRECTION_BITS
     }
 
-    fn unit(&self, job: &Job) -> i64 {
-        (list_length(&job.layout) as i64) << (OUTPUT_BITS + 16)
+    fn unit(&self, fit: &Fit) -> i64 {
+        (list_length(&fit.layout) as i64) << (OUTPUT_BITS + 16)
     }
 
     /// Identical points differ in who lists them, and an eigenvector can split them by that alone.
-    fn join_twin(&self, job: &mut Job, source: &mut dyn Source, point: usize) {
+    fn join_twin(&self, fit: &mut Fit, source: &mut dyn Source, point: usize) {
         // Of the points at no distance, a list has the earliest first.
-        let twin = usize::from(at(lists(job)(point), 0));
-        if twin < point && assign::are_identical(job, source, twin) {
-            let labels: &mut [u8] = cast(job.memory.short);
+        let twin = usize::from(at(lists(fit)(point), 0));
+        if twin < point && are_identical(fit, source, twin) {
+            let labels: &mut [u8] = cast(fit.memory.per_point16);
             put(labels, point, at(labels, twin));
         }
     }
 }
 
 /// The cluster of most of a new point's own nearest.
-pub(in crate::cluster) fn vote(job: &mut Job, newcomer: &mut Newcomer) -> Verdict {
+pub(in crate::cluster) fn vote(fit: &mut Fit, newcomer: &mut Newcomer) -> Verdict {
     let (mut list, mut distances) = ([0; NEIGHBOURS], [EMPTY; NEIGHBOURS]);
     // A new point may be far longer than the others, and its distances need fewer bits to fit.
     let exponent = (PRODUCT_BITS - bits(newcomer.squared_length)).min(0);
-    for other in 0..job.layout.points {
-        let half_squared_distance = newcomer.compare(job, other).squared_distance / 2;
-        let squared_lengths = newcomer.squared_length + i64::from(at(job.memory.wide, other));
+    for other in 0..fit.layout.points {
+        let half_squared_distance = newcomer.compare(fit, other).squared_distance / 2;
+        let squared_lengths =
+            newcomer.squared_length + i64::from(at(fit.memory.per_point32, other));
         let distance = distance(
             shift(half_squared_distance, exponent).min(u32::MAX.into()),
-            yardstick(&job.layout, shift(squared_lengths, exponent)),
+            yardstick(&fit.layout, shift(squared_lengths, exponent)),
         );
         offer(&mut list, &mut distances, other as u16, distance);
     }
-    let labels: &[u8] = view(job.memory.short);
+    let labels: &[u8] = view(fit.memory.per_point16);
     let votes = list.map(|other| at(labels, other.into()));
-    let votes = &votes[..list_length(&job.layout)];
+    let votes = &votes[..list_length(&fit.layout)];
     let (mut cluster, mut most, mut second) = (0, 0, 0);
     for &candidate in votes {
         let count = votes.iter().filter(|&&vote| vote == candidate).count() as i64;

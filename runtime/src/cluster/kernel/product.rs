@@ -2,20 +2,32 @@
 //!
 //! Each stored entry serves twice: a row gathers from the strip's eight values of x, and scatters
 //! its own value to the strip's eight sums. The strip's own rows hold both halves of their block,
-//! so they only gather. `Form::input_bits` bounds the totals; sums on the way may wrap.
+//! so they only gather. `Operator::input_bits` bounds the totals; sums on the way may wrap.
 
 use super::coding::Coding;
-use super::strips::LONG_GAP;
 use crate::cluster::source::Strip;
 use crate::fixed::{at, split};
 
 const LANES: usize = Strip::POINTS;
+/// In an indexed strip, a token with code 0 skips this many zeros for each one in its gap.
+pub(super) const LONG_GAP: usize = 64;
 
 /// For each value of one field of a row: what it gathers, and the sum of x over the rows that have it.
 type Table = [[i32; 2]; 16];
 
+/// For a strip in packed form.
+pub(super) fn add_packed<C: Coding>(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+    match C::BITS {
+        1 => add_by_tables::<C, 1, 2>(rows, first, x, sums),
+        2 => add_by_tables::<C, 2, 4>(rows, first, x, sums),
+        3 => add_by_tables::<C, 3, 8>(rows, first, x, sums),
+        4 => add_by_tables::<C, 4, 8>(rows, first, x, sums),
+        _ => add_by_multiplying(rows, first, x, sums),
+    }
+}
+
 /// Splits rows of `BYTES` bytes into `FIELDS` fields of at most four bits, and looks those up.
-pub(super) fn add_by_tables<C: Coding, const BYTES: usize, const FIELDS: usize>(
+fn add_by_tables<C: Coding, const BYTES: usize, const FIELDS: usize>(
     rows: &[u8],
     first: usize,
     x: &[i16],
@@ -56,6 +68,7 @@ pub(super) fn add_by_tables<C: Coding, const BYTES: usize, const FIELDS: usize>(
     }
 }
 
+/// Unpacks by hand: one look-up serves up to four entries, and this runs for every row of every product.
 #[inline(never)]
 fn visit_rows<const BYTES: usize, const FIELDS: usize>(
     tables: &mut [Table; FIELDS],
@@ -111,7 +124,7 @@ fn fold<C: Coding>(table: &mut Table, lane: usize) -> i32 {
 }
 
 /// For rows of eight `i8` levels.
-pub(super) fn add_by_multiplying(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+fn add_by_multiplying(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
     let own_x: [i16; LANES] = core::array::from_fn(|lane| at(x, first + lane));
     let mut scattered = [0_i32; LANES];
     let rows = rows.as_chunks::<LANES>().0.iter().zip(x).zip(&mut *sums);

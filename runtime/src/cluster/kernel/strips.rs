@@ -7,60 +7,28 @@
 
 use core::marker::PhantomData;
 
-use super::coding::Coding;
-use super::product::add_indexed;
-use super::{Form, Workers};
-use crate::cluster::job::{Cursor, Job};
+use super::coding::{Binary, Coding, Quantised, Sign, Sparse};
+use super::operator::{Operator, Workers};
+use super::product::{LONG_GAP, add_indexed, add_packed};
+use crate::cluster::cursor::Cursor;
+use crate::cluster::fit::Fit;
 use crate::cluster::source::{Source, Strip};
+use crate::cluster::storage::{HEADER, token_bytes};
 use crate::cluster::workspace::Layout;
 use crate::fixed::{at, bits, copy, put, root, row, row_mut, split};
 
 const LANES: usize = Strip::POINTS;
-const HEADER: usize = size_of::<u32>();
-pub(super) const LONG_GAP: usize = 64;
 /// One step multiplies whole strips until it has passed this many bytes.
 const BYTES_A_STEP: usize = 8192;
 
-/// The rows of all the packed strips for `points` points.
-pub(in crate::cluster) const fn strip_rows(points: usize) -> usize {
-    let whole = points / LANES;
-    let last = if points.is_multiple_of(LANES) {
-        0
-    } else {
-        points
-    };
-    whole * (whole + 1) * (LANES / 2) + last
-}
+pub(in crate::cluster) const SIGN: Strips<Sign> = Strips(PhantomData);
+pub(in crate::cluster) const BINARY: Strips<Binary> = Strips(PhantomData);
+pub(in crate::cluster) const QUANTISED_2: Strips<Quantised<2>> = Strips(PhantomData);
+pub(in crate::cluster) const QUANTISED_3: Strips<Quantised<3>> = Strips(PhantomData);
+pub(in crate::cluster) const QUANTISED_4: Strips<Quantised<4>> = Strips(PhantomData);
+pub(in crate::cluster) const SPARSE: Strips<Sparse> = Strips(PhantomData);
 
-pub(in crate::cluster) const fn header_bytes(points: usize) -> usize {
-    points.div_ceil(LANES) * HEADER
-}
-
-/// The expected size of an indexed kernel with `density` millionths of its entries, at random.
-pub(in crate::cluster) const fn indexed_bytes(points: usize, code_bits: u8, density: u32) -> u64 {
-    const ALL: u64 = 1_000_000;
-    let token = token_bytes(code_bits as usize);
-    let density = if density as u64 > ALL {
-        ALL
-    } else {
-        density as u64
-    };
-    // The chance of a gap that needs a token of its own, in Q30.
-    let mut long = ((ALL - density) << 30) / ALL;
-    let mut squarings = 8 * token - code_bits as usize;
-    while squarings > 0 {
-        long = (long * long) >> 30;
-        squarings -= 1;
-    }
-    let entries = points as u64 * points.saturating_sub(1) as u64 / 2 * density / ALL;
-    (entries + ((entries * long) >> 30)) * token as u64 + header_bytes(points) as u64
-}
-
-const fn token_bytes(code_bits: usize) -> usize {
-    code_bits / 8 + 1
-}
-
-pub(in crate::cluster) struct Strips<C>(pub PhantomData<C>);
+pub(in crate::cluster) struct Strips<C>(PhantomData<C>);
 
 impl<C: Coding> Strips<C> {
     const TOKEN: usize = token_bytes(C::BITS);
@@ -136,7 +104,7 @@ impl<C: Coding> Strips<C> {
                 let stored = row(kernel.get(cursor.byte..).unwrap_or_default(), 0, length);
                 let first = cursor.outer * LANES;
                 if length == packed {
-                    C::add_packed(stored, first, x, sums);
+                    add_packed::<C>(stored, first, x, sums);
                 } else {
                     add_indexed::<C>(stored, first, x, sums);
                 }
@@ -153,38 +121,40 @@ fn little_endian(bytes: &[u8]) -> u64 {
     (bytes.iter().rev()).fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
-impl<C: Coding> Form for Strips<C> {
-    fn build(&self, job: &mut Job, source: &mut dyn Source) -> bool {
-        let (points, memory) = (job.layout.points, &mut job.memory);
-        let strip = job.centring.strip(job.cursor.outer);
-        let rows = Self::rows(job.cursor.outer, points);
-        if job.cursor.inner == 0 {
+impl<C: Coding> Operator for Strips<C> {
+    fn build(&self, fit: &mut Fit, source: &mut dyn Source) -> bool {
+        let (points, memory) = (fit.layout.points, &mut fit.memory);
+        let strip = fit.centring.strip(fit.cursor.outer);
+        let rows = Self::rows(fit.cursor.outer, points);
+        if fit.cursor.inner == 0 {
             source.prepare(strip);
         }
-        let room = split(memory.kernel, job.kernel_bytes).1;
+        let room = split(memory.kernel, fit.kernel_bytes).1;
         let draft = if C::THINS {
             &mut *memory.scratch
         } else {
             &mut *room
         };
         let packed = split(draft, rows * C::BITS).0;
-        for other in job.cursor.advance(rows) {
-            let products = job.centring.products(source, memory.wide, strip, other);
+        for other in fit.cursor.advance(rows) {
+            let products = fit
+                .centring
+                .products(source, memory.per_point32, strip, other);
             let (mut word, mut nonzero) = (0_u64, 0_u32);
             for (lane, point) in (strip.first..rows).enumerate() {
                 if point != other {
-                    let code = C::encode(at(&products, lane), point, other, &job.scale);
+                    let code = C::encode(at(&products, lane), point, other, &fit.scale);
                     word |= u64::from(code).wrapping_shl((lane * C::BITS) as u32);
                     nonzero += u32::from(other < point && (code != 0 || !C::THINS));
                 }
             }
-            job.nonzero_pairs += u64::from(nonzero);
+            fit.nonzero_pairs += u64::from(nonzero);
             copy(row_mut(packed, other, C::BITS), &word.to_le_bytes());
         }
-        if job.cursor.inner != 0 {
+        if fit.cursor.inner != 0 {
             return false;
         }
-        job.kernel_bytes += if C::THINS {
+        fit.kernel_bytes += if C::THINS {
             Self::store(row(memory.scratch, 0, rows * C::BITS), strip.first, room)
         } else {
             rows * C::BITS
@@ -194,39 +164,44 @@ impl<C: Coding> Form for Strips<C> {
 
     fn multiply(
         &self,
-        job: &mut Job,
+        fit: &mut Fit,
         _: &mut dyn Source,
         workers: Option<&mut dyn Workers>,
     ) -> bool {
-        let factors = (&*job.memory.kernel, &*job.memory.short);
+        let factors = (&*fit.memory.kernel, &*fit.memory.per_point16);
         if let Some(workers) = workers
-            && job.cursor.outer == 0
+            && fit.cursor.outer == 0
         {
-            workers.add_up(job.memory.wide, &|index, count, sums| {
+            workers.add_up(fit.memory.per_point32, &|index, count, sums| {
                 let all = (&mut Cursor::default(), usize::MAX);
                 Self::add_strips(factors, all, (index, count), sums);
             });
             return true;
         }
-        let pause = job.cursor.byte + BYTES_A_STEP;
-        Self::add_strips(factors, (&mut job.cursor, pause), (0, 1), job.memory.wide);
-        job.cursor.outer * LANES >= job.layout.points
+        let pause = fit.cursor.byte + BYTES_A_STEP;
+        Self::add_strips(
+            factors,
+            (&mut fit.cursor, pause),
+            (0, 1),
+            fit.memory.per_point32,
+        );
+        fit.cursor.outer * LANES >= fit.layout.points
     }
 
     fn input_bits(&self, layout: &Layout) -> i32 {
         31 - bits((layout.points as i32 * C::LARGEST).into())
     }
 
-    fn unit(&self, job: &Job) -> i64 {
-        i64::from(C::ONE) * root((job.layout.dims as i64) << 32)
+    fn unit(&self, fit: &Fit) -> i64 {
+        i64::from(C::ONE) * root((fit.layout.dims as i64) << 32)
     }
 
-    fn new_entry(&self, job: &Job, product: i32, other: usize) -> i64 {
+    fn new_entry(&self, fit: &Fit, product: i32, other: usize) -> i64 {
         i64::from(C::level(C::encode(
             product,
-            job.layout.points,
+            fit.layout.points,
             other,
-            &job.scale,
+            &fit.scale,
         ))) << 16
     }
 }

@@ -2,9 +2,9 @@
 
 use sneq_formats::model::Model;
 
+use super::interface::{Source, Strip};
 use super::reader::StripCache;
-use super::{Source, Strip};
-use crate::cluster::Error;
+use crate::cluster::error::Error;
 
 /// The nodes of a model as points. Their inner product is SDC, without the bias.
 pub struct Codes<'a> {

@@ -1,7 +1,7 @@
 //! Points in RAM or memory-mapped flash.
 
-use super::dot::strip_products;
-use super::{Sample, Source, Strip};
+use super::dot::{Sample, strip_products};
+use super::interface::{Source, Strip};
 use crate::fixed::row;
 
 /// Points that lie one after another in RAM or memory-mapped flash, and are read in place.

@@ -1,8 +1,8 @@
 //! Points that a function fetches, as from external flash.
 
 use super::dot::strip_products;
-use super::{Source, Strip};
-use crate::cluster::Error;
+use super::interface::{Source, Strip};
+use crate::cluster::error::Error;
 use crate::fixed::{row_mut, split};
 
 /// Points that the caller's function fetches, as from flash that is not memory-mapped.

@@ -1,8 +1,9 @@
 //! Sign sketches: each point is rotated at random, and one bit is kept of each new coordinate.
 
-use super::{Sample, Source, Strip};
-use crate::cluster::workspace::{aligned, take};
-use crate::cluster::{Error, Settings};
+use super::dot::Sample;
+use super::interface::{Source, Strip};
+use crate::cluster::arena::{aligned, take};
+use crate::cluster::error::{Error, MAX_DIMS};
 use crate::fixed::{Random, bits, row, row_mut, shift};
 
 /// Rounds of random signs and a Hadamard transform. With fewer than three, points of few values
@@ -66,7 +67,7 @@ impl<'a> Sketches<'a> {
         } else {
             self.point_dims
         };
-        if point.len() != expected || !(1..=Settings::MAX_DIMS).contains(&expected) {
+        if point.len() != expected || !(1..=MAX_DIMS).contains(&expected) {
             return Err(Error::Dims);
         }
         let needed = Self::bytes(self.count + 1, self.dims());

@@ -6,7 +6,7 @@ use super::*;
 
 /// The default cut would leave the sparse kernel of three equal blobs empty.
 fn kernels() -> impl Iterator<Item = Kernel> {
-    let is_sparse = |kernel: &Kernel| kernel.storage == settings::Storage::Thinned(8);
+    let is_sparse = |kernel: &Kernel| kernel.storage == storage::Storage::Thinned(8);
     let dense_enough = Kernel::sparse(Cut::Density(500_000));
     all_kernels().map(move |kernel| {
         if is_sparse(&kernel) {
@@ -42,7 +42,7 @@ fn three_blobs_are_found_and_two_keep_them_whole() {
                 ones.min(points / 3 - ones)
             };
             let strays: usize = (0..3).map(strays).sum();
-            if kernel.storage == settings::Storage::Neighbours {
+            if kernel.storage == storage::Storage::Neighbours {
                 assert!(strays == 0 && !summary.stands_clear);
             }
             // A signed kernel has one axis, on which the third blob may lie close to the boundary.

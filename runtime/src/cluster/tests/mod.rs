@@ -11,7 +11,7 @@ mod sources;
 use std::vec;
 use std::vec::Vec;
 
-use super::job::Cursor;
+use super::cursor::Cursor;
 use super::*;
 use crate::fixed::Random;
 
@@ -91,28 +91,28 @@ fn unpack(settings: Settings, source: &mut dyn Source) -> (Matrix, f64, f64) {
     let mut workspace = workspace(settings, source);
     let mut clusterer = Clusterer::new(settings, source, &mut workspace).unwrap();
     while clusterer.step(source).unwrap() != Stage::Solving {}
-    let (job, form) = (&mut clusterer.job, clusterer.form);
-    let unit = form.unit(job) as f64 / 65_536.0;
-    let one = 1 << form.input_bits(&job.layout).min(14);
-    let points = job.layout.points;
+    let (fit, operator) = (&mut clusterer.fit, clusterer.operator);
+    let unit = operator.unit(fit) as f64 / 65_536.0;
+    let one = 1 << operator.input_bits(&fit.layout).min(14);
+    let points = fit.layout.points;
     let column = |index: usize| {
-        job.cursor = Cursor::default();
-        job.memory.wide.fill(0);
-        job.memory.short.fill(0);
-        job.memory.short[index] = one;
-        while !form.multiply(job, source, None) {}
-        job.memory
-            .wide
+        fit.cursor = Cursor::default();
+        fit.memory.per_point32.fill(0);
+        fit.memory.per_point16.fill(0);
+        fit.memory.per_point16[index] = one;
+        while !operator.multiply(fit, source, None) {}
+        fit.memory
+            .per_point32
             .iter()
             .map(|&sum| f64::from(sum) / f64::from(one) / unit)
             .collect()
     };
     let matrix = (0..points).map(column).collect();
-    let scale = 2_f64.powi(-job.centring.exponent);
+    let scale = 2_f64.powi(-fit.centring.exponent);
     (
         matrix,
-        f64::from(job.scale.deviation) * scale,
-        f64::from(job.scale.cut) * scale,
+        f64::from(fit.scale.deviation) * scale,
+        f64::from(fit.scale.cut) * scale,
     )
 }
 

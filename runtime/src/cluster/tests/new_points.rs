@@ -9,10 +9,13 @@ fn new_points_join_their_blobs_and_outliers_are_doubted() {
         let values = blobs(280, DIMS, clusters, 20.0, 7);
         let (old, new) = values.split_at(240 * DIMS);
         let stretched = new[..DIMS].iter().map(|&x| 5 * i16::from(x));
-        let stranger = blobs(1, DIMS, 1, 20.0, 99).into_iter().map(i16::from);
-        let outliers: Vec<i16> = stretched.chain(stranger).chain([i16::MAX; DIMS]).collect();
+        let from_elsewhere = blobs(1, DIMS, 1, 20.0, 99).into_iter().map(i16::from);
+        let outliers: Vec<i16> = stretched
+            .chain(from_elsewhere)
+            .chain([i16::MAX; DIMS])
+            .collect();
         let dense_enough =
-            all_kernels().filter(|kernel| kernel.storage != settings::Storage::Thinned(8));
+            all_kernels().filter(|kernel| kernel.storage != storage::Storage::Thinned(8));
         for kernel in dense_enough.chain([Kernel::sparse(Cut::Threshold(200))]) {
             finished(
                 Settings::new(kernel, clusters),

@@ -3,8 +3,15 @@
 #[cfg(arm_dsp)]
 mod dsp;
 
-use super::{Sample, Strip};
+use super::interface::Strip;
 use crate::fixed::row;
+
+/// The type of a point's values: `i8`, `u8` or `i16`.
+pub trait Sample: Copy + Into<i16> + Multiply {}
+
+impl Sample for i8 {}
+impl Sample for u8 {}
+impl Sample for i16 {}
 
 /// The products of `other` with each of the first eight points in `points`.
 pub(super) fn strip_products<T: Sample>(

@@ -1,27 +1,9 @@
-//! What the stages of one clustering share.
+//! Where a stage stopped, so that the next step goes on from there.
 
 use core::ops::Range;
 
-use super::centring::Centring;
-use super::scale::Scale;
-use super::workspace::{Layout, Memory};
-use crate::fixed::Random;
-
 /// The most points that one step reads, or compares with a strip.
 const POINTS_A_STEP: usize = 32;
-
-pub(super) struct Job<'w> {
-    pub layout: Layout,
-    pub memory: Memory<'w>,
-    pub centring: Centring,
-    pub scale: Scale,
-    pub cursor: Cursor,
-    pub random: Random,
-    /// The kernel's bytes so far, counted on past the end of its memory.
-    pub kernel_bytes: usize,
-    /// The pairs of points whose entry is not zero.
-    pub nonzero_pairs: u64,
-}
 
 /// How far the stage under way has come: in two nested loops, and in the kernel's bytes.
 #[derive(Clone, Copy, Default)]
