@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use sneq_input::Message;
+use sneq_formats::message::Refusal;
+use sneq_input::{Message, message};
 
 /// The result of the library's calls.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -23,8 +24,10 @@ pub enum Error {
     DoesNotFit(Message),
     /// Training or clustering could not reach a result.
     Failed(Message),
-    /// A device refused, or did not answer.
+    /// A device did not answer, or answered wrongly.
     Device(Message),
+    /// A device refused a request, for this reason.
+    Refused(Refusal, Message),
     /// A file could not be written.
     Output(Message),
     /// The [`Progress`](crate::Progress) callback asked to stop.
@@ -42,9 +45,26 @@ impl Error {
             | Error::DoesNotFit(message)
             | Error::Failed(message)
             | Error::Device(message)
+            | Error::Refused(_, message)
             | Error::Output(message) => message.clone(),
             Error::Cancelled => Message::new("cancelled"),
         }
+    }
+
+    /// Puts a place, or what was being done, before the message. An input error names its place already.
+    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        match &mut self {
+            Error::Input(_) | Error::Cancelled => {}
+            Error::Settings(message)
+            | Error::Model(message)
+            | Error::UnknownName(message)
+            | Error::DoesNotFit(message)
+            | Error::Failed(message)
+            | Error::Device(message)
+            | Error::Refused(_, message)
+            | Error::Output(message) => *message = message.clone().at(place),
+        }
+        self
     }
 }
 
@@ -59,6 +79,18 @@ impl std::error::Error for Error {}
 impl From<sneq_input::Error> for Error {
     fn from(error: sneq_input::Error) -> Self {
         Error::Input(error)
+    }
+}
+
+impl From<sneq_formats::model::Error> for Error {
+    fn from(error: sneq_formats::model::Error) -> Self {
+        Error::Model(message!("{error}"))
+    }
+}
+
+impl From<sneq_runtime::retrieve::Error> for Error {
+    fn from(error: sneq_runtime::retrieve::Error) -> Self {
+        Error::Model(message!("{error}"))
     }
 }
 

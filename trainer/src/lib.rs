@@ -18,6 +18,8 @@ pub mod export;
 pub mod learn;
 #[cfg(feature = "train")]
 mod math;
+mod model_file;
+mod names;
 pub mod output;
 pub mod plan;
 pub mod plot;
@@ -25,6 +27,7 @@ pub mod plot;
 #[allow(dead_code)]
 mod progress;
 pub mod query;
+mod recommender;
 pub mod theory;
 
 /// The `sneq` binary's entry point. It is not part of the library's API.
@@ -33,6 +36,8 @@ pub use cli::main as run_command_line;
 pub use error::{Error, Result};
 #[cfg(feature = "train")]
 pub use learn::{Backend, CodeSize, Recipe, Settings, train};
+pub use model_file::ModelFile;
+pub use names::{Directory, Side};
 pub use progress::{Event, Progress};
 pub use sneq_input as input;
 pub use sneq_input::{

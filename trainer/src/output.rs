@@ -1,10 +1,13 @@
 //! Writing files so that a failed run leaves the old one as it was.
 
-use std::io::Write;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use sneq_input::message;
 use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result, require};
 
 /// Replaces the file at `path` with `bytes` in one step.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -14,12 +17,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
         .write_all(bytes)
         .and_then(|()| draft.as_file().sync_all())
         .and_then(|()| draft.persist(path).map_err(|failure| failure.error))
-        .with_context(|| {
-            format!(
-                "cannot write {}; check the disk's free space",
-                path.display()
-            )
-        })?;
+        .map_err(|error| cannot_write(path, error, "check the disk's free space"))?;
     Ok(())
 }
 
@@ -30,8 +28,9 @@ pub(crate) fn check_output<'a>(
 ) -> Result<()> {
     if let Ok(existing) = path.canonicalize() {
         let is_input = |input: &Path| input.canonicalize().is_ok_and(|input| input == existing);
-        ensure!(
+        require!(
             !inputs.into_iter().any(is_input),
+            Output,
             "{} is an input of this run; choose another name for the output",
             path.display()
         );
@@ -56,8 +55,9 @@ fn through_links(path: &Path) -> PathBuf {
 
 fn draft_beside(path: &Path) -> Result<NamedTempFile> {
     // Renaming over a folder, a pipe or a device would fail late or remove it.
-    ensure!(
+    require!(
         path.metadata().map_or(true, |found| found.is_file()),
+        Output,
         "{} is not a regular file; name a file to write",
         path.display()
     );
@@ -69,12 +69,41 @@ fn draft_beside(path: &Path) -> Result<NamedTempFile> {
         .make_in(folder.unwrap_or(Path::new(".")), |draft| {
             std::fs::File::create_new(draft)
         })
-        .with_context(|| {
-            format!(
-                "cannot write {}; check that its folder exists and is writable",
-                path.display()
-            )
-        })
+        .map_err(|error| cannot_write(path, error, "check that its folder exists and is writable"))
+}
+
+fn cannot_write(path: &Path, error: io::Error, advice: &'static str) -> Error {
+    Error::Output(message!("cannot write {}: {error}", path.display(); advice))
+}
+
+/// The bytes of a CSV file.
+pub(crate) fn csv(
+    header: &[&str],
+    rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
+) -> Vec<u8> {
+    let mut file = Vec::new();
+    write_csv(&mut file, header, rows).expect("each row is as wide as the header");
+    file
+}
+
+/// Streams [`csv()`] to `out`.
+pub(crate) fn write_csv(
+    out: &mut dyn Write,
+    header: &[&str],
+    rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
+) -> io::Result<()> {
+    // The csv crate's own conversion would hide a closed pipe.
+    let as_io = |error: csv::Error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    };
+    let mut writer = csv::Writer::from_writer(out);
+    writer.write_record(header).map_err(as_io)?;
+    for row in rows {
+        let cells = row.into_iter().map(|cell| cell.to_string());
+        writer.write_record(cells).map_err(as_io)?;
+    }
+    writer.flush()
 }
 
 #[cfg(all(test, unix))]
@@ -82,7 +111,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_link_is_written_through() -> Result<()> {
+    fn a_link_is_written_through() -> anyhow::Result<()> {
         let folder = tempfile::tempdir()?;
         let [file, link] = ["file", "link"].map(|name| folder.path().join(name));
         replace(&file, b"old")?;

@@ -37,7 +37,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         names => names
             .iter()
             .map(|name| directory.find(Side::Target, name))
-            .collect::<Result<_>>()?,
+            .collect::<Result<_, _>>()?,
     };
     let best = (nodes.par_iter())
         .map_init(

@@ -53,9 +53,12 @@ fn show_answers(file: &ModelFile) -> Result<()> {
     let queries = QUERIES
         .iter()
         .map(|name| directory.find(Side::Source, name));
-    let lists = top_k_of_each(&model, &queries.collect::<Result<Vec<_>>>()?, SHOWN, |_| {
-        Filter::default()
-    })?;
+    let lists = top_k_of_each(
+        &model,
+        &queries.collect::<Result<Vec<_>, _>>()?,
+        SHOWN,
+        |_| Filter::default(),
+    )?;
     let bits = model.shape().code_bits();
     report::to_stdout(|out| writeln!(out, "From {bits} bits a program, in integers:\n"))?;
     let header = QUERIES.map(|name| format!("what goes with {name}"));

@@ -184,7 +184,5 @@ fn names_as_csv(model: &Model<'_>) -> Result<Vec<u8>> {
         );
         row
     });
-    let mut file = Vec::new();
-    report::write_csv(&mut file, &header, rows)?;
-    Ok(file)
+    Ok(output::csv(&header, rows))
 }

@@ -154,7 +154,7 @@ impl Args {
         };
         names
             .iter()
-            .map(|name| directory.find(side, name))
+            .map(|name| Ok(directory.find(side, name)?))
             .collect()
     }
 

@@ -6,6 +6,9 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use clap::ValueEnum;
 
+// Transitional: it need not be exported.
+pub(crate) use crate::output::write_csv;
+
 /// The `--format` flag of the commands that print results.
 #[derive(clap::Args, Clone, Copy)]
 pub(crate) struct FormatArgs {
@@ -118,27 +121,6 @@ fn write_table(
         writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
-}
-
-/// Writes `rows` as CSV, to standard output or to a file's bytes.
-pub(crate) fn write_csv(
-    out: &mut dyn Write,
-    header: &[&str],
-    rows: impl Iterator<Item = Vec<Cell>>,
-) -> io::Result<()> {
-    // The csv crate's own conversion would hide a closed pipe.
-    let as_io = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(header).map_err(as_io)?;
-    for row in rows {
-        writer
-            .write_record(row.iter().map(Cell::to_string))
-            .map_err(as_io)?;
-    }
-    writer.flush()
 }
 
 fn write_json(

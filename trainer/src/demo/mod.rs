@@ -47,7 +47,7 @@ pub(crate) fn write_examples(folder: &Path) -> Result<()> {
     })?;
     examples
         .iter()
-        .try_for_each(|(name, bytes)| output::replace(&folder.join(name), bytes))
+        .try_for_each(|(name, bytes)| Ok(output::replace(&folder.join(name), bytes)?))
 }
 
 fn gunzip(packed: &[u8]) -> Result<Vec<u8>> {

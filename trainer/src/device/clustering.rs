@@ -1,20 +1,22 @@
 //! Having a device cluster points.
 
-use anyhow::{Context, Result, bail};
 use sneq_formats::message::{self, Job, Kernel, Outcome, Refusal, Reply, Request, Sample};
 use sneq_runtime::cluster::Cut;
 
-use super::{Device, UNEXPECTED, is_refusal};
+use super::connection::Device;
+use super::link::{is_refusal, unexpected};
 use crate::cluster::{self, Family, Integers, Recipe};
+use crate::error::Result;
+use crate::progress::Progress;
 
 impl Device {
     /// Sends `points`, unless the device holds them already, and returns their labels.
-    pub fn cluster(
+    pub(crate) fn cluster(
         &mut self,
         points: &Integers,
         request: &cluster::Request,
         recipe: Recipe,
-    ) -> Result<(Outcome, Vec<u8>)> {
+    ) -> anyhow::Result<(Outcome, Vec<u8>)> {
         let (sample, bytes) = narrowest(&points.values);
         let job = Job {
             points: points.count().try_into()?,
@@ -25,17 +27,18 @@ impl Device {
             centre: request.centre,
             seed: request.seed,
         };
-        self.despite_resets(|device| {
-            let outcome = match request.sketch {
-                Some(bits) => device.cluster_streamed(job, bits.try_into()?, &bytes),
+        let sketch = request.sketch.map(u16::try_from).transpose()?;
+        Ok(self.despite_resets(Progress::SILENT, |device| {
+            let outcome = match sketch {
+                Some(bits) => device.cluster_streamed(job, bits, &bytes),
                 None => device.cluster_stored(job, &bytes),
             }?;
             Ok((outcome, device.labels(job.points)?))
-        })
+        })?)
     }
 
     fn cluster_streamed(&mut self, job: Job, bits: u16, bytes: &[u8]) -> Result<Outcome> {
-        self.send(Request::BeginStream { job, bits }, bytes)?;
+        self.send(Request::BeginStream { job, bits }, bytes, Progress::SILENT)?;
         self.outcome(Request::End)
     }
 
@@ -44,8 +47,8 @@ impl Device {
         let request = Request::Cluster { job, checksum };
         match self.outcome(request) {
             Err(error) if is_refusal(&error, Refusal::NoPoints) => {
-                let length = bytes.len().try_into()?;
-                self.send(Request::BeginPoints { length }, bytes)?;
+                let length = bytes.len() as u32;
+                self.send(Request::BeginPoints { length }, bytes, Progress::SILENT)?;
                 self.order(Request::End)?;
                 self.outcome(request)
             }
@@ -56,7 +59,7 @@ impl Device {
     fn outcome(&mut self, request: Request<'_>) -> Result<Outcome> {
         match self.link.ask(request)? {
             Reply::Clustered(outcome) => Ok(outcome),
-            _ => bail!(UNEXPECTED),
+            _ => Err(unexpected()),
         }
     }
 
@@ -66,12 +69,12 @@ impl Device {
             let first = labels.len() as u32;
             match self.link.ask(Request::Labels { first })? {
                 Reply::Labels(page @ [_, ..]) => labels.extend(page),
-                _ => bail!(UNEXPECTED),
+                _ => return Err(unexpected()),
             }
         }
         (labels.len() == count as usize)
             .then_some(labels)
-            .context(UNEXPECTED)
+            .ok_or_else(unexpected)
     }
 }
 

@@ -3,10 +3,11 @@
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use sneq_formats::message::{Frame, Receiver, Reply, Request};
+use sneq_formats::message::{Frame, ModelFault, Receiver, Refusal, Reply, Request};
+use sneq_input::message;
 
 use super::port::{self, Port};
+use crate::error::{Error, Result, fail, require};
 
 /// The wait before the first resend. It then doubles, up to a quarter of the timeout.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
@@ -22,6 +23,8 @@ pub(super) struct Link {
     unread: std::vec::IntoIter<u8>,
     /// Whether any byte has arrived since the last intact frame.
     heard_noise: bool,
+    /// The RAM that the device has said it has, for a refusal to name.
+    pub workspace_bytes: u32,
 }
 
 impl Link {
@@ -32,7 +35,7 @@ impl Link {
                 ErrorKind::ConnectionRefused => "start the emulator first",
                 _ => "name a serial port such as /dev/ttyACM0, a socket, or tcp:HOST:PORT",
             };
-            anyhow::anyhow!("cannot open the port: {error}; {remedy}")
+            Error::Device(message!("cannot open the port: {error}"; remedy))
         })?;
         Ok(Link {
             port,
@@ -42,13 +45,16 @@ impl Link {
             sequence: rand::random(),
             unread: Default::default(),
             heard_noise: false,
+            workspace_bytes: 0,
         })
     }
 
-    /// Sends `request` until it is answered. A refusal is an error that holds the `Refusal`.
+    /// Sends `request` until it is answered. A refusal is an [`Error::Refused`].
     pub fn ask(&mut self, request: Request<'_>) -> Result<Reply<'_>> {
         self.sequence = self.sequence.wrapping_add(1);
-        let frame = Frame::new(self.sequence, &request).context("the request is too long")?;
+        let Some(frame) = Frame::new(self.sequence, &request) else {
+            fail!(Device, "the request is too long");
+        };
         let longest_wait = self.timeout / 4;
         let mut wait = FIRST_WAIT.min(longest_wait);
         let mut last_heard = Instant::now();
@@ -60,9 +66,10 @@ impl Link {
                     return Err(self.timed_out());
                 }
                 silences += usize::from(std::mem::take(&mut is_working));
-                ensure!(
+                require!(
                     silences <= MOST_SILENCES_AT_WORK,
-                    "it keeps falling silent at work; check its log for resets, or raise --timeout"
+                    Device,
+                "it keeps falling silent at work"; "check its log for resets, or raise <timeout>"
                 );
                 self.send(&frame)?;
                 wait = (2 * wait).min(longest_wait);
@@ -73,14 +80,17 @@ impl Link {
             }
         }
         match self.receiver.message() {
-            Some(Reply::Refused(refusal)) => Err(refusal.into()),
+            Some(Reply::Refused(refusal)) => Err(refused(refusal, self.workspace_bytes)),
             Some(reply) => Ok(reply),
-            None => bail!("its reply is unknown to this version; use a newer sneq"),
+            None => fail!(
+                Device,
+                "its reply is unknown to this version; use a newer sneq"
+            ),
         }
     }
 
     fn send(&mut self, frame: &Frame) -> Result<()> {
-        self.port.write_all(frame.bytes()).context(LOST)
+        self.port.write_all(frame.bytes()).map_err(lost)
     }
 
     /// Waits for a frame that answers the latest request, and says whether one came.
@@ -98,27 +108,62 @@ impl Link {
             }
             let mut arrived = vec![0; 512];
             match self.port.read(&mut arrived) {
-                Ok(0) => bail!(LOST),
+                Ok(0) => fail!(Device, "the connection was lost"; RECONNECT),
                 Ok(length) => {
                     arrived.truncate(length);
                     self.unread = arrived.into_iter();
                 }
                 Err(error) => match error.kind() {
                     ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted => {}
-                    _ => return Err(error).context(LOST),
+                    _ => return Err(lost(error)),
                 },
             }
         }
     }
 
-    fn timed_out(&self) -> anyhow::Error {
+    fn timed_out(&self) -> Error {
         let cause = if self.heard_noise {
-            "bytes came, but no valid frame; check --baud, and that it runs sneq's firmware"
+            "bytes came, but no valid frame; check <baud>, and that it runs sneq's firmware"
         } else {
-            "check its power, its wiring and --baud, or raise --timeout if it is busy"
+            "check its power, its wiring and <baud>, or raise <timeout> if it is busy"
         };
-        anyhow::anyhow!("timed out with no reply in {:?}: {cause}", self.timeout)
+        Error::Device(message!("timed out with no reply in {:?}", self.timeout; cause))
     }
 }
 
-const LOST: &str = "the connection was lost; check the cable, or that the emulator still runs";
+const RECONNECT: &str = "check the cable, or that the emulator still runs";
+
+fn lost(error: std::io::Error) -> Error {
+    Error::Device(message!("the connection was lost: {error}"; RECONNECT))
+}
+
+/// `refusal` with its remedy.
+pub(super) fn refused(refusal: Refusal, workspace_bytes: u32) -> Error {
+    use ModelFault::{UnknownSection, Version};
+    let remedy = match refusal {
+        Refusal::Unsupported
+        | Refusal::BadModel(Version { .. } | UnknownSection)
+        | Refusal::NoModel(Version { .. } | UnknownSection) => "update its firmware",
+        Refusal::NoModel(_) => "send one with `sneq device push`",
+        Refusal::NoClasses => "train it with <labels>",
+        Refusal::NameTooLong => "give <names> MODEL",
+        Refusal::TooLarge { .. } => "send fewer points, or keep only a <sketch> of each",
+        Refusal::Workspace { .. } => "use fewer points, or leave the choice to <kernel> auto",
+        _ => "check its power and its log, and try again",
+    };
+    let message = match refusal {
+        Refusal::Workspace { .. } => message!("{refusal}, and has {workspace_bytes}"; remedy),
+        _ => message!("{refusal}"; remedy),
+    };
+    Error::Refused(refusal, message)
+}
+
+pub(super) fn is_refusal(error: &Error, refusal: Refusal) -> bool {
+    matches!(error, Error::Refused(reason, _) if *reason == refusal)
+}
+
+/// The error for a reply of the wrong kind.
+pub(super) fn unexpected() -> Error {
+    let advice = "check that it runs sneq's firmware, and that the port does not echo";
+    Error::Device(message!("its reply does not fit the request"; advice))
+}

@@ -8,9 +8,12 @@ use sneq_runtime::retrieve::Scan;
 use super::without_names;
 
 /// What a board, or a device that has been asked, has for a model.
-#[derive(Clone, Copy)]
-pub(crate) struct Room {
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Room {
+    /// The largest model that its flash holds.
     pub slot_bytes: u32,
+    /// Its RAM for queries and clustering.
     pub workspace_bytes: u32,
 }
 

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use anyhow::Result;
 use sneq_formats::model::{Model, ModelParts};
 
-pub(crate) use fit::Room;
+pub use fit::Room;
 pub(crate) use image::{hex, uf2};
 pub(crate) use source::{Linkage, c_array, rust_module};
 

@@ -5,8 +5,7 @@ use rayon::prelude::*;
 use sneq_formats::model::Model;
 use sneq_runtime::retrieve::{Cells, Filter, Hit, Query};
 
-use super::Recommender;
-use super::recommender::room_for;
+use crate::recommender::{Recommender, room_for};
 
 /// A model's cells, and the number of nodes that a query visits in them.
 pub(crate) struct Shortcut<'a> {

@@ -6,8 +6,8 @@ mod queries;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
-use sneq_formats::message::{ModelFault, Refusal};
+use anyhow::{Context, Result};
+use sneq_formats::message::Refusal;
 use sneq_formats::model::Model;
 
 use super::report::{self, Cell, Format, FormatArgs};
@@ -78,36 +78,12 @@ pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
 }
 
 impl PortArgs {
-    /// Runs `work` on the device. Errors name the port, and refusals gain a remedy.
+    /// Runs `work` on the device. Errors name the port.
     fn with_device<T>(&self, work: impl FnOnce(&mut Device) -> Result<T>) -> Result<T> {
-        let explained = |mut device: Device| {
-            work(&mut device).map_err(|error| match error.downcast_ref() {
-                Some(&refusal @ Refusal::Workspace { .. }) => {
-                    let room = device.status.room.workspace_bytes;
-                    anyhow!("{error:#}, and has {room}; {}", remedy(refusal))
-                }
-                Some(&refusal) => anyhow!("{error:#}; {}", remedy(refusal)),
-                None => error,
-            })
-        };
         Device::connect(&self.port, self.baud, self.timeout)
-            .and_then(explained)
+            .map_err(Into::into)
+            .and_then(|mut device| work(&mut device))
             .with_context(|| format!("the device on {}", self.port))
-    }
-}
-
-fn remedy(refusal: Refusal) -> &'static str {
-    use ModelFault::{UnknownSection, Version};
-    match refusal {
-        Refusal::Unsupported
-        | Refusal::BadModel(Version { .. } | UnknownSection)
-        | Refusal::NoModel(Version { .. } | UnknownSection) => "update its firmware",
-        Refusal::NoModel(_) => "send one with `sneq device push`",
-        Refusal::NoClasses => "train it with --labels",
-        Refusal::NameTooLong => "give --names MODEL",
-        Refusal::TooLarge { .. } => "send fewer points, or keep only a --sketch of each",
-        Refusal::Workspace { .. } => "use fewer points, or leave the choice to --kernel auto",
-        _ => "check its power and its log, and try again",
     }
 }
 
@@ -144,7 +120,7 @@ fn push(port: &PortArgs, args: &PushArgs) -> Result<()> {
     port.with_device(|device| {
         (device.status.room.check(&model))
             .with_context(|| format!("{} does not fit", args.model.display()))?;
-        device.push(&model)
+        Ok(device.push(&model, super::terminal::progress())?)
     })?;
     eprintln!(
         "the device now uses model {:08x}: {} nodes in {} bytes",

@@ -126,7 +126,7 @@ struct Named<'a> {
 impl Named<'_> {
     fn find(&mut self, side: Side, name: &str) -> Result<u32> {
         match &self.directory {
-            Some(directory) => directory.find(side, name),
+            Some(directory) => Ok(directory.find(side, name)?),
             None => self.device.find(side, name)?.with_context(|| {
                 format!(
                     "its model has no node `{name}`; if it has no names, give an index below {} or --names MODEL",
@@ -140,7 +140,7 @@ impl Named<'_> {
         ensure!(node < self.nodes, "its model has changed; ask again");
         match &self.directory {
             Some(directory) => Ok(directory.name(node)),
-            None => self.device.name(node),
+            None => Ok(self.device.name(node)?),
         }
     }
 }

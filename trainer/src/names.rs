@@ -3,24 +3,26 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use anyhow::{Result, bail};
 use sneq_formats::model::{Model, Name};
+use sneq_input::message;
+
+use crate::error::{Error, Result};
 
 const SUGGESTIONS: usize = 3;
 /// The least Jaro–Winkler similarity of a name worth suggesting.
 const NEAR: f64 = 0.8;
 
 /// Which nodes a name may mean. In a model without users, either side is every node.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Side {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
     /// Those that ask: the users.
     Source,
     /// Those that are recommended: the items.
     Target,
 }
 
-/// The names of a model's nodes.
-pub(crate) struct Directory<'a> {
+/// The names of a model's nodes. A method that is given an index panics if it is not a node's.
+pub struct Directory<'a> {
     names: Vec<Name<'a>>,
     display_names: Option<Vec<Name<'a>>>,
     users: u32,
@@ -29,7 +31,7 @@ pub(crate) struct Directory<'a> {
 }
 
 impl<'a> Directory<'a> {
-    pub fn new(model: &Model<'a>) -> Self {
+    pub(crate) fn new(model: &Model<'a>) -> Self {
         let names: Vec<_> = model.names().iter().collect();
         let users = model.candidates().start;
         Directory {
@@ -42,10 +44,12 @@ impl<'a> Directory<'a> {
         }
     }
 
+    /// Whether the model has users as well as items.
     pub fn is_bipartite(&self) -> bool {
         self.users > 0
     }
 
+    /// The indices of a side.
     pub fn nodes(&self, side: Side) -> Range<u32> {
         if self.is_users(side) {
             0..self.users
@@ -58,20 +62,23 @@ impl<'a> Directory<'a> {
         self.is_bipartite() && side == Side::Source
     }
 
+    /// The id that the node had in the training files.
     pub fn name(&self, node: u32) -> String {
         self.names[node as usize].to_string()
     }
 
+    /// Whether nodes have titles beside their ids.
     pub fn has_display_names(&self) -> bool {
         self.display_names.is_some()
     }
 
-    /// Empty for a node that has none.
+    /// The title, which is empty for a node that has none.
     pub fn display_name(&self, node: u32) -> String {
         (self.display_names.as_ref())
             .map_or_else(String::new, |names| names[node as usize].to_string())
     }
 
+    /// The node of this name, if there is one.
     pub fn get(&self, side: Side, name: &str) -> Option<u32> {
         self.nodes.get(&(self.is_users(side), name.into())).copied()
     }
@@ -94,20 +101,18 @@ impl<'a> Directory<'a> {
             Side::Target => "item",
         };
         let near = self.near(side, name);
-        let hint = if self.knows(name) && side == Side::Source {
-            "that is an item, which `recommend --like` takes".to_owned()
-        } else if self.knows(name) {
-            "that is a user".to_owned()
-        } else if near.is_empty() {
-            let examples = self.nodes(side).take(SUGGESTIONS).collect();
-            format!(
-                "its names look like {}, and `sneq add` codes new nodes",
-                self.listed(examples)
-            )
-        } else {
-            format!("did you mean {}?", self.listed(near))
-        };
-        bail!("the model has no {kind} `{name}`; {hint}")
+        let fact = format!("the model has no {kind} `{name}`");
+        Err(Error::UnknownName(match side {
+            Side::Source if self.knows(name) => {
+                message!("{fact}"; "that is an item, which `recommend <like>` takes")
+            }
+            Side::Target if self.knows(name) => message!("{fact}"; "that is a user"),
+            _ if near.is_empty() => message!(
+                "{fact}; its names look like {}, and `sneq add` codes new nodes",
+                self.listed(self.nodes(side).take(SUGGESTIONS).collect())
+            ),
+            _ => message!("{fact}; did you mean {}?", self.listed(near)),
+        }))
     }
 
     /// The nodes whose names, or display names, are most like `wanted`. Those that equal it stand alone.

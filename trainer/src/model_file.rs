@@ -1,0 +1,136 @@
+//! A model that owns its bytes.
+
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use self_cell::self_cell;
+use sneq_formats::model::{Error as Fault, Model, ModelParts};
+use sneq_input::message;
+
+use crate::error::{Error, Result};
+use crate::names::Directory;
+use crate::output;
+
+/// Enough of a file to tell whether it is a model, and how long.
+const FIRST_BYTES: u64 = 4096;
+
+self_cell!(
+    struct Checked {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: Model,
+    }
+);
+
+self_cell!(
+    struct Indexed {
+        owner: Arc<Checked>,
+        #[covariant]
+        dependent: Directory,
+    }
+);
+
+/// A model on the host, checked once and then queried by name from any thread.
+pub struct ModelFile {
+    path: Option<PathBuf>,
+    checked: Arc<Checked>,
+    indexed: OnceLock<Indexed>,
+}
+
+impl ModelFile {
+    /// Reads no further than the header says, so a huge file of another kind costs nothing.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let read = || -> std::io::Result<Vec<u8>> {
+            let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+            file.by_ref().take(FIRST_BYTES).read_to_end(&mut bytes)?;
+            if let Err(Fault::Truncated { needed, found }) = Model::open(&bytes) {
+                file.take((needed - found) as u64).read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        let bytes = read().map_err(|error| {
+            Error::Model(message!(
+                "cannot read the model {}: {error}",
+                path.display()
+            ))
+        })?;
+        Self::new(Some(path), bytes)
+    }
+
+    /// The model in `bytes`, such as training returns.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
+        Self::new(None, bytes)
+    }
+
+    /// The model in `bytes`, which messages say came from `path`.
+    pub(crate) fn new(path: Option<&Path>, bytes: Vec<u8>) -> Result<Self> {
+        let checked = Checked::try_new(bytes, |bytes| Model::open(bytes)).map_err(|fault| {
+            let remedy = match fault {
+                Fault::NotAModel | Fault::Erased | Fault::Blank => {
+                    "name a file that `sneq train` wrote"
+                }
+                Fault::Version { .. } | Fault::UnknownSection(_) => "use a newer sneq",
+                _ => "copy it again from its source, or train it again",
+            };
+            let path = path.map_or(String::new(), |path| format!(" {}", path.display()));
+            Error::Model(message!("cannot open the model{path}: {fault}"; remedy))
+        })?;
+        Ok(ModelFile {
+            path: path.map(Path::to_owned),
+            checked: Arc::new(checked),
+            indexed: OnceLock::new(),
+        })
+    }
+
+    /// The model as the runtime reads it.
+    pub fn view(&self) -> &Model<'_> {
+        self.checked.borrow_dependent()
+    }
+
+    /// The nodes' names, which are indexed on first use.
+    pub fn directory(&self) -> &Directory<'_> {
+        let index = || {
+            Indexed::new(self.checked.clone(), |checked| {
+                Directory::new(checked.borrow_dependent())
+            })
+        };
+        self.indexed.get_or_init(index).borrow_dependent()
+    }
+
+    /// Replaces the file at `path` in one step.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        output::replace(path.as_ref(), self.view().as_bytes())
+    }
+
+    /// The same model with no names or display names, so that nodes go by index. Classes keep their names.
+    pub fn without_names(&self) -> Result<Self> {
+        let model = self.view();
+        let bytes = if model.has_names() || model.display_names().is_some() {
+            let mut parts = ModelParts::from(model);
+            (parts.names, parts.display_names) = (None, None);
+            parts.to_bytes()?
+        } else {
+            model.as_bytes().to_vec()
+        };
+        Self::new(self.path.as_deref(), bytes)
+    }
+}
+
+/// The file's path, or "the model" if it has none.
+impl fmt::Display for ModelFile {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => path.display().fmt(out),
+            None => out.write_str("the model"),
+        }
+    }
+}
+
+impl fmt::Debug for ModelFile {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "ModelFile({self}, {:08x})", self.view().checksum())
+    }
+}

@@ -1,0 +1,37 @@
+//! The runtime's queries, with the memory they need.
+
+use sneq_formats::model::Model;
+use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan};
+
+use crate::error::Result;
+
+/// A model and a workspace for it. Make one a thread.
+pub(crate) struct Recommender<'a> {
+    model: &'a Model<'a>,
+    workspace: Vec<u8>,
+}
+
+impl<'a> Recommender<'a> {
+    pub fn new(model: &'a Model<'a>) -> Self {
+        Recommender {
+            model,
+            workspace: vec![0; Scan::Fast.workspace_bytes(model)],
+        }
+    }
+
+    /// For pair scores and classes.
+    pub fn retriever(&mut self) -> Retriever<'_> {
+        Retriever::new(self.model, Scan::Fast, &mut self.workspace)
+            .expect("the workspace was sized for the model")
+    }
+
+    /// The best `k` answers, or as many as exist.
+    pub fn top_k(&mut self, query: Query<'_>, filter: &Filter<'_>, k: usize) -> Result<Vec<Hit>> {
+        let mut hits = room_for(self.model, k);
+        Ok(self.retriever().top_k(query, filter, &mut hits)?.to_vec())
+    }
+}
+
+pub(crate) fn room_for(model: &Model<'_>, k: usize) -> Vec<Hit> {
+    vec![Hit::default(); k.min(model.candidates().len())]
+}
