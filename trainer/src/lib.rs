@@ -1,7 +1,30 @@
 //! Turns a graph into 48 bits a node, in a file that `sneq-runtime` reads in place.
 //!
-//! [`GraphFiles`] or a [`DatasetBuilder`] gives a [`Dataset`], and [`train()`] turns that into a model's bytes.
-//! Its example goes on to query them. [`theory`] predicts how well each clustering kernel will do.
+//! [`GraphFiles`] or a [`DatasetBuilder`] gives a [`Dataset`], [`train()`] turns that into a model's bytes, and a
+//! [`ModelFile`] answers by name.
+//!
+//! ```no_run
+//! # #[cfg(feature = "train")] {
+//! let (dataset, _summary) = sneq::GraphFiles::new("edges.csv").read()?;
+//! let model = sneq::ModelFile::from_bytes(sneq::train(&dataset, &sneq::Settings::default())?)?;
+//! for found in model.recommend_like(&["gimp", "inkscape"], 5)? {
+//!     println!("{} {}", found.name, found.score);
+//! }
+//! model.save("model.sneq")?;
+//! # }
+//! # anyhow::Ok(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | Train, or add nodes to a model | [`learn`] |
+//! | Measure a recipe against baselines | [`eval`] |
+//! | Recommend, score and classify | [`ModelFile`], [`query`] |
+//! | Cluster points, and choose a kernel for them | [`cluster`], [`plan`], [`theory`] |
+//! | Put a model on a board, and ask it there | [`export`], [`device`] |
+//!
+//! The library prints nothing. A long call takes a [`Progress`], which hears its notes and can cancel it, and a
+//! failure is an [`Error`] that says what to do.
 
 mod cli;
 pub mod cluster;

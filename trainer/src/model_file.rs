@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use self_cell::self_cell;
+use self_cell::{MutBorrow, self_cell};
 use sneq_formats::model::{Error as Fault, Model, ModelParts};
 use sneq_input::message;
+use sneq_runtime::retrieve::Cells;
 
 use crate::error::{Error, Result};
 use crate::names::Directory;
@@ -32,11 +33,20 @@ self_cell!(
     }
 );
 
+self_cell!(
+    struct Grouped {
+        owner: MutBorrow<Vec<u8>>,
+        #[covariant]
+        dependent: Cells,
+    }
+);
+
 /// A model on the host, checked once and then queried by name from any thread.
 pub struct ModelFile {
     path: Option<PathBuf>,
     checked: Arc<Checked>,
     indexed: OnceLock<Indexed>,
+    grouped: OnceLock<Grouped>,
 }
 
 impl ModelFile {
@@ -82,6 +92,7 @@ impl ModelFile {
             path: path.map(Path::to_owned),
             checked: Arc::new(checked),
             indexed: OnceLock::new(),
+            grouped: OnceLock::new(),
         })
     }
 
@@ -98,6 +109,18 @@ impl ModelFile {
             })
         };
         self.indexed.get_or_init(index).borrow_dependent()
+    }
+
+    /// The cells that let a query skip most nodes, which are built on first use.
+    pub(crate) fn cells(&self) -> &Cells<'_> {
+        let group = || {
+            let memory = MutBorrow::new(vec![0; Cells::bytes(self.view())]);
+            Grouped::try_new(memory, |memory| {
+                Cells::new(self.view(), memory.borrow_mut())
+            })
+            .expect("the memory was sized for the model")
+        };
+        self.grouped.get_or_init(group).borrow_dependent()
     }
 
     /// Replaces the file at `path` in one step.

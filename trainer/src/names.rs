@@ -92,9 +92,10 @@ impl<'a> Directory<'a> {
 
     /// The node of this name, or an error that suggests near names.
     pub fn find(&self, side: Side, name: &str) -> Result<u32> {
-        if let Some(node) = self.get(side, name) {
-            return Ok(node);
-        }
+        (self.get(side, name)).ok_or_else(|| self.unknown(side, name))
+    }
+
+    pub(crate) fn unknown(&self, side: Side, name: &str) -> Error {
         let kind = match side {
             _ if !self.is_bipartite() => "node",
             Side::Source => "user",
@@ -102,7 +103,7 @@ impl<'a> Directory<'a> {
         };
         let near = self.near(side, name);
         let fact = format!("the model has no {kind} `{name}`");
-        Err(Error::UnknownName(match side {
+        Error::UnknownName(match side {
             Side::Source if self.knows(name) => {
                 message!("{fact}"; "that is an item, which `recommend <like>` takes")
             }
@@ -112,7 +113,7 @@ impl<'a> Directory<'a> {
                 self.listed(self.nodes(side).take(SUGGESTIONS).collect())
             ),
             _ => message!("{fact}; did you mean {}?", self.listed(near)),
-        }))
+        })
     }
 
     /// The nodes whose names, or display names, are most like `wanted`. Those that equal it stand alone.

@@ -16,13 +16,17 @@ use std::fmt;
 pub struct Message {
     fact: String,
     advice: Option<&'static str>,
+    ending: String,
 }
 
 impl Message {
     /// A message that says what happened, and where.
     pub fn new(fact: impl Into<String>) -> Self {
-        let fact = fact.into();
-        Message { fact, advice: None }
+        Message {
+            fact: fact.into(),
+            advice: None,
+            ending: String::new(),
+        }
     }
 
     /// Adds the remedy, with each setting written as `<label_column>`. It is static so that no text from a user's
@@ -40,6 +44,13 @@ impl Message {
         Message { fact, ..self }
     }
 
+    /// Ends the message with `text`, such as the value that the advised setting should have.
+    #[must_use]
+    pub fn followed_by(mut self, text: impl AsRef<str>) -> Self {
+        self.ending += text.as_ref();
+        self
+    }
+
     /// What happened and where, without the advice.
     pub fn fact(&self) -> &str {
         &self.fact
@@ -48,14 +59,19 @@ impl Message {
     /// The whole message, with `spell` given the name of each setting in it.
     pub fn spelled(&self, spell: impl Fn(&str) -> String) -> String {
         let Some(advice) = self.advice else {
-            return self.fact.clone();
+            return format!("{}{}", self.fact, self.ending);
         };
         // Prose and settings alternate.
         let parts = (advice.split(['<', '>']).enumerate()).map(|(index, part)| match index % 2 {
             0 => part.to_owned(),
             _ => spell(part),
         });
-        format!("{}; {}", self.fact, parts.collect::<String>())
+        format!(
+            "{}; {}{}",
+            self.fact,
+            parts.collect::<String>(),
+            self.ending
+        )
     }
 }
 

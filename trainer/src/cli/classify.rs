@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use rayon::prelude::*;
+use anyhow::Result;
 
-use super::report::{self, Cell, Format, FormatArgs};
-use crate::query::{Directory, ModelFile, Recommender, Side};
+use super::report::{self, Cell, FormatArgs};
+use super::{recommend, terminal};
+use crate::ModelFile;
+use crate::query::NodeList;
 
 /// Print the best class of each node
 #[derive(clap::Args)]
@@ -22,39 +23,18 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let file = ModelFile::read(&args.model)?;
-    let model = file.open()?;
-    let classes = (model.classes()).with_context(|| {
-        format!(
-            "{} has no classes; train it with --labels",
-            args.model.display()
-        )
-    })?;
-    let labels: Vec<_> = classes.names().iter().collect();
-    let directory = Directory::new(&model);
-    let nodes: Vec<u32> = match args.nodes.as_slice() {
-        [] => directory.nodes(Side::Target).collect(),
-        names => names
-            .iter()
-            .map(|name| directory.find(Side::Target, name))
-            .collect::<Result<_, _>>()?,
+    let model = ModelFile::read(&args.model)?;
+    let nodes = match args.nodes[..] {
+        [] => NodeList::All,
+        _ => NodeList::Names(args.nodes),
     };
-    let best = (nodes.par_iter())
-        .map_init(
-            || Recommender::new(&model),
-            |recommender, &node| recommender.retriever().classify(node),
-        )
-        .collect::<Result<Vec<_>, _>>()?;
-
-    let shows_names = args.output.format == Format::Table && directory.has_display_names();
+    let classes = model.classify(&nodes, terminal::progress())?;
+    let titles = recommend::titles(args.output.format, &model);
     let mut header = vec!["node", "label"];
-    header.extend(shows_names.then_some("name"));
-    let rows = nodes.into_iter().zip(best).map(|(node, class)| {
-        let mut row = vec![
-            Cell::Text(directory.name(node)),
-            Cell::Text(labels[class as usize].to_string()),
-        ];
-        row.extend(shows_names.then(|| Cell::Text(directory.display_name(node))));
+    header.extend(titles.map(|_| "name"));
+    let rows = classes.into_iter().map(|(node, label)| {
+        let mut row = vec![Cell::Text(model.directory().name(node)), Cell::Text(label)];
+        row.extend(titles.map(|titles| Cell::Text(titles.display_name(node))));
         row
     });
     report::print(args.output.format, &header, rows)

@@ -6,13 +6,10 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use clap::error::ErrorKind;
 use sneq_formats::board::Board;
-use sneq_formats::model::Model;
 
-use super::board;
-use super::report::{self, Cell};
-use crate::export::{self, Linkage, Room};
-use crate::output;
-use crate::query::{Directory, ModelFile, vectors_as_npy};
+use super::{board, terminal};
+use crate::export::{Export, Linkage, Room, Symbol};
+use crate::{ModelFile, output};
 
 /// Write a model as a flash image, as source code, or as vectors
 #[derive(clap::Args)]
@@ -21,7 +18,7 @@ pub(crate) struct Args {
     model: PathBuf,
     /// What to write
     #[arg(long = "as", value_enum, value_name = "FORM")]
-    form: Form,
+    form: ExportArg,
     /// The file to write
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
@@ -38,12 +35,12 @@ pub(crate) struct Args {
     #[arg(long)]
     no_names: bool,
     /// The name of the C array; in capitals, its macros' prefix [default: sneq_model]
-    #[arg(long, value_parser = identifier, value_name = "NAME")]
-    symbol: Option<String>,
+    #[arg(long, value_name = "NAME")]
+    symbol: Option<Symbol>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Form {
+enum ExportArg {
     /// Intel HEX, for a programmer
     Hex,
     /// UF2, to copy to a bootloader's drive
@@ -73,116 +70,80 @@ fn number(text: &str) -> Result<u32, &'static str> {
     .map_err(|_| "expected a 32-bit number such as 0x20000 or 131072")
 }
 
-fn identifier(text: &str) -> Result<String, &'static str> {
-    let is_valid = text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && (text.chars()).all(|each| each.is_ascii_alphanumeric() || each == '_');
-    (is_valid.then(|| text.to_owned())).ok_or("expected a letter, then letters, digits and `_`")
-}
-
 pub(crate) fn run(args: Args) -> Result<()> {
-    if let Some(misuse) = args.misuse() {
-        clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
-    }
+    let export = args.export().unwrap_or_else(|misuse| {
+        clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit()
+    });
     output::check_output(&args.output, [args.model.as_path()])?;
-    let file = ModelFile::read(&args.model)?;
-    let nameless;
-    let mut model = file.open()?;
+    let mut model = ModelFile::read(&args.model)?;
     if args.no_names {
-        nameless = export::without_names(&model)?;
-        model = Model::open(&nameless)?;
+        model = model.without_names()?;
     }
     if let Some(board) = &args.board {
         (Room::from(board).check(&model))
-            .with_context(|| format!("{} does not fit {}", args.model.display(), board.name))?;
+            .with_context(|| format!("{model} does not fit {}", board.name))?;
     }
-    output::replace(&args.output, &args.contents(&model)?)?;
+    output::replace(&args.output, &model.export(&export)?)?;
 
-    let what = match (args.form, args.address()) {
-        (Form::Npy, _) => format!("{} × {} floats", model.nodes(), model.shape().dims()),
-        (Form::Names, _) => format!("{} names", model.nodes()),
-        (Form::Hex | Form::Uf2, Some(address)) => {
-            format!("{} bytes of flash at {address:#x}", model.as_bytes().len())
+    let (model, bytes) = (model.view(), model.view().as_bytes().len());
+    let what = match export {
+        Export::Npy => format!("{} × {} floats", model.nodes(), model.shape().dims()),
+        Export::Names => format!("{} names", model.nodes()),
+        Export::Hex { address } | Export::Uf2 { address, .. } => {
+            format!("{bytes} bytes of flash at {address:#x}")
         }
-        _ => format!("{} bytes of flash", model.as_bytes().len()),
+        _ => format!("{bytes} bytes of flash"),
     };
-    let output = report::printable(&args.output.display().to_string());
-    eprintln!("wrote {output}: {what}");
-    if args.form == Form::Uf2 && args.family().is_none() {
-        eprintln!(
-            "warning: some bootloaders, the RP2040's among them, ignore a file that has no --uf2-family"
+    let output = terminal::printable(&args.output.display().to_string());
+    terminal::say(&format!("wrote {output}: {what}"));
+    if let Export::Uf2 { family: None, .. } = export {
+        terminal::say(
+            "warning: some bootloaders, the RP2040's among them, ignore a file that has no --uf2-family",
         );
     }
     Ok(())
 }
 
 impl Args {
-    fn address(&self) -> Option<u32> {
-        self.address
-            .or(self.board.map(|board| board.model_address()))
-    }
-
-    fn family(&self) -> Option<u32> {
-        (self.uf2_family).or(self.board.and_then(|board| board.uf2_family))
-    }
-
-    /// A flag that is missing, or that the form would ignore.
-    fn misuse(&self) -> Option<&'static str> {
-        let is_placed = self.address().is_some();
-        Some(match self.form {
-            Form::Hex | Form::Uf2 if !is_placed => {
-                "a flash image needs a place; give --board or --address"
-            }
-            Form::Uf2 if self.board.is_some() && self.family().is_none() => {
+    /// Fails if a flag is missing, or would be ignored.
+    fn export(&self) -> Result<Export, &'static str> {
+        let address = (self.address).or(self.board.map(|board| board.model_address()));
+        let family = (self.uf2_family).or(self.board.and_then(|board| board.uf2_family));
+        let place = address.ok_or("a flash image needs a place; give --board or --address");
+        let linkage = match self.output.extension().and_then(|ending| ending.to_str()) {
+            Some("h" | "hpp") => Linkage::Internal,
+            _ => Linkage::External,
+        };
+        let symbol = self.symbol.clone().unwrap_or_default();
+        let export = match self.form {
+            ExportArg::Hex => Export::Hex { address: place? },
+            ExportArg::Uf2 => Export::Uf2 {
+                address: place?,
+                family,
+            },
+            ExportArg::Bin => Export::Bin,
+            ExportArg::C => Export::C {
+                address,
+                symbol,
+                linkage,
+            },
+            ExportArg::Rust => Export::Rust { address },
+            ExportArg::Npy => Export::Npy,
+            ExportArg::Names => Export::Names,
+        };
+        Err(match export {
+            Export::Uf2 { family: None, .. } if self.board.is_some() => {
                 "this board has no UF2 bootloader; use --as hex"
             }
-            Form::Npy | Form::Names if is_placed => {
+            Export::Npy | Export::Names if address.is_some() => {
                 "--board and --address go with a form for flash"
             }
-            Form::Names if self.no_names => "--no-names would leave no names to write",
-            form if form != Form::Uf2 && self.uf2_family.is_some() => {
+            Export::Names if self.no_names => "--no-names would leave no names to write",
+            _ if self.form != ExportArg::Uf2 && self.uf2_family.is_some() => {
                 "--uf2-family goes with --as uf2"
             }
-            form if form != Form::C && self.symbol.is_some() => "--symbol goes with --as c",
-            _ => return None,
+            _ if self.form != ExportArg::C && self.symbol.is_some() => "--symbol goes with --as c",
+            _ => return Ok(export),
         })
     }
-
-    fn contents(&self, model: &Model<'_>) -> Result<Vec<u8>> {
-        let (bytes, address) = (model.as_bytes(), self.address());
-        let place = || address.context("give --board or --address");
-        Ok(match self.form {
-            Form::Hex => export::hex(bytes, place()?)?.into(),
-            Form::Uf2 => export::uf2(bytes, place()?, self.family())?,
-            Form::Bin => bytes.to_vec(),
-            Form::C => {
-                let linkage = match self.output.extension().and_then(|ending| ending.to_str()) {
-                    Some("h" | "hpp") => Linkage::Internal,
-                    _ => Linkage::External,
-                };
-                let symbol = self.symbol.as_deref().unwrap_or("sneq_model");
-                export::c_array(model, address, symbol, linkage).into()
-            }
-            Form::Rust => export::rust_module(model, address).into(),
-            Form::Npy => vectors_as_npy(model),
-            Form::Names => names_as_csv(model)?,
-        })
-    }
-}
-
-fn names_as_csv(model: &Model<'_>) -> Result<Vec<u8>> {
-    let directory = Directory::new(model);
-    let mut header = vec!["index", "node"];
-    header.extend(directory.is_bipartite().then_some("kind"));
-    header.extend(directory.has_display_names().then_some("name"));
-    let rows = (0..model.nodes()).map(|node| {
-        let is_item = model.candidates().contains(&node);
-        let kind = if is_item { "item" } else { "user" };
-        let mut row = vec![Cell::Integer(node.into()), Cell::Text(directory.name(node))];
-        row.extend((directory.is_bipartite()).then(|| Cell::Text(kind.to_owned())));
-        row.extend(
-            (directory.has_display_names()).then(|| Cell::Text(directory.display_name(node))),
-        );
-        row
-    });
-    Ok(output::csv(&header, rows))
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use sneq_formats::board::Board;
-use sneq_formats::model::Model;
 use sneq_runtime::retrieve::Scan;
 
-use super::board;
 use super::report::{self, Cell, FormatArgs};
-use crate::query::ModelFile;
+use super::{board, terminal};
+use crate::ModelFile;
+use crate::export::{Fits, Room};
 
 /// Check a model, and print what it holds and the memory it needs
 #[derive(clap::Args)]
@@ -24,50 +24,47 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let file = ModelFile::read(&args.model)?;
-    let model = file.open()?;
-    let mut rows = properties(&model);
+    let model = ModelFile::read(&args.model)?;
+    let counts = model.describe();
+    let count = |count: &usize| Cell::Integer(*count as i64);
+    let mut rows = Vec::from_iter(counts.iter().map(|(name, value)| (&**name, count(value))));
+    let checksum = format!("{:08x}", model.view().checksum());
+    rows.push(("checksum", Cell::Text(checksum)));
     if let Some(board) = &args.board {
-        rows.extend(board::comparison(&model, board)?);
+        rows.extend(comparison(&model, board)?);
     }
-    let rows = rows
-        .into_iter()
-        .map(|(property, value)| vec![Cell::Text(property), value]);
-    report::print(args.output.format, &["property", "value"], rows)
+    report::print_properties(args.output.format, rows)
 }
 
-fn properties(model: &Model<'_>) -> Vec<(String, Cell)> {
-    let shape = model.shape();
-    let counts = [
-        ("nodes", model.nodes() as usize),
-        ("users", model.candidates().start as usize),
-        ("items_only", usize::from(model.is_items_only())),
-        (
-            "classes",
-            model
-                .classes()
-                .map_or(0, |classes| classes.count() as usize),
-        ),
-        ("code_bits", shape.code_bits()),
-        ("codebooks", shape.codebooks()),
-        ("words", shape.words()),
-        ("dims", shape.dims()),
-        ("workspace_bytes", Scan::Fast.workspace_bytes(model)),
-        ("small_workspace_bytes", Scan::Small.workspace_bytes(model)),
-        ("file_bytes", model.as_bytes().len()),
-    ];
-    let mut rows: Vec<_> = counts
-        .map(|(property, count)| (property.to_owned(), Cell::Integer(count as i64)))
-        .into();
-    model.for_each_section(|section| {
-        rows.push((
-            format!("{}_section_bytes", section.name.escape_ascii()),
-            Cell::Integer(section.bytes.len() as i64),
-        ));
-    });
-    rows.push((
-        "checksum".to_owned(),
-        Cell::Text(format!("{:08x}", model.checksum())),
-    ));
-    rows
+/// The rows that `--board` adds. If the model does not fit, a warning says what to do.
+fn comparison(model: &ModelFile, board: &Board) -> Result<[(&'static str, Cell); 9]> {
+    let room = Room::from(board);
+    if let Err(why) = room.check(model) {
+        let place = format!("the model does not fit {}", board.name);
+        terminal::progress().warn(why.message().at(place));
+    }
+    let fits = match room.fits(model)? {
+        Fits::Yes => "yes",
+        Fits::WithoutNames => "without names",
+        Fits::No => "no",
+    };
+    let scan = match room.scan(model) {
+        Some(Scan::Fast) => "fast",
+        Some(_) => "small",
+        None => "none",
+    };
+    let nameless = model.without_names()?.view().as_bytes().len();
+    let address = format!("{:#010x}", board.model_address());
+    let bytes = |bytes: u32| Cell::Integer(bytes.into());
+    Ok([
+        ("file_bytes_without_names", bytes(nameless as u32)),
+        ("board", Cell::Text(board.name.to_owned())),
+        ("board_flash_bytes", bytes(board.flash_bytes)),
+        ("board_slot_bytes", bytes(board.slot_bytes)),
+        ("board_model_address", Cell::Text(address)),
+        ("board_ram_bytes", bytes(board.ram_bytes)),
+        ("board_workspace_bytes", bytes(board.workspace_bytes)),
+        ("board_scan", Cell::Text(scan.to_owned())),
+        ("fits", Cell::Text(fits.to_owned())),
+    ])
 }

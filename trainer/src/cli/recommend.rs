@@ -2,20 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::ArgGroup;
-use sneq_formats::model::Model;
-use sneq_runtime::retrieve::{Filter, Hit, Query, Weighted};
 
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::ListArgs;
-use crate::progress;
-use crate::query::{Directory, ModelFile, Recommender, Shortcut, Side, top_k_of_each};
-use sneq_input as input;
-use sneq_input::{Sparse, SparseRows};
-
-/// About as many answers as are held in memory at once.
-const ANSWERS_AT_ONCE: usize = 1 << 16;
+use super::terminal;
+use crate::query::{ListFile, NodeList, PairList, Queries, RecommendOptions, Recommendations};
+use crate::{Directory, ModelFile};
 
 /// Print the best nodes for a node, or for a history
 #[derive(clap::Args)]
@@ -67,185 +61,57 @@ fn share(percent: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let file = ModelFile::read(&args.model)?;
-    let model = file.open()?;
-    let directory = Directory::new(&model);
-    if !args.nodes.is_empty() || args.from.is_some() || args.exclude.is_some() {
-        note_missing_users(&model);
-    }
-    let sources = args.sources(&directory)?;
-    let hidden = args.hidden_pairs(&directory, model.nodes() as usize)?;
-    let only = args
-        .only
-        .as_deref()
-        .map(|path| args.allowed(&directory, path))
-        .transpose()?;
-    let allowed = || {
-        only.as_deref()
-            .map_or(Filter::default(), |only| Filter::default().only(only))
+    let file = |path: PathBuf| list_file(&path, &args.lists);
+    let queries = match args.from {
+        Some(path) => Queries::Each(NodeList::File(file(path))),
+        None if args.all => Queries::Each(NodeList::All),
+        None if args.like.is_empty() => Queries::Each(NodeList::Names(args.nodes)),
+        None => Queries::Like(NodeList::Names(args.like)),
     };
-
-    if !args.like.is_empty() {
-        let history: Vec<_> = sources
-            .iter()
-            .map(|&node| Weighted { node, weight: 1 })
-            .collect();
-        let except: Vec<u32> = sources
-            .iter()
-            .flat_map(|&node| hidden.columns(node as usize))
-            .copied()
-            .collect();
-        let hits = Recommender::new(&model).top_k(
-            Query::Set(&history),
-            &allowed().except(&except),
-            args.k,
-        )?;
-        return print(args.output.format, &directory, [(None, hits)]);
-    }
-    if directory.is_bipartite() && model.edges().is_none() && args.exclude.is_none() {
-        eprintln!("note: users' own items are listed too; --exclude with their ratings hides them");
-    }
-    let memory = &mut Vec::new();
-    let shortcut = args
-        .visit
-        .map(|share| Shortcut::new(&model, share, memory))
-        .transpose()?;
-    let bar = progress::bar("recommending", sources.len());
-    let batch = (ANSWERS_AT_ONCE / args.k.max(1)).max(16 * rayon::current_num_threads());
-    let filter = |node| allowed().except(hidden.columns(node as usize));
-    let lists = sources.chunks(batch).flat_map(|nodes| {
-        let lists = match &shortcut {
-            Some(shortcut) => shortcut.top_k_of_each(nodes, args.k, filter),
-            None => top_k_of_each(&model, nodes, args.k, filter),
-        };
-        bar.inc(nodes.len() as u64);
-        if bar.length() == Some(bar.position()) {
-            bar.finish_and_clear();
-        }
-        nodes
-            .iter()
-            .copied()
-            .map(Some)
-            .zip(lists.expect("the nodes are the model's"))
-    });
-    print(args.output.format, &directory, lists)
+    let options = RecommendOptions {
+        k: args.k,
+        exclude: args.exclude.map(file).map(PairList::File),
+        only: args.only.map(file).map(NodeList::File),
+        visit: args.visit,
+    };
+    let model = ModelFile::read(&args.model)?;
+    let lists = model.recommend(&queries, &options, terminal::progress())?;
+    let mut ending = Ok(());
+    let lists = lists.map_while(|list| list.map_err(|error| ending = Err(error)).ok());
+    let format = args.output.format;
+    print(format, titles(format, &model), lists)?;
+    Ok(ending?)
 }
 
-impl Args {
-    /// The nodes to recommend for, or the history.
-    fn sources(&self, directory: &Directory<'_>) -> Result<Vec<u32>> {
-        if self.all {
-            return Ok(directory.nodes(Side::Source).collect());
-        }
-        if let Some(path) = &self.from {
-            let listed = self.lists.nodes(path, &|name| directory.knows(name))?;
-            return (listed.iter())
-                .map(|node| {
-                    directory
-                        .find(Side::Source, &node.name)
-                        .with_context(|| place(path, node.line))
-                })
-                .collect();
-        }
-        let (side, names) = if self.like.is_empty() {
-            (Side::Source, &self.nodes)
-        } else {
-            (Side::Target, &self.like)
-        };
-        names
-            .iter()
-            .map(|name| Ok(directory.find(side, name)?))
-            .collect()
-    }
-
-    /// A row of hidden nodes for each node. A pair that the model lacks hides nothing, so it is no error.
-    fn hidden_pairs(&self, directory: &Directory<'_>, nodes: usize) -> Result<Sparse> {
-        let mut entries = Vec::new();
-        if let Some(path) = &self.exclude {
-            let mut unknown = Vec::new();
-            for pair in self.lists.pairs(path, &|name| directory.knows(name))? {
-                match (
-                    directory.get(Side::Source, &pair.source),
-                    directory.get(Side::Target, &pair.target),
-                ) {
-                    (Some(source), Some(target)) => {
-                        entries.extend([(source, target, 1.0), (target, source, 1.0)])
-                    }
-                    (None, _) => unknown.push((pair.line, Side::Source, pair.source)),
-                    (_, None) => unknown.push((pair.line, Side::Target, pair.target)),
-                }
-            }
-            warn_of_unknown(directory, path, &unknown);
-        }
-        Ok(Sparse::from_entries(nodes, nodes, entries, f32::max))
-    }
-
-    /// The nodes of `--only`. A catalogue may well be ahead of the model, so some may be unknown.
-    fn allowed(&self, directory: &Directory<'_>, path: &Path) -> Result<Vec<u32>> {
-        let (mut nodes, mut unknown) = (Vec::new(), Vec::new());
-        for listed in self.lists.nodes(path, &|name| directory.knows(name))? {
-            match directory.get(Side::Target, &listed.name) {
-                Some(node) => nodes.push(node),
-                None => unknown.push((listed.line, Side::Target, listed.name)),
-            }
-        }
-        warn_of_unknown(directory, path, &unknown);
-        ensure!(
-            !nodes.is_empty() || unknown.is_empty(),
-            "{} names nothing that the model can recommend; check that it lists one id a line",
-            input::file_name(path)
-        );
-        nodes.sort_unstable();
-        nodes.dedup();
-        Ok(nodes)
+pub(super) fn list_file(path: &Path, flags: &ListArgs) -> ListFile {
+    ListFile {
+        path: path.to_owned(),
+        table: flags.options(),
+        columns: flags.columns(),
     }
 }
 
-/// Users' ids often overlap with items', and would be taken for them.
-pub(super) fn note_missing_users(model: &Model<'_>) {
-    if model.is_items_only() {
-        eprintln!(
-            "note: this model has no users, so every id is read as an item's; to ask for a user, give their items to `recommend --like`"
-        );
-    }
+/// Where to find display names. Only the table, which people read, has them.
+pub(super) fn titles(format: Format, model: &ModelFile) -> Option<&Directory<'_>> {
+    Some(model.directory()).filter(|names| format == Format::Table && names.has_display_names())
 }
 
-/// A line of a file, for a message.
-pub(super) fn place(path: &Path, line: usize) -> String {
-    format!("{}, line {line}", input::file_name(path))
-}
-
-fn warn_of_unknown(directory: &Directory<'_>, path: &Path, rows: &[(usize, Side, String)]) {
-    if let Some((line, side, name)) = rows.first()
-        && let Err(why) = directory.find(*side, name)
-    {
-        let warning = format!(
-            "{}: {why}\n  rows passed over for an unknown name: {}",
-            place(path, *line),
-            rows.len()
-        );
-        eprintln!("warning: {}", report::printable_lines(&warning));
-    }
-}
-
-/// Prints each query's list. A history has no query. Only the table, which people read, has display names.
-fn print(
+pub(super) fn print(
     format: Format,
-    directory: &Directory<'_>,
-    lists: impl IntoIterator<Item = (Option<u32>, Vec<Hit>)>,
+    titles: Option<&Directory<'_>>,
+    lists: impl IntoIterator<Item = Recommendations>,
 ) -> Result<()> {
-    let shows_names = format == Format::Table && directory.has_display_names();
     let mut header = vec!["query", "rank", "node", "score"];
-    header.extend(shows_names.then_some("name"));
-    let rows = lists.into_iter().flat_map(|(query, hits)| {
-        (1..).zip(hits).map(move |(rank, hit)| {
+    header.extend(titles.map(|_| "name"));
+    let rows = lists.into_iter().flat_map(|list| {
+        (1..).zip(list.best).map(move |(rank, found)| {
             let mut row = vec![
-                query.map_or(Cell::Empty, |node| Cell::Text(directory.name(node))),
+                list.query.clone().map_or(Cell::Empty, Cell::Text),
                 Cell::Integer(rank),
-                Cell::Text(directory.name(hit.node)),
-                Cell::Integer(hit.score),
+                Cell::Text(found.name),
+                Cell::Integer(found.score),
             ];
-            row.extend(shows_names.then(|| Cell::Text(directory.display_name(hit.node))));
+            row.extend(titles.map(|titles| Cell::Text(titles.display_name(found.node))));
             row
         })
     });

@@ -6,7 +6,10 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use clap::ValueEnum;
 
-// Transitional: it need not be exported.
+use super::terminal::clear_bar;
+// Transitional: these need not be exported.
+#[allow(unused_imports)]
+pub(super) use super::terminal::{printable, printable_lines};
 pub(crate) use crate::output::write_csv;
 
 /// The `--format` flag of the commands that print results.
@@ -62,6 +65,7 @@ impl std::error::Error for ReaderLeft {}
 
 /// Runs `write` on buffered standard output. Use it in place of `println!`, which panics on a closed pipe.
 pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    clear_bar();
     let mut out = BufWriter::new(io::stdout().lock());
     write(&mut out)
         .and_then(|()| out.flush())
@@ -83,6 +87,19 @@ pub(crate) fn print(
         Format::Csv => write_csv(out, header, rows),
         Format::Json => write_json(out, header, rows),
     })
+}
+
+/// Prints a row for each property.
+pub(crate) fn print_properties<'a>(
+    format: Format,
+    properties: impl IntoIterator<Item = (&'a str, Cell)>,
+) -> Result<()> {
+    let row = |(name, value): (&str, Cell)| vec![Cell::Text(name.to_owned()), value];
+    print(
+        format,
+        &["property", "value"],
+        properties.into_iter().map(row),
+    )
 }
 
 fn write_table(
@@ -149,26 +166,4 @@ fn write_json(
         )?;
     }
     out.write_all(b"\n]\n")
-}
-
-/// `text` with its control characters escaped, so that a name cannot steer the terminal.
-pub(crate) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if character.is_control() || reorders {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
-/// [`printable`] for a message of several lines.
-pub(crate) fn printable_lines(text: &str) -> String {
-    text.split('\n')
-        .map(printable)
-        .collect::<Vec<_>>()
-        .join("\n")
 }

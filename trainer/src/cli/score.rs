@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use rayon::prelude::*;
-use sneq_runtime::retrieve::Query;
+use anyhow::Result;
 
-use super::recommend::{note_missing_users, place};
+use super::recommend::list_file;
 use super::report::{self, Cell, FormatArgs};
 use super::table_args::ListArgs;
-use crate::query::{Directory, ModelFile, Recommender, Side};
+use super::terminal;
+use crate::ModelFile;
+use crate::query::PairList;
 
 /// Print the score of each pair of nodes, as `recommend` would give it
 #[derive(clap::Args)]
@@ -25,40 +25,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let file = ModelFile::read(&args.model)?;
-    let model = file.open()?;
-    let directory = Directory::new(&model);
-    note_missing_users(&model);
-    let listed = args
-        .lists
-        .pairs(&args.pairs, &|name| directory.knows(name))?;
-    let pairs = (listed.iter())
-        .map(|pair| {
-            let find = |side, name| {
-                directory
-                    .find(side, name)
-                    .with_context(|| place(&args.pairs, pair.line))
-            };
-            Ok((
-                find(Side::Source, &pair.source)?,
-                find(Side::Target, &pair.target)?,
-            ))
-        })
-        .collect::<Result<Vec<_>>>()?;
-    let scores = (pairs.par_iter())
-        .map_init(
-            || Recommender::new(&model),
-            |recommender, &(source, target)| {
-                recommender.retriever().score(Query::Node(source), target)
-            },
-        )
-        .collect::<Result<Vec<_>, _>>()?;
-    let rows = (listed.into_iter().zip(scores)).map(|(pair, score)| {
-        vec![
-            Cell::Text(pair.source),
-            Cell::Text(pair.target),
-            Cell::Integer(score),
-        ]
-    });
+    let model = ModelFile::read(&args.model)?;
+    let pairs = PairList::File(list_file(&args.pairs, &args.lists));
+    let scores = model.score(&pairs, terminal::progress())?.into_iter();
+    let name = |node| Cell::Text(model.directory().name(node));
+    let rows = scores.map(|([a, b], score)| vec![name(a), name(b), Cell::Integer(score)]);
     report::print(args.output.format, &["source", "target", "score"], rows)
 }

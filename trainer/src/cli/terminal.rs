@@ -6,7 +6,6 @@ use std::sync::{Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::report::printable_lines;
 use crate::{Event, Message, Progress};
 
 /// The stage under way. Its bar is drawn only on a terminal, and cleared when dropped.
@@ -74,4 +73,26 @@ pub(super) fn complain(error: &anyhow::Error) {
         ours.map_or_else(|| cause.to_string(), |message| with_flags(&message))
     });
     say(&format!("error: {}", causes.collect::<Vec<_>>().join(": ")));
+}
+
+/// `text` with its control characters escaped, so that a name cannot steer the terminal.
+pub(super) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// [`printable`] for a message of several lines.
+pub(super) fn printable_lines(text: &str) -> String {
+    text.split('\n')
+        .map(printable)
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -2,17 +2,13 @@
 
 use std::time::Duration;
 
-use sneq_formats::message::{
-    self, CHUNK_BYTES, MAX_HITS, MAX_MEMBERS, ModelFault, ModelInfo, Refusal, Reply, Request,
-};
-use sneq_formats::model::Model;
+use sneq_formats::message::{self, CHUNK_BYTES, ModelFault, ModelInfo, Refusal, Reply, Request};
 use sneq_input::message;
-use sneq_runtime::retrieve::Hit;
 
 use super::link::{Link, is_refusal, refused, unexpected};
 use crate::error::{Result, require};
 use crate::export::Room;
-use crate::names::Side;
+use crate::model_file::ModelFile;
 use crate::progress::Progress;
 
 /// How often an exchange of several requests is started, if the device resets during it.
@@ -52,8 +48,10 @@ impl Device {
         (self.status.model).map_err(|fault| refused(Refusal::NoModel(fault), 0))
     }
 
-    /// Replaces the model, and confirms that the new one is in use.
-    pub fn push(&mut self, model: &Model<'_>, progress: Progress<'_>) -> Result<()> {
+    /// Replaces the model, and confirms that the new one is in use. If that is cut short, the old one stays.
+    pub fn push(&mut self, model: &ModelFile, progress: Progress<'_>) -> Result<()> {
+        (self.status.room.check(model)).map_err(|why| why.at(format!("{model} does not fit")))?;
+        let model = model.view();
         let bytes = model.as_bytes();
         let length = bytes.len() as u32;
         self.despite_resets(progress, |device| {
@@ -67,67 +65,6 @@ impl Device {
             "it took the model, but uses another; push it again"
         );
         Ok(())
-    }
-
-    /// The best `count` answers for one node, or for a history.
-    pub fn recommend(&mut self, nodes: &[u32], count: usize) -> Result<Vec<Hit>> {
-        require!(
-            nodes.len() <= MAX_MEMBERS,
-            Settings,
-            "a request holds at most {MAX_MEMBERS} nodes, and the history has {}; give the latest",
-            nodes.len()
-        );
-        let members: Vec<u8> = (nodes.iter())
-            .flat_map(|&node| message::pack_member(node, 1))
-            .collect();
-        let mut hits = Vec::new();
-        for skip in (0..count).step_by(MAX_HITS) {
-            let request = Request::Recommend {
-                members: &members,
-                skip: skip.try_into().unwrap_or(u8::MAX),
-                count: (count - skip).min(MAX_HITS) as u8,
-            };
-            match self.link.ask(request)? {
-                Reply::Hits(page) => {
-                    hits.extend(message::unpack_hits(page).map(|(node, score)| Hit { node, score }))
-                }
-                _ => return Err(unexpected()),
-            }
-        }
-        Ok(hits)
-    }
-
-    /// The name of the class of `node`.
-    pub fn classify(&mut self, node: u32) -> Result<String> {
-        self.ask_name(Request::Classify { node })
-    }
-
-    /// The name of `node`, which is its index in a model without names.
-    pub fn name(&mut self, node: u32) -> Result<String> {
-        self.ask_name(Request::Name { node })
-    }
-
-    /// The node of this name, if there is one.
-    pub fn find(&mut self, side: Side, name: &str) -> Result<Option<u32>> {
-        require!(
-            name.len() <= CHUNK_BYTES, Settings,
-            "a request holds a name of at most {CHUNK_BYTES} bytes"; "give <names> MODEL"
-        );
-        let item = side == Side::Target;
-        match self.link.ask(Request::Find { name, item }) {
-            Ok(Reply::Node(node)) => Ok(Some(node)),
-            Ok(_) => Err(unexpected()),
-            Err(error) if is_refusal(&error, Refusal::UnknownNode) => Ok(None),
-            Err(error) => Err(error),
-        }
-    }
-
-    fn ask_name(&mut self, request: Request<'_>) -> Result<String> {
-        match self.link.ask(request)? {
-            Reply::Number(number) => Ok(number.to_string()),
-            Reply::Text(text) => Ok(text.to_owned()),
-            _ => Err(unexpected()),
-        }
     }
 
     /// Asks for something that is answered with `Done`.

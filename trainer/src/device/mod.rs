@@ -4,5 +4,7 @@ mod clustering;
 mod connection;
 mod link;
 mod port;
+mod queries;
 
 pub use connection::{Device, Status};
+pub use queries::DeviceModel;

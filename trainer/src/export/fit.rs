@@ -1,11 +1,11 @@
 //! Whether a model fits a board or a device.
 
-use anyhow::{Result, bail, ensure};
 use sneq_formats::board::Board;
-use sneq_formats::model::Model;
+use sneq_input::message;
 use sneq_runtime::retrieve::Scan;
 
-use super::without_names;
+use crate::error::{Error, Result, require};
+use crate::model_file::ModelFile;
 
 /// What a board, or a device that has been asked, has for a model.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +15,17 @@ pub struct Room {
     pub slot_bytes: u32,
     /// Its RAM for queries and clustering.
     pub workspace_bytes: u32,
+}
+
+/// Whether a model can be stored and queried.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fits {
+    /// As it is.
+    Yes,
+    /// Once its nodes' names are left out.
+    WithoutNames,
+    /// Not even then.
+    No,
 }
 
 impl From<&Board> for Room {
@@ -28,28 +39,39 @@ impl From<&Board> for Room {
 
 impl Room {
     /// The quickest scan of `model` that the workspace allows.
-    pub fn scan(self, model: &Model<'_>) -> Option<Scan> {
+    pub fn scan(self, model: &ModelFile) -> Option<Scan> {
         [Scan::Fast, Scan::Small]
             .into_iter()
-            .find(|scan| scan.workspace_bytes(model) <= self.workspace_bytes as usize)
+            .find(|scan| scan.workspace_bytes(model.view()) <= self.workspace_bytes as usize)
     }
 
     /// Fails, with the remedy, unless `model` can be stored and queried.
-    pub fn check(self, model: &Model<'_>) -> Result<()> {
-        ensure!(
-            self.scan(model).is_some(),
-            "a query needs a workspace of {} bytes and there are {}; train with fewer --words or --dims",
-            Scan::Small.workspace_bytes(model),
-            self.workspace_bytes
+    pub fn check(self, model: &ModelFile) -> Result<()> {
+        require!(
+            self.scan(model).is_some(), DoesNotFit,
+            "a query needs a workspace of {} bytes and there are {}",
+            Scan::Small.workspace_bytes(model.view()),
+            self.workspace_bytes; "train with fewer <words> or <dims>"
         );
-        let (bytes, slot) = (model.as_bytes().len(), self.slot_bytes as usize);
+        let (bytes, slot) = (model.view().as_bytes().len(), self.slot_bytes as usize);
         if bytes <= slot {
             return Ok(());
         }
-        let remedy = match without_names(model)?.len() {
-            nameless if nameless <= slot => format!("with --no-names it takes {nameless}"),
-            _ => format!("train with --max-size {slot}"),
+        let (remedy, size) = match model.without_names()?.view().as_bytes().len() {
+            nameless if nameless <= slot => ("with <no_names> it takes ", nameless),
+            _ => ("train with <max_size> ", slot),
         };
-        bail!("it takes {bytes} bytes of flash and a slot holds {slot}; {remedy}")
+        let why = message!("it takes {bytes} bytes of flash and a slot holds {slot}"; remedy);
+        Err(Error::DoesNotFit(why.followed_by(size.to_string())))
+    }
+
+    /// The verdict of [`check`](Self::check) on `model`, with its names and without.
+    pub fn fits(self, model: &ModelFile) -> Result<Fits> {
+        Ok(match self.check(model) {
+            Ok(()) => Fits::Yes,
+            Err(_) => {
+                (self.check(&model.without_names()?)).map_or(Fits::No, |()| Fits::WithoutNames)
+            }
+        })
     }
 }

@@ -1,7 +1,9 @@
 //! Flash images: Intel HEX and UF2.
 
-use anyhow::{Context, Result, ensure};
 use ihex::Record;
+use sneq_input::message;
+
+use crate::error::{Error, Result, require};
 
 /// Bytes a HEX record. Every programmer reads this many.
 const RECORD_BYTES: usize = 16;
@@ -15,7 +17,7 @@ const UF2_PAYLOAD_BYTES: usize = 256;
 const UF2_ALIGNMENT: u32 = 4096;
 
 /// `bytes` at `address`, as Intel HEX with 32-bit addresses.
-pub(crate) fn hex(bytes: &[u8], address: u32) -> Result<String> {
+pub(super) fn hex(bytes: &[u8], address: u32) -> Result<String> {
     check_span(bytes, address)?;
     let mut records = Vec::new();
     let mut done = 0;
@@ -32,18 +34,19 @@ pub(crate) fn hex(bytes: &[u8], address: u32) -> Result<String> {
         done += length;
     }
     records.push(Record::EndOfFile);
-    ihex::create_object_file_representation(&records).context("cannot form the HEX records")
+    Ok(ihex::create_object_file_representation(&records)
+        .expect("the records are short, and have an end"))
 }
 
 /// `bytes` at `address`, as UF2 blocks for the chips of `family`.
-pub(crate) fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
+pub(super) fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
     check_span(bytes, address)?;
-    ensure!(
-        address.is_multiple_of(UF2_ALIGNMENT),
-        "UF2 bootloaders erase whole sectors; choose an --address that is a multiple of {UF2_ALIGNMENT:#x}, \
-         such as {:#x}",
-        address / UF2_ALIGNMENT * UF2_ALIGNMENT
-    );
+    if !address.is_multiple_of(UF2_ALIGNMENT) {
+        let why = message!("UF2 bootloaders erase whole sectors"; "choose an <address> that is a multiple of ");
+        let below = address / UF2_ALIGNMENT * UF2_ALIGNMENT;
+        let multiple = format!("{UF2_ALIGNMENT:#x}, such as {below:#x}");
+        return Err(Error::Settings(why.followed_by(multiple)));
+    }
     let payloads = bytes.chunks(UF2_PAYLOAD_BYTES);
     let blocks = payloads.len();
     let mut file = Vec::with_capacity(blocks * UF2_BLOCK_BYTES);
@@ -67,10 +70,10 @@ pub(crate) fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec
 }
 
 fn check_span(bytes: &[u8], address: u32) -> Result<()> {
-    ensure!(
-        u64::from(address) + bytes.len() as u64 <= 1 << 32,
-        "{} bytes at {address:#x} pass the end of a 32-bit address space; choose a lower --address",
-        bytes.len()
+    require!(
+        u64::from(address) + bytes.len() as u64 <= 1 << 32, Settings,
+        "{} bytes at {address:#x} pass the end of a 32-bit address space",
+        bytes.len(); "choose a lower <address>"
     );
     Ok(())
 }

@@ -1,18 +1,47 @@
 //! A model as source code. Only numbers are written, so no name in the model can become code.
 
+use std::str::FromStr;
+
 use sneq_formats::model::Model;
 use sneq_runtime::retrieve::Scan;
+
+use crate::error::{Error, Result, require};
 
 const BYTES_A_LINE: usize = 16;
 const NOTICE: &str = "A sneq model, written by `sneq export`.";
 
 /// Who can see a C array.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Linkage {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
     /// The file that includes it, as suits a header.
     Internal,
     /// The whole program, as suits a file that is compiled by itself.
     External,
+}
+
+/// The name of a C array, parsed from text. In capitals, it starts the array's macros.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol(String);
+
+impl Default for Symbol {
+    fn default() -> Self {
+        Symbol("sneq_model".to_owned())
+    }
+}
+
+impl FromStr for Symbol {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let is_identifier = text.starts_with(|first: char| first.is_ascii_alphabetic())
+            && (text.chars()).all(|each| each.is_ascii_alphanumeric() || each == '_');
+        require!(
+            is_identifier,
+            Settings,
+            "expected a letter, then letters, digits and `_`"
+        );
+        Ok(Symbol(text.to_owned()))
+    }
 }
 
 struct Constant {
@@ -75,10 +104,10 @@ fn array_lines(bytes: &[u8]) -> String {
 }
 
 /// The array `name`, and macros that start with `name` in capitals.
-pub(crate) fn c_array(
+pub(super) fn c_array(
     model: &Model<'_>,
     address: Option<u32>,
-    name: &str,
+    Symbol(name): &Symbol,
     linkage: Linkage,
 ) -> String {
     let prefix = name.to_uppercase();
@@ -102,7 +131,7 @@ pub(crate) fn c_array(
 }
 
 /// The array `MODEL`, and constants. It suits both `mod` and `include!`.
-pub(crate) fn rust_module(model: &Model<'_>, address: Option<u32>) -> String {
+pub(super) fn rust_module(model: &Model<'_>, address: Option<u32>) -> String {
     let items: String = (constants(model, address).into_iter())
         .map(|each| {
             let (meaning, name, kind, value) =

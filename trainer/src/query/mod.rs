@@ -1,14 +1,22 @@
-//! Models on the host: their files, their names, and allocating wrappers round the runtime.
+//! What a [`ModelFile`](crate::ModelFile) is asked by name: to recommend, to score, to classify and to describe itself.
 
+mod answers;
+mod batch;
+// Transitional.
 mod file;
-mod npy;
-mod recommender;
-mod shortcut;
+mod lists;
+mod recommend;
+#[cfg(test)]
+mod tests;
+
+pub use lists::{ListFile, NodeList, PairList};
+pub use recommend::{Queries, RecommendOptions, Recommendation, Recommendations};
 
 // Transitional.
-pub(crate) use crate::names::{Directory, Side};
-pub(crate) use crate::recommender::Recommender;
-pub(crate) use file::ModelFile;
-pub(crate) use npy::vectors_as_npy;
-pub(crate) use recommender::top_k_of_each;
-pub(crate) use shortcut::Shortcut;
+#[allow(unused_imports)]
+pub(crate) use {
+    crate::names::{Directory, Side},
+    crate::recommender::Recommender,
+    batch::top_k_of_each,
+    file::ModelFile,
+};

@@ -1,19 +1,19 @@
 //! `sneq device`: a board or an emulator that runs the firmware.
 
 mod cluster;
+mod port;
 mod queries;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use sneq_formats::message::Refusal;
-use sneq_formats::model::Model;
 
 use super::report::{self, Cell, Format, FormatArgs};
-use crate::device::{Device, Status};
-use crate::export::without_names;
-use crate::query::ModelFile;
+use super::terminal;
+use crate::ModelFile;
+use crate::device::Status;
+use port::PortArgs;
 
 /// Send a model to a device that runs the firmware, query it, or have it cluster points
 ///
@@ -24,19 +24,6 @@ pub(crate) struct Args {
     port: PortArgs,
     #[command(subcommand)]
     action: Action,
-}
-
-#[derive(clap::Args)]
-struct PortArgs {
-    /// A serial port such as /dev/ttyACM0 or COM3, the path of QEMU's socket, or tcp:HOST:PORT
-    #[arg(long)]
-    port: String,
-    /// The serial port's speed
-    #[arg(long, global = true, default_value_t = 115_200, value_parser = clap::value_parser!(u32).range(1..))]
-    baud: u32,
-    /// Give up when the device has been silent for this long
-    #[arg(long, global = true, default_value = "10", value_name = "SECONDS", value_parser = seconds)]
-    timeout: Duration,
 }
 
 #[derive(clap::Subcommand)]
@@ -62,11 +49,6 @@ struct PushArgs {
     no_names: bool,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = (text.parse().ok()).filter(|seconds| (0.1..=86_400.0).contains(seconds));
-    (seconds.map(Duration::from_secs_f64)).ok_or("give a number of seconds from 0.1 to 86400")
-}
-
 pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
     match action {
         Action::Info(output) => port.with_device(|device| info(&device.status, output.format)),
@@ -74,16 +56,6 @@ pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
         Action::Recommend(args) => queries::recommend(&port, &args),
         Action::Classify(args) => queries::classify(&port, &args),
         Action::Cluster(args) => cluster::run(&port, &args),
-    }
-}
-
-impl PortArgs {
-    /// Runs `work` on the device. Errors name the port.
-    fn with_device<T>(&self, work: impl FnOnce(&mut Device) -> Result<T>) -> Result<T> {
-        Device::connect(&self.port, self.baud, self.timeout)
-            .map_err(Into::into)
-            .and_then(|mut device| work(&mut device))
-            .with_context(|| format!("the device on {}", self.port))
     }
 }
 
@@ -103,30 +75,23 @@ fn info(status: &Status, format: Format) -> Result<()> {
             ("file_bytes", number(model.bytes)),
             ("checksum", Cell::Text(format!("{:08x}", model.checksum))),
         ]),
-        Err(fault) => eprintln!("note: {}", Refusal::NoModel(fault)),
+        Err(fault) => terminal::say(&format!("note: {}", Refusal::NoModel(fault))),
     }
-    let rows = (rows.into_iter()).map(|(name, value)| vec![Cell::Text(name.to_owned()), value]);
-    report::print(format, &["property", "value"], rows)
+    report::print_properties(format, rows)
 }
 
 fn push(port: &PortArgs, args: &PushArgs) -> Result<()> {
-    let file = ModelFile::read(&args.model)?;
-    let nameless;
-    let mut model = file.open()?;
+    let mut model = ModelFile::read(&args.model)?;
     if args.no_names {
-        nameless = without_names(&model)?;
-        model = Model::open(&nameless)?;
+        model = model.without_names()?;
     }
-    port.with_device(|device| {
-        (device.status.room.check(&model))
-            .with_context(|| format!("{} does not fit", args.model.display()))?;
-        Ok(device.push(&model, super::terminal::progress())?)
-    })?;
-    eprintln!(
+    port.with_device(|device| Ok(device.push(&model, terminal::progress())?))?;
+    let model = model.view();
+    terminal::say(&format!(
         "the device now uses model {:08x}: {} nodes in {} bytes",
         model.checksum(),
         model.nodes(),
         model.as_bytes().len()
-    );
+    ));
     Ok(())
 }

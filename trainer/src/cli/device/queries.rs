@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::ArgGroup;
 use sneq_formats::message::MAX_RANK;
-use sneq_formats::model::Model;
 
-use super::PortArgs;
+use super::port::PortArgs;
+use crate::ModelFile;
+use crate::cli::recommend;
 use crate::cli::report::{self, Cell, FormatArgs};
-use crate::device::Device;
-use crate::export::without_names;
-use crate::query::{Directory, ModelFile, Side};
+use crate::device::DeviceModel;
+use crate::query::Recommendations;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("queries").required(true), allow_negative_numbers = true)]
@@ -51,96 +51,36 @@ struct NameArgs {
 }
 
 pub(super) fn recommend(port: &PortArgs, args: &RecommendArgs) -> Result<()> {
-    let rows = args.names.with_device(port, |named| {
-        let mut queries = Vec::new();
+    let lists = args.names.with_model(port, |model| {
+        let (mut lists, k) = (Vec::new(), args.k.into());
         for name in &args.nodes {
-            queries.push((Some(name), vec![named.find(Side::Source, name)?]));
+            let (query, best) = (Some(name.clone()), model.recommend_for(name, k)?);
+            lists.push(Recommendations { query, best });
         }
         if !args.like.is_empty() {
-            let history = args.like.iter().map(|name| named.find(Side::Target, name));
-            queries.push((None, history.collect::<Result<_>>()?));
+            let best = model.recommend_like(&args.like, k)?;
+            lists.push(Recommendations { query: None, best });
         }
-        let mut rows = Vec::new();
-        for (query, nodes) in queries {
-            for (rank, hit) in (1..).zip(named.device.recommend(&nodes, args.k.into())?) {
-                rows.push(vec![
-                    query.cloned().map_or(Cell::Empty, Cell::Text),
-                    Cell::Integer(rank),
-                    Cell::Text(named.name(hit.node)?),
-                    Cell::Integer(hit.score),
-                ]);
-            }
-        }
-        Ok(rows)
+        Ok(lists)
     })?;
-    let header = ["query", "rank", "node", "score"];
-    report::print(args.output.format, &header, rows)
+    recommend::print(args.output.format, None, lists)
 }
 
 pub(super) fn classify(port: &PortArgs, args: &ClassifyArgs) -> Result<()> {
-    let rows: Vec<_> = args.names.with_device(port, |named| {
-        let row = |name: &String| {
-            let node = named.find(Side::Target, name)?;
-            let label = named.device.classify(node)?;
-            Ok(vec![Cell::Text(name.clone()), Cell::Text(label)])
-        };
+    let rows: Vec<_> = args.names.with_model(port, |model| {
+        let row = |name: &String| Ok([name.clone(), model.classify(name)?].map(Cell::Text).into());
         args.nodes.iter().map(row).collect()
     })?;
     report::print(args.output.format, &["node", "label"], rows)
 }
 
 impl NameArgs {
-    fn with_device<T>(
+    fn with_model<T>(
         &self,
         port: &PortArgs,
-        work: impl FnOnce(&mut Named<'_>) -> Result<T>,
+        work: impl FnOnce(&mut DeviceModel<'_>) -> Result<T>,
     ) -> Result<T> {
-        let file = self.names.as_deref().map(ModelFile::read).transpose()?;
-        let copy = file.as_ref().map(ModelFile::open).transpose()?;
-        port.with_device(|device| {
-            let in_use = device.model()?;
-            if let Some((copy, path)) = copy.as_ref().zip(self.names.as_ref()) {
-                let nameless = Model::open(&without_names(copy)?)?.checksum();
-                ensure!(
-                    [copy.checksum(), nameless].contains(&in_use.checksum),
-                    "it uses another model than {}; push that one, or name the right one",
-                    path.display()
-                );
-            }
-            work(&mut Named {
-                device,
-                directory: copy.as_ref().map(Directory::new),
-                nodes: in_use.nodes,
-            })
-        })
-    }
-}
-
-/// A device, and the names of its nodes: those in the host's copy of the model, else its own.
-struct Named<'a> {
-    device: &'a mut Device,
-    directory: Option<Directory<'a>>,
-    nodes: u32,
-}
-
-impl Named<'_> {
-    fn find(&mut self, side: Side, name: &str) -> Result<u32> {
-        match &self.directory {
-            Some(directory) => Ok(directory.find(side, name)?),
-            None => self.device.find(side, name)?.with_context(|| {
-                format!(
-                    "its model has no node `{name}`; if it has no names, give an index below {} or --names MODEL",
-                    self.nodes
-                )
-            }),
-        }
-    }
-
-    fn name(&mut self, node: u32) -> Result<String> {
-        ensure!(node < self.nodes, "its model has changed; ask again");
-        match &self.directory {
-            Some(directory) => Ok(directory.name(node)),
-            None => Ok(self.device.name(node)?),
-        }
+        let copy = self.names.as_ref().map(ModelFile::read).transpose()?;
+        port.with_device(|device| work(&mut device.queries(copy.as_ref())?))
     }
 }

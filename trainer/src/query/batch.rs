@@ -1,10 +1,11 @@
-//! The runtime's queries, with the memory they need.
+//! Many queries at once, on every core.
 
-use anyhow::Result;
 use rayon::prelude::*;
 use sneq_formats::model::Model;
 use sneq_runtime::retrieve::{Error, Filter, Hit, Query};
 
+use crate::error::Result;
+use crate::model_file::ModelFile;
 use crate::recommender::{Recommender, room_for};
 
 /// The queries that share a pass over the codes. Their tables stay in the cache together.
@@ -51,4 +52,25 @@ pub(crate) fn top_k_of_each<'f>(
         )
         .collect();
     Ok(answers?.into_iter().flatten().collect())
+}
+
+/// As [`top_k_of_each`], but each query visits only `share` of the candidates, in the cells that suit it best.
+pub(super) fn approximate_top_k_of_each<'f>(
+    model: &ModelFile,
+    share: f64,
+    nodes: &[u32],
+    k: usize,
+    filter: impl Fn(u32) -> Filter<'f> + Sync,
+) -> Result<Vec<Vec<Hit>>> {
+    let (cells, model) = (model.cells(), model.view());
+    let visited = (share * model.candidates().len() as f64).ceil() as u32;
+    let lists = nodes.par_iter().map_init(
+        || (Recommender::new(model), room_for(model, k)),
+        |(recommender, hits), &node| {
+            let (mut retriever, query) = (recommender.retriever(), Query::Node(node));
+            let best = retriever.approximate_top_k(cells, visited, query, &filter(node), hits)?;
+            Ok(best.to_vec())
+        },
+    );
+    lists.collect()
 }

@@ -1,0 +1,93 @@
+//! Scores of pairs, classes of nodes, and what a model holds.
+
+use rayon::prelude::*;
+use sneq_formats::model::Model;
+use sneq_input::message;
+use sneq_runtime::retrieve::{self, Query, Retriever, Scan};
+
+use super::lists::{NodeList, PairList, every};
+use crate::error::{Result, fail};
+use crate::model_file::ModelFile;
+use crate::names::Side;
+use crate::progress::Progress;
+use crate::recommender::Recommender;
+
+/// The pairs or nodes between two reports of progress.
+const BATCH: usize = 1 << 16;
+
+impl ModelFile {
+    /// Each pair's indices, and the score that [`recommend`](Self::recommend) would give it.
+    pub fn score(&self, pairs: &PairList, progress: Progress<'_>) -> Result<Vec<([u32; 2], i64)>> {
+        note_missing_users(self.view(), progress);
+        let pairs = every(pairs.rows(self.directory(), progress)?, self.directory())?;
+        self.answer("scoring", &pairs, progress, |retriever, [a, b]| {
+            Ok(([a, b], retriever.score(Query::Node(a), b)?))
+        })
+    }
+
+    /// Each node's index, and the name of its best class. In a model with users, the nodes are items.
+    pub fn classify(&self, nodes: &NodeList, progress: Progress<'_>) -> Result<Vec<(u32, String)>> {
+        let Some(classes) = self.view().classes() else {
+            fail!(Model, "{self} has no classes"; "train it with <labels>");
+        };
+        let (labels, directory) = (Vec::from_iter(classes.names().iter()), self.directory());
+        let nodes = every(nodes.rows(directory, Side::Target, progress)?, directory)?;
+        self.answer("classifying", &nodes, progress, |retriever, node| {
+            Ok((node, labels[retriever.classify(node)? as usize].to_string()))
+        })
+    }
+
+    fn answer<Q: Copy + Sync, A: Send>(
+        &self,
+        stage: &'static str,
+        questions: &[Q],
+        progress: Progress<'_>,
+        answer: impl Fn(&mut Retriever<'_>, Q) -> Result<A, retrieve::Error> + Sync,
+    ) -> Result<Vec<A>> {
+        let mut answers = Vec::with_capacity(questions.len());
+        for batch in questions.chunks(BATCH) {
+            let batch = batch.par_iter().map_init(
+                || Recommender::new(self.view()),
+                |recommender, &question| answer(&mut recommender.retriever(), question),
+            );
+            answers.extend(batch.collect::<Result<Vec<_>, _>>()?);
+            progress.step(stage, answers.len(), questions.len())?;
+        }
+        Ok(answers)
+    }
+
+    /// The model's counts and sizes, under the names that `sneq inspect` prints.
+    pub fn describe(&self) -> Vec<(String, usize)> {
+        let model = self.view();
+        let (shape, classes) = (model.shape(), model.classes());
+        let counts = [
+            ("nodes", model.nodes() as usize),
+            ("users", model.candidates().start as usize),
+            ("items_only", usize::from(model.is_items_only())),
+            ("classes", classes.map_or(0, |all| all.count() as usize)),
+            ("code_bits", shape.code_bits()),
+            ("codebooks", shape.codebooks()),
+            ("words", shape.words()),
+            ("dims", shape.dims()),
+            ("workspace_bytes", Scan::Fast.workspace_bytes(model)),
+            ("small_workspace_bytes", Scan::Small.workspace_bytes(model)),
+            ("file_bytes", model.as_bytes().len()),
+        ];
+        let mut counts = Vec::from(counts.map(|(name, count)| (name.to_owned(), count)));
+        model.for_each_section(|section| {
+            let name = format!("{}_section_bytes", section.name.escape_ascii());
+            counts.push((name, section.bytes.len()));
+        });
+        counts
+    }
+}
+
+/// Users' ids often overlap with items', and would be taken for them.
+pub(super) fn note_missing_users(model: &Model<'_>, progress: Progress<'_>) {
+    if model.is_items_only() {
+        progress.note(message!(
+            "this model has no users, so every id is read as an item's";
+            "to ask for a user, give their items to `recommend <like>`"
+        ));
+    }
+}
