@@ -76,8 +76,16 @@ pub fn refuses(folder: &Path, line: &str) -> String {
 }
 
 /// The file `name` under `SNEQ_DATA`, or `None`, with a notice, when that is not set.
+///
+/// # Panics
+///
+/// If the file is missing, or if `CI` is set and `SNEQ_DATA` is not: there, a skip would pass unseen.
 pub fn real_data(name: &str) -> Option<PathBuf> {
     let Some(folder) = std::env::var_os("SNEQ_DATA") else {
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "CI must set SNEQ_DATA to a folder that holds {name}"
+        );
         // The test harness would swallow `eprintln!`.
         let notice = format!("skipped: set SNEQ_DATA to a folder that holds {name}\n");
         std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes())

@@ -11,7 +11,13 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::{self, cache, output, root};
 
 /// The crates that are published, the program last.
-const CRATES: [&str; 3] = ["sneq-formats", "sneq-runtime", "sneq"];
+const CRATES: [&str; 5] = [
+    "sneq-formats",
+    "sneq-runtime",
+    "sneq-input",
+    "sneq-chart",
+    "sneq",
+];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub fn check() -> Result<()> {
@@ -95,7 +101,7 @@ impl Check {
         )
     }
 
-    /// Installs from the `.crate` files alone. The two libraries stand in for their published copies.
+    /// Installs from the `.crate` files alone. The libraries stand in for their published copies.
     fn install_from_packages(&self) -> Result<PathBuf> {
         let mut package = shell::cargo();
         package
@@ -127,7 +133,7 @@ impl Check {
         let patches: Vec<_> = (CRATES.iter().zip(libraries))
             .map(|(name, path)| format!("--config=patch.crates-io.{name}.path={path:?}"))
             .collect();
-        // Points the lock file at the two libraries, and keeps every other version in it.
+        // Points the lock file at the libraries, and keeps every other version in it.
         output(
             shell::cargo()
                 .args(["update", "--workspace"])
@@ -135,7 +141,12 @@ impl Check {
                 .current_dir(program),
         )?;
         let source = format!("--path={}", program.display());
-        self.install("from-packages", &[&source, &patches[0], &patches[1]])
+        let source: Vec<_> = [&source]
+            .into_iter()
+            .chain(&patches)
+            .map(String::as_str)
+            .collect();
+        self.install("from-packages", &source)
     }
 
     fn install(&self, name: &str, source: &[&str]) -> Result<PathBuf> {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use clap::Parser;
 
+mod api;
 mod bench;
 mod cuda;
 mod demo_data;
@@ -14,6 +15,8 @@ mod shell;
 /// Chores of the sneq repository.
 #[derive(Parser)]
 enum Task {
+    /// Check that the public API still has all that the last release had
+    Api,
     /// Measure sneq beside its peers, and rewrite the tables of docs/benchmarks.md
     Bench(bench::Args),
     /// Build and check the CUDA trainer
@@ -33,6 +36,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Api => api::check(),
         Task::Bench(args) => bench::run(args),
         Task::Cuda(task) => cuda::run_task(task),
         Task::DemoData(args) => demo_data::run(&args),
