@@ -1,13 +1,19 @@
 //! The CRC-32 of zlib and Ethernet.
 
 #[cfg(not(target_os = "none"))]
-pub(crate) static CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+static CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 #[cfg(target_os = "none")]
-pub(crate) static CRC32: ByNibbles = ByNibbles::new();
+static CRC32: ByNibbles = ByNibbles::new();
+
+/// The CRC-32 of frames, models and points.
+#[inline]
+pub fn checksum(bytes: &[u8]) -> u32 {
+    CRC32.checksum(bytes)
+}
 
 /// For firmware, where the usual table takes a kilobyte of flash and no table is three times slower.
 #[cfg(any(test, target_os = "none"))]
-pub(crate) struct ByNibbles([u32; 16]);
+struct ByNibbles([u32; 16]);
 
 #[cfg(any(test, target_os = "none"))]
 impl ByNibbles {
@@ -21,7 +27,7 @@ impl ByNibbles {
         ByNibbles(table)
     }
 
-    pub fn checksum(&self, bytes: &[u8]) -> u32 {
+    fn checksum(&self, bytes: &[u8]) -> u32 {
         let step = |crc: u32| crc >> 4 ^ self.0[crc as usize & 0x0F];
         !(bytes.iter()).fold(!0, |crc, &byte| step(step(crc ^ u32::from(byte))))
     }

@@ -8,5 +8,3 @@ pub mod board;
 mod checksum;
 pub mod message;
 pub mod model;
-
-use checksum::CRC32;

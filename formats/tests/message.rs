@@ -22,7 +22,27 @@ fn pin<'a, T: Serialize + Deserialize<'a> + PartialEq + Debug>(value: T, bytes: 
         bytes,
         "{value:?}"
     );
+    assert_framed_as_postcard_writes(0, &value);
     assert_eq!(postcard::from_bytes(bytes), Ok(value));
+}
+
+fn assert_framed_as_postcard_writes(sequence: u32, value: &impl Serialize) {
+    let room = &mut [0; 256];
+    let body = postcard::to_slice(&(sequence, value), room).unwrap();
+    let mut wire = Frame::new(sequence, value).unwrap().bytes()[1..].to_vec();
+    let length = cobs::decode_in_place(&mut wire).unwrap();
+    assert_eq!(
+        wire[..length],
+        [body, &checksum(body).to_le_bytes()[..]].concat()
+    );
+}
+
+#[test]
+fn a_frame_holds_varints_of_every_length_and_other_types_as_postcard_writes_them() {
+    for number in (0..64).flat_map(|bits| [1_u64 << bits, u64::MAX >> bits]) {
+        let map = std::collections::BTreeMap::from([(number as u16, Some('é')), (9, None)]);
+        assert_framed_as_postcard_writes(number as u32, &(number, number as i64, map, 0.5, ()));
+    }
 }
 
 #[test]

@@ -14,8 +14,7 @@ pub use sneq_runtime::store::MappedFlash;
 
 /// Serves for ever. `flash` starts at the board's first model slot.
 pub fn run(board: &Board, uart: impl Link, flash: impl MappedFlash, workspace: &mut [u8]) -> ! {
-    let store = Store::new(flash, board.slot_bytes as usize);
-    let mut store = defmt::unwrap!(store.ok(), "the flash does not hold two slots");
+    let mut store = defmt::unwrap!(Store::new(flash, board.slot_bytes as usize));
     greet(board, &store);
     let mut link = Logged(uart);
     loop {
@@ -33,9 +32,10 @@ fn greet(board: &Board, store: &Store<impl MappedFlash>) {
             model.checksum(),
             model.nodes()
         ),
-        Err(_) => defmt::warn!(
-            "sneq on {=str}: no model yet; send one with `sneq device push`",
-            board.name
+        Err(error) => defmt::warn!(
+            "sneq on {=str}: no model ({}); send one with `sneq device push`",
+            board.name,
+            error
         ),
     }
 }
@@ -53,21 +53,14 @@ impl<L: Link> Link for Logged<L> {
 
     fn observe(&mut self, reply: &Reply<'_>) {
         match reply {
-            Reply::Refused(refusal) => defmt::warn!("refused: {}", defmt::Display2Format(refusal)),
-            Reply::Info(info) => match info.model {
-                Ok(model) => defmt::info!("using model {=u32:08x}", model.checksum),
-                Err(_) => defmt::info!("using no model"),
-            },
+            Reply::Refused(refusal) => defmt::warn!("refused: {}", refusal),
+            Reply::Info(info) => defmt::info!("model: {}", info.model),
             Reply::Hits(hits) => {
                 for (node, score) in sneq_formats::message::unpack_hits(hits) {
                     defmt::info!("recommended node {=u32}, score {=i64}", node, score);
                 }
             }
-            Reply::Clustered(outcome) => defmt::info!(
-                "found {=u8} clusters in a workspace of {=u32} bytes",
-                outcome.clusters,
-                outcome.workspace_bytes
-            ),
+            Reply::Clustered(outcome) => defmt::info!("clustered: {}", outcome),
             _ => {}
         }
     }

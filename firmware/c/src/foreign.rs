@@ -3,14 +3,14 @@
 use core::mem::MaybeUninit;
 use core::slice;
 
-use crate::status::{Outcome, SNEQ_ERROR_ARGUMENT, SNEQ_OK, SneqStatus};
+use crate::status::{OrStatus, SNEQ_ERROR_ARGUMENT, SNEQ_OK, SneqStatus};
 
 /// Turns the outcome of a call into its status.
-pub fn status(call: impl FnOnce() -> Outcome) -> SneqStatus {
+pub fn status(call: impl FnOnce() -> OrStatus) -> SneqStatus {
     call().err().unwrap_or(SNEQ_OK)
 }
 
-fn check<T>(start: *const T, length: usize) -> Outcome {
+fn check<T>(start: *const T, length: usize) -> OrStatus {
     let fits = length <= isize::MAX as usize / size_of::<T>();
     (fits && !start.is_null() && start.is_aligned())
         .then_some(())
@@ -20,7 +20,7 @@ fn check<T>(start: *const T, length: usize) -> Outcome {
 /// # Safety
 ///
 /// Unless it is null, `start` points at `length` values that do not change for `'a`.
-pub unsafe fn array<'a, T>(start: *const T, length: usize) -> Outcome<&'a [T]> {
+pub unsafe fn array<'a, T>(start: *const T, length: usize) -> OrStatus<&'a [T]> {
     if length == 0 {
         return Ok(&[]);
     }
@@ -31,7 +31,7 @@ pub unsafe fn array<'a, T>(start: *const T, length: usize) -> Outcome<&'a [T]> {
 /// # Safety
 ///
 /// Unless it is null, `start` points at `length` values that nothing else uses for `'a`.
-pub unsafe fn array_mut<'a, T>(start: *mut T, length: usize) -> Outcome<&'a mut [T]> {
+pub unsafe fn array_mut<'a, T>(start: *mut T, length: usize) -> OrStatus<&'a mut [T]> {
     if length == 0 {
         return Ok(&mut []);
     }
@@ -42,7 +42,7 @@ pub unsafe fn array_mut<'a, T>(start: *mut T, length: usize) -> Outcome<&'a mut 
 /// A place for a result.
 pub type Out<'a, T> = Option<&'a mut MaybeUninit<T>>;
 
-pub fn put<T>(place: Out<'_, T>, value: T) -> Outcome {
+pub fn put<T>(place: Out<'_, T>, value: T) -> OrStatus {
     place.ok_or(SNEQ_ERROR_ARGUMENT)?.write(value);
     Ok(())
 }
@@ -70,7 +70,7 @@ pub unsafe trait Holds<T>: Sized {
 /// Unless it is null, `handle` may be written.
 pub unsafe fn fill<T, H: Holds<T>>(
     handle: *mut H,
-    make: impl FnOnce() -> Outcome<T>,
+    make: impl FnOnce() -> OrStatus<T>,
 ) -> SneqStatus {
     const {
         assert!(size_of::<Marked<T>>() <= size_of::<H>());
@@ -93,7 +93,7 @@ pub unsafe fn fill<T, H: Holds<T>>(
 /// # Safety
 ///
 /// Unless it is null, `handle` is all zero or has been through [`fill`].
-pub unsafe fn held<T, H: Holds<T>>(handle: *const H) -> Outcome<*mut T> {
+pub unsafe fn held<T, H: Holds<T>>(handle: *const H) -> OrStatus<*mut T> {
     check(handle, 1)?;
     let marked = handle.cast::<Marked<T>>().cast_mut();
     // SAFETY: the mark is the handle's first word, and only `fill` writes this one, along with a value.

@@ -18,7 +18,7 @@ pub mod cluster;
 
 mod foreign;
 
-/// The link-time check shows that the runtime never gets here.
+/// Nothing gets here: the `c` check links every function, and finds no panic.
 #[cfg(target_os = "none")]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {

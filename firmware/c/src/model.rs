@@ -23,7 +23,7 @@ unsafe impl Holds<Model<'static>> for SneqModel {
 /// # Safety
 ///
 /// The header's contract.
-pub(crate) unsafe fn opened(model: *const SneqModel) -> Outcome<&'static Model<'static>> {
+pub(crate) unsafe fn opened(model: *const SneqModel) -> OrStatus<&'static Model<'static>> {
     // SAFETY: by that contract, the handle and its bytes outlast every use.
     unsafe { Ok(&*held(model)?) }
 }
@@ -76,11 +76,11 @@ pub unsafe extern "C" fn sneq_find_node(
     status(|| {
         // SAFETY: the header's contract.
         let (model, name) = unsafe { (opened(model)?, c_text(name)?) };
-        let (items, wanted) = (model.candidates(), Name::from(name));
-        let is_meant = |node| items.start == 0 || items.contains(&node) == is_item;
-        let mut names = (0..).zip(model.names().iter());
-        let found = names.find(|&(node, name)| is_meant(node) && name == wanted);
-        put(node, found.ok_or(SNEQ_ERROR_NOT_FOUND)?.0)
+        let (users, items) = (0..model.candidates().start, model.candidates());
+        let is_user = !is_item && !users.is_empty();
+        let among = if is_user { users } else { items };
+        let found = model.names().find(name.into(), among);
+        put(node, found.ok_or(SNEQ_ERROR_NOT_FOUND)?)
     })
 }
 
@@ -118,14 +118,14 @@ pub unsafe extern "C" fn sneq_class_name(
 /// # Safety
 ///
 /// Unless it is null, `text` ends in a zero.
-unsafe fn c_text<'a>(text: *const c_char) -> Outcome<&'a str> {
+unsafe fn c_text<'a>(text: *const c_char) -> OrStatus<&'a str> {
     // SAFETY: the caller's promise.
     let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) });
     let text = text.ok_or(SNEQ_ERROR_ARGUMENT)?.to_str();
     text.map_err(|_| SNEQ_ERROR_NOT_FOUND)
 }
 
-fn write_name(name: Option<Name<'_>>, room: &mut [u8]) -> Outcome {
+fn write_name(name: Option<Name<'_>>, room: &mut [u8]) -> OrStatus {
     let digits = &mut [0; 20];
     let bytes = match name.ok_or(SNEQ_ERROR_NOT_FOUND)? {
         Name::Text(text) => text.as_bytes(),

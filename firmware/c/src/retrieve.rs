@@ -140,7 +140,7 @@ unsafe fn retriever<'a>(
     model: *const SneqModel,
     workspace: *mut c_void,
     bytes: usize,
-) -> Outcome<Retriever<'a>> {
+) -> OrStatus<Retriever<'a>> {
     // SAFETY: the caller's promise.
     let (model, workspace) = unsafe { (opened(model)?, array_mut(workspace.cast(), bytes)?) };
     let fast_fits = Scan::Fast.workspace_bytes(model) <= bytes;
@@ -151,7 +151,7 @@ unsafe fn retriever<'a>(
 /// # Safety
 ///
 /// The header's contract.
-unsafe fn query<'a>(members: *const SneqMember, count: usize) -> Outcome<Query<'a>> {
+unsafe fn query<'a>(members: *const SneqMember, count: usize) -> OrStatus<Query<'a>> {
     // SAFETY: the caller's promise, and the types have one layout.
     Ok(match unsafe { array(members.cast(), count) }? {
         &[Weighted { node, weight: 1 }] => Query::Node(node),

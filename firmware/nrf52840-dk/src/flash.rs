@@ -5,7 +5,7 @@ use nrf52840_hal::nvmc::{Nvmc, NvmcError};
 use nrf52840_hal::pac::NVMC;
 use sneq_app::{Board, Controller};
 
-use crate::BOARD;
+pub const BOARD: Board = Board::NRF52840;
 
 /// The HAL's driver holds the flash as `&mut`, which would forbid reading a model in place. So one is made for each
 /// change, and taken apart after it.

@@ -7,10 +7,10 @@ mod flash;
 use nrf52840_hal::gpio::{Level, p0};
 use nrf52840_hal::uarte::{Baudrate, Parity, Pins, Uarte};
 use nrf52840_hal::{Clocks, pac};
-use sneq_app::{Board, Link, OnChipFlash};
+use sneq_app::{Link, OnChipFlash};
 use {defmt_rtt as _, panic_probe as _};
 
-const BOARD: Board = Board::NRF52840;
+use flash::BOARD;
 
 #[cortex_m_rt::entry]
 fn main() -> ! {

@@ -4,7 +4,7 @@ use cortex_m::interrupt;
 use rp2040_flash::flash::{flash_range_erase, flash_range_program};
 use sneq_app::{Board, Controller};
 
-use crate::BOARD;
+pub const BOARD: Board = Board::PICO;
 
 const PROGRAM_PAGE_BYTES: usize = 256;
 /// Brings back the fast read mode after each change.

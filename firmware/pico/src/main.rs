@@ -9,10 +9,10 @@ use rp2040_hal::uart::{
     DataBits, Enabled, StopBits, UartConfig, UartDevice, UartPeripheral, ValidUartPinout,
 };
 use rp2040_hal::{Clock, Sio, Watchdog, clocks, gpio, pac};
-use sneq_app::{Board, Link, OnChipFlash};
+use sneq_app::{Link, OnChipFlash};
 use {defmt_rtt as _, panic_probe as _};
 
-const BOARD: Board = Board::PICO;
+use flash::BOARD;
 const CRYSTAL_HZ: u32 = 12_000_000;
 
 #[unsafe(link_section = ".boot2")]

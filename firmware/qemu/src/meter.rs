@@ -3,7 +3,7 @@
 use core::arch::asm;
 use core::hint::black_box;
 
-use crate::{BOARD, machine};
+use crate::machine::{self, BOARD};
 
 const PAINT: u32 = 0x5ac3_a53c;
 

@@ -1,10 +1,14 @@
 //! Frames on the wire: a sequence number and a message in postcard, then a CRC-32, COBS-encoded between zeros.
 
+use core::mem::take;
+
 use cobs::{DecodeResult, DecoderState};
+use heapless::Vec;
 use serde::{Deserialize, Serialize};
 
-use super::CHUNK_BYTES;
-use crate::CRC32;
+use super::encoder;
+use super::exchange::CHUNK_BYTES;
+use crate::checksum::checksum;
 
 const CRC_BYTES: usize = 4;
 /// The longest frame before COBS: a chunk, and room for the fields around it.
@@ -14,29 +18,28 @@ const WIRE_BYTES: usize = cobs::max_encoding_length(PLAIN_BYTES) + 2;
 
 /// One message, ready to send.
 #[derive(Clone, Debug)]
-pub struct Frame {
-    wire: [u8; WIRE_BYTES],
-    length: usize,
-}
+pub struct Frame(Vec<u8, WIRE_BYTES>);
 
 impl Frame {
     /// Frames a [`Request`](super::Request) or a [`Reply`](super::Reply), unless it is too long.
     pub fn new(sequence: u32, message: &impl Serialize) -> Option<Frame> {
         let mut plain = [0; PLAIN_BYTES];
-        let body = postcard::to_slice(&(sequence, message), &mut plain).ok()?;
-        let (crc, body_bytes) = (CRC32.checksum(body), body.len());
+        let body = encoder::to_slice(&(sequence, message), &mut plain).ok()?;
+        let (crc, body_bytes) = (checksum(body), body.len());
         *plain.get_mut(body_bytes..)?.first_chunk_mut()? = crc.to_le_bytes();
 
         // The leading zero ends whatever noise came before, so that it cannot spoil this frame.
-        let mut wire = [0; WIRE_BYTES];
+        let mut wire = Vec::new();
+        wire.resize(WIRE_BYTES, 0).ok()?;
         let plain = plain.get(..body_bytes + CRC_BYTES)?;
-        let length = cobs::try_encode(plain, &mut wire[1..WIRE_BYTES - 1]).ok()? + 2;
-        Some(Frame { wire, length })
+        let encoded_bytes = cobs::try_encode(plain, wire.get_mut(1..WIRE_BYTES - 1)?).ok()?;
+        wire.truncate(encoded_bytes + 2);
+        Some(Frame(wire))
     }
 
     /// The bytes to send.
     pub fn bytes(&self) -> &[u8] {
-        self.wire.get(..self.length).unwrap_or_default()
+        &self.0
     }
 }
 
@@ -44,11 +47,11 @@ impl Frame {
 #[derive(Debug)]
 pub struct Receiver {
     cobs: DecoderState,
-    plain: [u8; PLAIN_BYTES],
-    /// Bytes of the frame that is arriving, counting any that did not fit.
-    arrived: usize,
-    /// Bytes of the intact frame that the last byte ended, or 0.
-    intact: usize,
+    plain: Vec<u8, PLAIN_BYTES>,
+    /// Whether the frame that is arriving has outgrown `plain`.
+    is_oversized: bool,
+    /// Whether the last byte ended an intact frame, which `plain` then holds.
+    is_intact: bool,
 }
 
 impl Receiver {
@@ -56,54 +59,58 @@ impl Receiver {
     pub const fn new() -> Receiver {
         Receiver {
             cobs: DecoderState::Idle,
-            plain: [0; PLAIN_BYTES],
-            arrived: 0,
-            intact: 0,
+            plain: Vec::new(),
+            is_oversized: false,
+            is_intact: false,
         }
     }
 
     /// Takes the next byte, and says whether it ended an intact frame.
     pub fn push(&mut self, byte: u8) -> bool {
-        self.intact = 0;
+        if take(&mut self.is_intact) {
+            self.plain.clear();
+        }
         match self.cobs.feed(byte) {
             Ok(DecodeResult::NoData) => {}
             Ok(DecodeResult::DataContinue(byte)) => {
-                if let Some(place) = self.plain.get_mut(self.arrived) {
-                    *place = byte;
-                }
-                self.arrived = self.arrived.saturating_add(1);
+                self.is_oversized |= self.plain.push(byte).is_err()
             }
-            Ok(DecodeResult::DataComplete) => {
-                let length = core::mem::take(&mut self.arrived);
-                if (self.parts(length)).is_some_and(|(body, crc)| CRC32.checksum(body) == crc) {
-                    self.intact = length;
+            end => {
+                let is_whole = !take(&mut self.is_oversized) && end.is_ok();
+                self.is_intact = is_whole && self.has_right_crc();
+                if !self.is_intact {
+                    self.plain.clear();
                 }
             }
-            Err(_) => self.arrived = 0,
         }
-        self.intact != 0
+        self.is_intact
     }
 
     /// The sequence number of the frame that the last byte ended.
     pub fn sequence(&self) -> Option<u32> {
-        postcard::from_bytes(self.parts(self.intact)?.0).ok()
+        postcard::from_bytes(self.parts()?.0).ok()
     }
 
     /// That frame's CRC, which with its sequence number tells a retry from a new request.
     pub fn crc(&self) -> Option<u32> {
-        Some(self.parts(self.intact)?.1)
+        Some(self.parts()?.1)
     }
 
     /// That frame's message, unless this version does not know it.
     pub fn message<'a, T: Deserialize<'a>>(&'a self) -> Option<T> {
-        let (_, message): (u32, T) = postcard::from_bytes(self.parts(self.intact)?.0).ok()?;
+        let (_, message): (u32, T) = postcard::from_bytes(self.parts()?.0).ok()?;
         Some(message)
     }
 
-    fn parts(&self, length: usize) -> Option<(&[u8], u32)> {
-        let (body, crc) = self.plain.get(..length)?.split_last_chunk::<CRC_BYTES>()?;
+    fn parts(&self) -> Option<(&[u8], u32)> {
+        let (body, crc) = self.plain.split_last_chunk().filter(|_| self.is_intact)?;
+        Some((body, u32::from_le_bytes(*crc)))
+    }
+
+    fn has_right_crc(&self) -> bool {
         // Four zeros are the CRC of nothing, and noise would often pass as that.
-        (!body.is_empty()).then_some((body, u32::from_le_bytes(*crc)))
+        (self.plain.split_last_chunk())
+            .is_some_and(|(body, crc)| !body.is_empty() && checksum(body).to_le_bytes() == *crc)
     }
 }
 

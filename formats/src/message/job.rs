@@ -75,6 +75,7 @@ pub enum Cut {
 
 /// What a finished clustering says of itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Outcome {
     /// The clusters found.
     pub clusters: u8,

@@ -1,7 +1,7 @@
 //! A linear classifier over the decoded vectors.
 
-use super::Names;
 use super::container::take;
+use super::names::Names;
 
 /// A model's classes, read in place. Class c scores `vector(c) · x + intercept(c)` on a node's vector x.
 #[derive(Clone, Copy, Debug)]

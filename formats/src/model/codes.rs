@@ -1,6 +1,6 @@
 //! Codes in blocks of 32 nodes, laid out so that one load gives the same byte of every node.
 
-use super::Shape;
+use super::shape::Shape;
 
 /// The nodes whose codes are stored together.
 pub const BLOCK_NODES: usize = 32;
@@ -84,18 +84,21 @@ impl Iterator for Code<'_> {
 /// Packs codes of one byte a word into blocks.
 #[cfg(feature = "alloc")]
 pub(super) fn pack(shape: Shape, codes: &[u8]) -> alloc::vec::Vec<u8> {
-    let (planes, tail_bits) = (shape.code_bits() / 8, shape.code_bits() % 8);
-    let nodes = codes.len() / shape.codebooks();
-    let mut packed = alloc::vec![0; nodes.div_ceil(BLOCK_NODES) * block_bytes(shape)];
-    for (node, code) in codes.chunks_exact(shape.codebooks()).enumerate() {
-        let block = &mut packed[node / BLOCK_NODES * block_bytes(shape)..];
-        let lane = node % BLOCK_NODES;
-        let bits =
-            (code.iter()).flat_map(|word| (0..shape.word_bits()).map(move |bit| word >> bit & 1));
-        for (index, bit) in bits.enumerate() {
-            let width = if index / 8 < planes { 8 } else { tail_bits };
-            let place = index / 8 * 8 * BLOCK_NODES + lane * width + index % 8;
-            block[place / 8] |= bit << (place % 8);
+    use bitvec::prelude::*;
+
+    let blocks = codes.chunks(BLOCK_NODES * shape.codebooks());
+    let mut packed = alloc::vec![0_u8; blocks.len() * block_bytes(shape)];
+    let code = &mut bitarr![u8, Lsb0; 0; 8 * Shape::MAX_CODEBOOKS][..shape.code_bits()];
+    for (block, codes) in packed.chunks_mut(block_bytes(shape)).zip(blocks) {
+        for (lane, words) in codes.chunks(shape.codebooks()).enumerate() {
+            for (field, &word) in code.chunks_mut(shape.word_bits()).zip(words) {
+                field.store_le(word);
+            }
+            // A plane has eight bits of each code, and the tail has those that are left over.
+            for (plane, bits) in block.chunks_mut(BLOCK_NODES).zip(code.chunks(8)) {
+                let plane = plane.view_bits_mut::<Lsb0>();
+                plane[lane * bits.len()..][..bits.len()].store_le(bits.load_le::<u8>());
+            }
         }
     }
     packed

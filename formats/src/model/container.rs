@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::error::Error;
+use crate::checksum::checksum;
 
 const MAGIC: [u8; 4] = *b"SNEQ";
-pub(super) const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 /// The magic, the version, the file's length and the checksum of what follows them.
 const HEADER_BYTES: usize = 16;
+/// Whether opening reads every list of names and of neighbours. Their readers are safe on any bytes,
+/// and the checksum has ruled out damage, so firmware saves the 1.7 KB of flash.
+pub(super) const CHECKS_LISTS: bool = cfg!(not(target_os = "none"));
 
 pub(super) const SHAPE: &str = "shape";
 pub(super) const WORDS: &str = "words";
@@ -34,7 +38,7 @@ pub struct Section<'a> {
 
 /// The contents of the `shape` section.
 #[derive(Serialize)]
-pub(super) struct Outline {
+pub(super) struct ShapeSection {
     pub nodes: u32,
     pub users: u32,
     /// Codebooks, words and dimensions.
@@ -42,7 +46,7 @@ pub(super) struct Outline {
     pub scale: f32,
 }
 
-impl Outline {
+impl ShapeSection {
     /// The derived reader would take five times the flash.
     pub fn read(mut bytes: &[u8]) -> Option<Self> {
         let mut fields = [0; 5];
@@ -53,7 +57,7 @@ impl Outline {
         // By its bits, so that no float routine is linked.
         let bits = u32::from_le_bytes(bytes.try_into().ok()?);
         let is_valid = users < nodes && (1..f32::INFINITY.to_bits()).contains(&bits);
-        is_valid.then_some(Outline {
+        is_valid.then_some(ShapeSection {
             nodes,
             users,
             sizes,
@@ -74,32 +78,26 @@ pub(super) fn check(bytes: &[u8]) -> Result<&[u8], Error> {
         Some([0, 0, 0, 0]) => return Err(Error::Blank),
         Some(_) => return Err(Error::NotAModel),
     }
-    let ([_magic, version, length, checksum, ..], _) = bytes.as_chunks() else {
+    let ([_magic, version, length, crc, ..], _) = bytes.as_chunks() else {
         return Err(truncated(HEADER_BYTES));
     };
-    let [version, length, checksum] = [
-        u32::from_le_bytes(*version),
-        u32::from_le_bytes(*length),
-        u32::from_le_bytes(*checksum),
-    ];
+    let (version, length) = (u32::from_le_bytes(*version), u32::from_le_bytes(*length));
     if version != VERSION {
-        return Err(Error::version(version));
+        let (found, supported) = (version, VERSION);
+        return Err(Error::Version { found, supported });
     }
     let file = bytes
         .get(..length as usize)
         .ok_or(truncated(length as usize))?;
     match file.get(HEADER_BYTES..) {
-        Some(body) if crate::CRC32.checksum(body) == checksum => Ok(file),
+        Some(body) if checksum(body) == u32::from_le_bytes(*crc) => Ok(file),
         _ => Err(Error::Checksum),
     }
 }
 
 /// The checksum in the header of a checked file.
-pub(super) fn checksum(file: &[u8]) -> u32 {
-    file.as_chunks()
-        .0
-        .get(3)
-        .map_or(0, |&field| u32::from_le_bytes(field))
+pub(super) fn stated_checksum(file: &[u8]) -> u32 {
+    u32_at(file, 3).unwrap_or(0)
 }
 
 /// Calls `visit` on each section of a checked file.
@@ -121,6 +119,12 @@ pub(super) fn visit_sections<'a>(
     }
 }
 
+/// Entry `index` of a table of little-endian integers.
+#[inline]
+pub(super) fn u32_at(table: &[u8], index: usize) -> Option<u32> {
+    Some(u32::from_le_bytes(*table.as_chunks().0.get(index)?))
+}
+
 /// Reads one postcard value, and returns it with the bytes after it.
 pub(super) fn take<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<(T, &'a [u8])> {
     postcard::take_from_bytes(bytes).ok()
@@ -139,13 +143,8 @@ pub(super) fn seal(sections: &[Section<'_>]) -> Result<alloc::vec::Vec<u8>, Erro
     let mut file = alloc::vec![0; HEADER_BYTES];
     put(&mut file, sections);
     let length = u32::try_from(file.len()).map_err(|_| Error::TooLarge)?;
-    let checksum = crate::CRC32.checksum(&file[HEADER_BYTES..]);
-    let header = [
-        MAGIC,
-        VERSION.to_le_bytes(),
-        length.to_le_bytes(),
-        checksum.to_le_bytes(),
-    ];
+    let crc = checksum(&file[HEADER_BYTES..]);
+    let header = [u32::from_le_bytes(MAGIC), VERSION, length, crc].map(u32::to_le_bytes);
     file[..HEADER_BYTES].copy_from_slice(header.as_flattened());
     Ok(file)
 }

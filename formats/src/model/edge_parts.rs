@@ -19,11 +19,8 @@ pub struct EdgeParts {
 impl EdgeParts {
     /// The section's bytes, unless the lists are not those of an undirected graph of `nodes` nodes.
     pub(super) fn pack(&self, nodes: usize) -> Option<Vec<u8>> {
-        let links = |from: u32, to| {
-            self.neighbours
-                .get(from as usize)
-                .is_some_and(|list| list.binary_search(&to).is_ok())
-        };
+        let list_of = |node: u32| self.neighbours.get(node as usize);
+        let links = |from, to| list_of(from).is_some_and(|list| list.binary_search(&to).is_ok());
         let mut lists = self.neighbours.iter().zip(0u32..);
         let is_undirected = lists.clone().all(|(list, node)| {
             list.is_sorted_by(|a, b| a < b) && list.iter().all(|&neighbour| links(neighbour, node))
@@ -45,13 +42,8 @@ impl EdgeParts {
                 .for_each(|[before, after]| put(&mut gaps, &(after - before - 1)));
             put(&mut bytes, &gaps.as_slice());
         }
-        Some(
-            words
-                .iter()
-                .flat_map(|word| word.to_le_bytes())
-                .chain(bytes)
-                .collect(),
-        )
+        let header = words.into_iter().flat_map(u32::to_le_bytes);
+        Some(header.chain(bytes).collect())
     }
 }
 

@@ -1,7 +1,6 @@
 //! The graph's edges, as lists of gaps, and the weights of the evidence drawn from them.
 
-use super::CHECKS_LISTS;
-use super::container::take;
+use super::container::{CHECKS_LISTS, take, u32_at};
 
 /// The number of signals of which evidence is a weighted sum. The specification defines them.
 pub const SIGNALS: usize = 13;
@@ -85,12 +84,12 @@ impl<'a> Edges<'a> {
 
     /// The most nodes from which a walk goes on at each step. It fixes the RAM that evidence takes.
     pub fn beam(self) -> usize {
-        self.word(0).unwrap_or(0) as usize
+        u32_at(self.bytes, 0).unwrap_or(0) as usize
     }
 
     /// The weight of each signal.
     pub fn weights(self) -> impl Iterator<Item = i32> + use<'a> {
-        (1..HEADER_WORDS).map_while(move |index| self.word(index).map(u32::cast_signed))
+        (1..HEADER_WORDS).map_while(move |index| u32_at(self.bytes, index).map(u32::cast_signed))
     }
 
     /// The neighbours of `node`, in rising order.
@@ -101,12 +100,10 @@ impl<'a> Edges<'a> {
 
     /// The number of neighbours of `node`.
     pub fn degree(self, node: u32) -> u32 {
-        let gaps = self
-            .list(node)
-            .and_then(|list| self.gaps(list))
-            .unwrap_or_default();
+        let gaps = self.list(node).and_then(|list| self.gaps(list));
         // Only the last byte of a varint is below 0x80.
-        gaps.iter().map(|byte| u32::from(!byte >> 7)).sum()
+        let ends_a_gap = |byte: &u8| u32::from(!byte >> 7);
+        gaps.unwrap_or_default().iter().map(ends_a_gap).sum()
     }
 
     /// The lowest neighbour of `node`.
@@ -118,31 +115,22 @@ impl<'a> Edges<'a> {
     #[inline]
     pub fn next(self, cursor: Cursor) -> Option<Cursor> {
         let (gap, rest) = self.step(cursor)?;
-        Some(Cursor {
-            neighbour: cursor.neighbour.checked_add(gap)?.checked_add(1)?,
-            ..rest
-        })
+        let neighbour = cursor.neighbour.checked_add(gap)?.checked_add(1)?;
+        Some(Cursor { neighbour, ..rest })
     }
 
     fn first_of(self, node: u32, list: Cursor) -> Option<Cursor> {
         let (zigzag, rest) = self.step(list)?;
         let offset = (zigzag >> 1) ^ (zigzag & 1).wrapping_neg();
-        Some(Cursor {
-            neighbour: node.wrapping_add(offset),
-            ..rest
-        })
+        let neighbour = node.wrapping_add(offset);
+        Some(Cursor { neighbour, ..rest })
     }
 
     #[inline]
     fn step(self, cursor: Cursor) -> Option<(u32, Cursor)> {
         let (value, rest) = take(self.gaps(cursor)?)?;
-        Some((
-            value,
-            Cursor {
-                start: cursor.end - rest.len() as u32,
-                ..cursor
-            },
-        ))
+        let start = cursor.end - rest.len() as u32;
+        Some((value, Cursor { start, ..cursor }))
     }
 
     #[inline]
@@ -160,23 +148,10 @@ impl<'a> Edges<'a> {
     fn list_at(self, place: usize) -> Option<Cursor> {
         let (length, rest) = take::<u32>(self.bytes.get(place..)?)?;
         let start = (self.bytes.len() - rest.len()) as u32;
-        Some(Cursor {
-            neighbour: 0,
-            start,
-            end: start.checked_add(length)?,
-        })
+        Some([0, start, start.checked_add(length)?].into())
     }
 
     fn group_start(self, node: u32) -> Option<usize> {
-        self.word(HEADER_WORDS + (node / GROUP) as usize)
-            .map(|start| start as usize)
-    }
-
-    fn word(self, index: usize) -> Option<u32> {
-        self.bytes
-            .as_chunks()
-            .0
-            .get(index)
-            .map(|&word| u32::from_le_bytes(word))
+        Some(u32_at(self.bytes, HEADER_WORDS + (node / GROUP) as usize)? as usize)
     }
 }

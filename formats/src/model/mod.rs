@@ -27,7 +27,3 @@ pub use names::{Name, Names};
 pub use parts::{Class, ModelParts};
 pub use shape::Shape;
 pub use view::Model;
-
-/// Whether opening reads every list of names and of neighbours. Their readers are safe on any bytes,
-/// and the checksum has ruled out damage, so firmware saves the 1.7 KB of flash.
-const CHECKS_LISTS: bool = cfg!(not(target_os = "none"));

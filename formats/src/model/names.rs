@@ -1,8 +1,9 @@
 //! Lists of names, in which runs of integers take next to no room.
 
 use core::fmt;
+use core::ops::Range;
 
-use super::container::take;
+use super::container::{take, u32_at};
 
 /// The names that are read from one entry of the index.
 const GROUP: u32 = 256;
@@ -19,6 +20,7 @@ const JUMP: u64 = 3;
 
 /// The name of a node or a class. It displays as it was typed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Name<'a> {
     /// Up to 18 decimal digits, with no sign and no leading zero.
     Number(u64),
@@ -80,39 +82,36 @@ impl<'a> Names<'a> {
         (0..self.count.div_ceil(GROUP)).flat_map(move |group| self.group(group))
     }
 
-    fn group(self, group: u32) -> Group<'a> {
+    /// The first index `within` that has this `name`. It reads the names one by one.
+    pub fn find(self, name: Name<'_>, within: Range<u32>) -> Option<u32> {
+        let is_it = |(index, own): &(u32, Name<'_>)| within.contains(index) && *own == name;
+        Some((0..).zip(self.iter()).find(is_it)?.0)
+    }
+
+    fn group(self, group: u32) -> NameGroup<'a> {
         let left = (self.count - group * GROUP).min(GROUP);
-        if self.bytes.is_empty() {
-            return Group {
-                tokens: &[],
-                next: u64::from(group * GROUP),
-                run: left,
-                left,
-            };
-        }
-        Group {
-            tokens: self.tokens(group as usize).unwrap_or_default(),
-            next: 0,
-            run: 0,
+        let (tokens, next, run) = if self.bytes.is_empty() {
+            (&[][..], u64::from(group * GROUP), left)
+        } else {
+            (self.tokens(group as usize).unwrap_or_default(), 0, 0)
+        };
+        NameGroup {
+            tokens,
+            next,
+            run,
             left,
         }
     }
 
     fn tokens(self, group: usize) -> Option<&'a [u8]> {
-        let (ends, tokens) = self
-            .bytes
-            .split_at_checked(self.count.div_ceil(GROUP) as usize * 4)?;
-        let end = |group| {
-            ends.as_chunks()
-                .0
-                .get(group)
-                .map(|&end| u32::from_le_bytes(end) as usize)
-        };
+        let index_bytes = self.count.div_ceil(GROUP) as usize * 4;
+        let (ends, tokens) = self.bytes.split_at_checked(index_bytes)?;
+        let end = |group| u32_at(ends, group).map(|end| end as usize);
         tokens.get(group.checked_sub(1).map_or(Some(0), end)?..end(group)?)
     }
 }
 
-struct Group<'a> {
+struct NameGroup<'a> {
     tokens: &'a [u8],
     /// The integer after the last one read.
     next: u64,
@@ -121,7 +120,7 @@ struct Group<'a> {
     left: u32,
 }
 
-impl<'a> Iterator for Group<'a> {
+impl<'a> Iterator for NameGroup<'a> {
     type Item = Name<'a>;
 
     fn next(&mut self) -> Option<Name<'a>> {
@@ -157,10 +156,9 @@ pub(super) fn pack(names: &[alloc::string::String]) -> alloc::vec::Vec<u8> {
     use super::container::put;
 
     let names: Vec<Name<'_>> = names.iter().map(|name| name.as_str().into()).collect();
-    if names
-        .iter()
-        .zip(0..)
-        .all(|(&name, index)| name == Name::Number(index))
+    if (0..)
+        .zip(&names)
+        .all(|(index, &name)| name == Name::Number(index))
     {
         return Vec::new();
     }

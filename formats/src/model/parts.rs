@@ -3,10 +3,14 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
-use super::container::{
-    self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, Outline, SHAPE, WORDS, put,
-};
-use super::{EdgeParts, Error, Model, Names, Section, Shape, codes, names, view};
+use super::codes;
+use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
+use super::container::{ITEMS_ONLY, Section, ShapeSection, put};
+use super::edge_parts::EdgeParts;
+use super::error::Error;
+use super::names::{self, Names};
+use super::shape::Shape;
+use super::view::{self, Model};
 
 /// A model as plain vectors: what a trainer fills in, and what an editor changes and writes again.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,36 +84,19 @@ impl ModelParts {
 
     /// The model's file. Whatever this returns, [`Model::open`] opens.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let bias = (self.bias.iter().flatten()).flat_map(|entry| entry.to_le_bytes());
+        let items_only = Vec::from_iter(self.is_items_only.then_some(1));
+        let names = |section, list: &Option<Vec<_>>| self.packed_names(section, list.as_deref());
         let contents = [
-            (SHAPE, true, self.outline()?),
+            (SHAPE, true, self.shape_section()?),
             (WORDS, true, bytemuck::cast_slice(&self.words).to_vec()),
             (CODES, true, self.packed_codes()?),
-            (
-                BIAS,
-                true,
-                self.bias
-                    .iter()
-                    .flatten()
-                    .flat_map(|entry| entry.to_le_bytes())
-                    .collect(),
-            ),
+            (BIAS, true, bias.collect()),
             (EDGES, true, self.packed_edges()?),
-            (
-                container::ITEMS_ONLY,
-                false,
-                Vec::from_iter(self.is_items_only.then_some(1)),
-            ),
+            (ITEMS_ONLY, false, items_only),
             (CLASSES, false, self.packed_classes()?),
-            (
-                NAMES,
-                false,
-                self.packed_names(NAMES, self.names.as_deref())?,
-            ),
-            (
-                DISPLAY,
-                false,
-                self.packed_names(DISPLAY, self.display_names.as_deref())?,
-            ),
+            (NAMES, false, names(NAMES, &self.names)?),
+            (DISPLAY, false, names(DISPLAY, &self.display_names)?),
         ];
         let sections: Vec<Section<'_>> = (contents.iter())
             .filter(|(_, _, bytes)| !bytes.is_empty())
@@ -124,30 +111,23 @@ impl ModelParts {
         Ok(file)
     }
 
-    fn outline(&self) -> Result<Vec<u8>, Error> {
-        let outline = Outline {
+    fn shape_section(&self) -> Result<Vec<u8>, Error> {
+        let shape = self.shape;
+        let shape_section = ShapeSection {
             nodes: self.nodes().try_into().map_err(|_| Error::TooLarge)?,
             users: self.users,
-            sizes: [
-                self.shape.codebooks(),
-                self.shape.words(),
-                self.shape.dims(),
-            ]
-            .map(|size| size as u32),
+            sizes: [shape.codebooks(), shape.words(), shape.dims()].map(|size| size as u32),
             scale: self.scale,
         };
         let mut bytes = Vec::new();
-        put(&mut bytes, &outline);
+        put(&mut bytes, &shape_section);
         Ok(bytes)
     }
 
     fn packed_codes(&self) -> Result<Vec<u8>, Error> {
-        let is_valid = self.codes.len().is_multiple_of(self.shape.codebooks())
-            && self
-                .codes
-                .iter()
-                .all(|&word| usize::from(word) < self.shape.words());
-        is_valid
+        let is_a_word = |&word: &u8| usize::from(word) < self.shape.words();
+        let are_whole = self.codes.len().is_multiple_of(self.shape.codebooks());
+        (are_whole && self.codes.iter().all(is_a_word))
             .then(|| codes::pack(self.shape, &self.codes))
             .ok_or(Error::bad(CODES))
     }
@@ -165,31 +145,19 @@ impl ModelParts {
     }
 
     fn packed_classes(&self) -> Result<Vec<u8>, Error> {
-        let classes = self.classes.iter();
-        if classes
-            .clone()
-            .any(|class| class.vector.len() != self.shape.dims())
-        {
-            return Err(Error::bad(CLASSES));
-        }
-        let mut bytes = Vec::new();
+        let (mut bytes, mut vectors, mut names) = (Vec::new(), Vec::new(), Vec::new());
         if !self.classes.is_empty() {
             put(&mut bytes, &self.classes.len());
-            bytes.extend(
-                classes
-                    .clone()
-                    .flat_map(|class| class.intercept.to_le_bytes()),
-            );
-            bytes.extend(
-                classes
-                    .clone()
-                    .flat_map(|class| bytemuck::cast_slice::<_, u8>(&class.vector)),
-            );
-            bytes.extend(names::pack(
-                &classes.map(|class| class.name.clone()).collect::<Vec<_>>(),
-            ));
         }
-        Ok(bytes)
+        for class in &self.classes {
+            if class.vector.len() != self.shape.dims() {
+                return Err(Error::bad(CLASSES));
+            }
+            bytes.extend(class.intercept.to_le_bytes());
+            vectors.extend_from_slice(bytemuck::cast_slice(&class.vector));
+            names.push(class.name.clone());
+        }
+        Ok([bytes, vectors, names::pack(&names)].concat())
     }
 }
 
@@ -207,24 +175,15 @@ impl From<&Model<'_>> for ModelParts {
                 vector: vector.to_vec(),
                 intercept,
             });
+        let words = (entries.clone()).filter_map(|(codebook, word)| model.word(codebook, word));
+        let biases = entries.map(|(codebook, word)| model.word_bias(codebook, word));
+        let codes = (0..model.nodes()).filter_map(|node| model.code(node));
         ModelParts {
             shape,
             scale: model.scale(),
-            words: entries
-                .clone()
-                .filter_map(|(codebook, word)| model.word(codebook, word))
-                .flatten()
-                .copied()
-                .collect(),
-            codes: (0..model.nodes())
-                .filter_map(|node| model.code(node))
-                .flatten()
-                .collect(),
-            bias: model.has_bias().then(|| {
-                entries
-                    .map(|(codebook, word)| model.word_bias(codebook, word))
-                    .collect()
-            }),
+            words: words.flatten().copied().collect(),
+            codes: codes.flatten().collect(),
+            bias: model.has_bias().then(|| biases.collect()),
             users: model.candidates().start,
             is_items_only: model.is_items_only(),
             names: model.has_names().then(|| owned(model.names())),

@@ -1,6 +1,6 @@
 //! The sizes of a model's codebooks and codes.
 
-use super::Error;
+use super::error::Error;
 
 /// M codebooks of K words, each word a vector of `dims` int8 values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,15 +20,10 @@ impl Shape {
 
     /// Checks the sizes against the limits. `words` must be a power of two, and at least 2.
     pub const fn new(codebooks: usize, words: usize, dims: usize) -> Result<Self, Error> {
-        if matches!(
-            (codebooks, words, dims),
-            (
-                1..=Self::MAX_CODEBOOKS,
-                2..=Self::MAX_WORDS,
-                1..=Self::MAX_DIMS
-            )
-        ) && words.is_power_of_two()
-        {
+        let are_within_limits = matches!(codebooks, 1..=Self::MAX_CODEBOOKS)
+            && matches!(words, 2..=Self::MAX_WORDS)
+            && matches!(dims, 1..=Self::MAX_DIMS);
+        if are_within_limits && words.is_power_of_two() {
             Ok(Shape {
                 codebooks: codebooks as u8,
                 word_bits: words.trailing_zeros() as u8,

@@ -2,12 +2,18 @@
 
 use core::ops::Range;
 
-use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, Outline, SHAPE, WORDS};
-use super::{CHECKS_LISTS, Classes, Code, Edges, Error, Names, Section, SectionName, Shape, codes};
+use super::classes::Classes;
+use super::codes::{self, Code};
+use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
+use super::container::{CHECKS_LISTS, Section, ShapeSection};
+use super::edges::Edges;
+use super::error::{Error, SectionName};
+use super::names::Names;
+use super::shape::Shape;
 
 /// A model, read in place from flash or memory at any alignment.
 ///
-/// [`Model::open`] checks everything once. No method panics: a node that the model lacks gives
+/// [`Model::open`] checks it once. No method panics: a node that the model lacks gives
 /// `None`.
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
@@ -33,22 +39,14 @@ impl<'a> Model<'a> {
     /// Checks `bytes`, which may go on past the model's end.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = container::check(bytes)?;
-        let [
-            outline,
-            words,
-            codes,
-            bias,
-            names,
-            display_names,
-            classes,
-            edges,
-        ] = known_sections(file)?;
-        let Outline {
+        let [shape_section, words, codes, bias, optional @ ..] = known_sections(file)?;
+        let [names, display_names, classes, edges] = optional;
+        let ShapeSection {
             nodes,
             users,
             sizes: [codebooks, words_each, dims],
             scale,
-        } = Outline::read(outline).ok_or_else(|| Error::bad(SHAPE))?;
+        } = ShapeSection::read(shape_section).ok_or_else(|| Error::bad(SHAPE))?;
         let shape = Shape::new(codebooks as usize, words_each as usize, dims as usize)?;
 
         let are_valid = |names: Names<'_>| !CHECKS_LISTS || names.is_valid();
@@ -77,11 +75,8 @@ impl<'a> Model<'a> {
         }
 
         let (words, bias) = (bytemuck::cast_slice(words), bias.as_chunks().0);
-        let bound = score_bound(
-            shape,
-            words,
-            bias.iter().map(|&entry| i32::from_le_bytes(entry)),
-        );
+        let entries = bias.iter().map(|&entry| i32::from_le_bytes(entry));
+        let bound = score_bound(shape, words, entries);
         let score_bound = i32::try_from(bound).map_err(|_| Error::ScoreOverflow)? as u32;
         Ok(Model {
             file,
@@ -107,7 +102,7 @@ impl<'a> Model<'a> {
 
     /// The CRC-32 in the file's header, which tells one model from another.
     pub fn checksum(&self) -> u32 {
-        container::checksum(self.file)
+        container::stated_checksum(self.file)
     }
 
     /// Calls `visit` on every section of the file, known or not.

@@ -4,6 +4,7 @@ use super::heap;
 
 /// A recommended node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[repr(C)]
 pub struct Hit {
     /// The node's index.
@@ -28,12 +29,12 @@ const VACANT: Hit = Hit {
 };
 
 /// A binary heap with the worst hit at its root.
-pub(super) struct Best<'a>(&'a mut [Hit]);
+pub(super) struct BestHits<'a>(&'a mut [Hit]);
 
-impl<'a> Best<'a> {
+impl<'a> BestHits<'a> {
     pub fn new(hits: &'a mut [Hit]) -> Self {
         hits.fill(VACANT);
-        Best(hits)
+        BestHits(hits)
     }
 
     /// No hit that scores less can be kept.
@@ -70,11 +71,8 @@ impl<'a> Best<'a> {
             }
             heap = rest;
         }
-        let found = self
-            .0
-            .iter()
-            .take_while(|hit| hit.node != VACANT.node)
-            .count();
+        let is_real = |hit: &&Hit| hit.node != VACANT.node;
+        let found = self.0.iter().take_while(is_real).count();
         self.0.get(..found).unwrap_or_default()
     }
 }

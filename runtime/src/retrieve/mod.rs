@@ -36,7 +36,7 @@ mod walk;
 
 pub use best::Hit;
 pub use cells::Cells;
-pub use error::Error;
-pub use query::{Filter, MAX_TOTAL_WEIGHT, Query, Weighted};
+pub use error::{Error, MAX_TOTAL_WEIGHT};
+pub use query::{Filter, Query, Weighted};
 pub use retriever::{Retriever, Scan};
 pub use search::Search;

@@ -1,9 +1,6 @@
 //! What is asked: a node or a weighted set, and which nodes may be answers.
 
-use super::Error;
-
-/// The sum of a set's |weight| may not pass this, so that its summed vector fits 32 bits.
-pub const MAX_TOTAL_WEIGHT: u32 = (1 << 18) - 1;
+use super::error::{Error, MAX_TOTAL_WEIGHT};
 
 /// One node of a weighted set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,29 +70,23 @@ pub struct Filter<'a> {
 impl<'a> Filter<'a> {
     /// Allows these nodes alone. Only they are scored, so a short list is quick.
     #[must_use]
-    pub fn only(self, nodes: &'a [u32]) -> Self {
-        Filter {
-            only: Some(nodes),
-            ..self
-        }
+    pub fn only(mut self, nodes: &'a [u32]) -> Self {
+        self.only = Some(nodes);
+        self
     }
 
     /// Denies these nodes.
     #[must_use]
-    pub fn except(self, nodes: &'a [u32]) -> Self {
-        Filter {
-            except: nodes,
-            ..self
-        }
+    pub fn except(mut self, nodes: &'a [u32]) -> Self {
+        self.except = nodes;
+        self
     }
 
     /// Allows the nodes that pass `test`, which is asked only about those that score well enough.
     #[must_use]
-    pub fn matching(self, test: &'a dyn Fn(u32) -> bool) -> Self {
-        Filter {
-            test: Some(test),
-            ..self
-        }
+    pub fn matching(mut self, test: &'a dyn Fn(u32) -> bool) -> Self {
+        self.test = Some(test);
+        self
     }
 
     /// Whether a node that is being scored may be an answer.

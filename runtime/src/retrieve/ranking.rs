@@ -2,11 +2,11 @@
 
 use sneq_formats::model::Model;
 
-use super::best::Best;
+use super::best::{BestHits, Hit};
+use super::query::{Filter, Query};
 use super::table::QueryTable;
 use super::vector::QueryVector;
-use super::walk::{Strands, Walk};
-use super::{Filter, Hit, Query};
+use super::walk::{MergeRoom, Walk};
 
 pub(super) struct Ranking<'a, 'hits> {
     pub model: &'a Model<'a>,
@@ -15,7 +15,7 @@ pub(super) struct Ranking<'a, 'hits> {
     pub vector: QueryVector<'a>,
     pub table: QueryTable<'a>,
     pub walk: Option<Walk<'a>>,
-    pub best: Best<'hits>,
+    pub best: BestHits<'hits>,
     /// A node whose deficit is larger cannot be among the best.
     pub slack: u32,
 }
@@ -33,19 +33,17 @@ impl<'a> Ranking<'a, '_> {
     #[inline]
     pub fn offer_at(&mut self, node: u32, deficit: u32) {
         // A node that the walks reach was offered before, with its evidence.
-        if let Some(hit) = self.worthy(node, deficit, 0)
-            && self
-                .walk()
-                .is_none_or(|walk| walk.evidence_for(node).is_none())
+        if let Some(hit) = self.hit_to_keep(node, deficit, 0)
+            && (self.walk()).is_none_or(|walk| walk.evidence_for(node).is_none())
         {
             self.keep(hit);
         }
     }
 
     /// Offers every node that the walks reach. They tend to be the best, which speeds up the scan.
-    pub fn offer_reached(&mut self, strands: Strands<'_>) {
+    pub fn offer_reached(&mut self, merge_room: MergeRoom<'_>) {
         if let Some(&walk) = self.walk() {
-            walk.for_each_reached(strands, |node, signals| {
+            walk.for_each_reached(merge_room, |node, signals| {
                 self.offer_with(node, walk.evidence(signals))
             });
         }
@@ -65,11 +63,9 @@ impl<'a> Ranking<'a, '_> {
     }
 
     fn offer_with(&mut self, node: u32, evidence: i64) {
-        let slack = self
-            .table
-            .slack(self.best.threshold().saturating_sub(evidence));
-        if let Some(deficit) = self.deficit(node, slack)
-            && let Some(hit) = self.worthy(node, deficit, evidence)
+        let threshold = self.best.threshold().saturating_sub(evidence);
+        if let Some(deficit) = self.deficit(node, self.table.slack(threshold))
+            && let Some(hit) = self.hit_to_keep(node, deficit, evidence)
         {
             self.keep(hit);
         }
@@ -82,23 +78,16 @@ impl<'a> Ranking<'a, '_> {
 
     /// The node with its exact score, if it is allowed and would be kept.
     #[inline]
-    fn worthy(&self, node: u32, deficit: u32, evidence: i64) -> Option<Hit> {
-        let score = self
-            .table
-            .exact_score(deficit)
-            .unwrap_or_else(|| self.vector.score(node));
-        let hit = Hit {
-            node,
-            score: score + evidence,
-        };
-        let is_worthy = self.best.would_keep(&hit)
+    fn hit_to_keep(&self, node: u32, deficit: u32, evidence: i64) -> Option<Hit> {
+        let exact = self.table.exact_score(deficit);
+        let score = exact.unwrap_or_else(|| self.vector.score(node)) + evidence;
+        let hit = Hit { node, score };
+        let is_kept = self.best.would_keep(&hit)
             && self.model.candidates().contains(&node)
             && !self.query.contains(node)
-            && self
-                .walk()
-                .is_none_or(|walk| !walk.is_known(self.query, node))
+            && (self.walk()).is_none_or(|walk| !walk.is_known(self.query, node))
             && self.filter.allows(node);
-        is_worthy.then_some(hit)
+        is_kept.then_some(hit)
     }
 
     #[inline]

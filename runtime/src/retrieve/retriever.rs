@@ -2,13 +2,16 @@
 
 use sneq_formats::model::{Model, SIGNALS, Shape};
 
-use super::best::Best;
+use super::best::{BestHits, Hit};
+use super::cells::Cells;
+use super::error::Error;
+use super::query::{Filter, Query};
 use super::ranking::Ranking;
 use super::scan::{Method, Scanner, accelerated};
+use super::search::Search;
 use super::table::QueryTable;
 use super::vector::QueryVector;
-use super::walk::{self, Strands, Walk};
-use super::{Cells, Error, Filter, Hit, Query, Search};
+use super::walk::{self, MergeRoom, Walk};
 
 /// How to go through the codes. The answers are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +60,7 @@ fn start_walk<'a>(
     model: &Model<'a>,
     query: Query<'_>,
     room: &'a mut [u32],
-) -> Option<(Walk<'a>, Strands<'a>)> {
+) -> Option<(Walk<'a>, MergeRoom<'a>)> {
     let edges = model.edges().filter(|_| cfg!(feature = "edges"))?;
     Some(Walk::new(edges, model.candidates().start, query, room))
 }
@@ -144,9 +147,9 @@ impl<'a> Retriever<'a> {
             || QueryTable::new(&vector, model.shape(), deficits),
         );
         let scanner = Scanner::new(self.method, &table, self.rounded);
-        let best = Best::new(hits);
+        let best = BestHits::new(hits);
         let slack = table.slack(best.threshold());
-        let (walk, strands) = start_walk(model, query, self.walks).unzip();
+        let (walk, merge_room) = start_walk(model, query, self.walks).unzip();
         let mut ranking = Ranking {
             model,
             query,
@@ -157,8 +160,8 @@ impl<'a> Retriever<'a> {
             best,
             slack,
         };
-        if let (Some(strands), None) = (strands, filter.only) {
-            ranking.offer_reached(strands);
+        if let (Some(merge_room), None) = (merge_room, filter.only) {
+            ranking.offer_reached(merge_room);
         }
         Ok(Search::new(ranking, scanner))
     }
@@ -180,8 +183,8 @@ impl<'a> Retriever<'a> {
         visit: impl FnMut(u32, &[i32; SIGNALS]),
     ) -> Result<(), Error> {
         Error::check_node(source, self.model.nodes())?;
-        if let Some((walk, strands)) = start_walk(self.model, Query::Node(source), self.walks) {
-            walk.for_each_reached(strands, visit);
+        if let Some((walk, merge_room)) = start_walk(self.model, Query::Node(source), self.walks) {
+            walk.for_each_reached(merge_room, visit);
         }
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use sneq_formats::model::BLOCK_NODES;
 
+use super::best::Hit;
+use super::cells::Cells;
 use super::ranking::Ranking;
-use super::scan::{Scanner, Stretch};
-use super::{Cells, Hit};
+use super::scan::{Blocks, Scanner};
 
 /// A top-k query in progress, from [`Retriever::search`](super::Retriever::search).
 ///
@@ -44,7 +45,7 @@ impl<'a, 'hits> Search<'a, 'hits> {
                 let codes = model.packed_codes().get(bytes).unwrap_or_default();
                 let node_at = |place| Some(start * BLOCK_NODES as u32 + place);
                 self.scanner
-                    .scan(&mut self.ranking, Stretch { codes, block_bytes }, node_at);
+                    .scan(&mut self.ranking, Blocks { codes, block_bytes }, node_at);
             }
         }
         self.next_block < end

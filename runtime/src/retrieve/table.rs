@@ -31,7 +31,7 @@ impl<'a> QueryTable<'a> {
         let bits = if is_halved {
             14
         } else {
-            30 + u32::from(vector.is_narrow())
+            30 + u32::from(vector.scores_fit_i32())
         };
         let shift = (u64::BITS - bits).saturating_sub(vector.score_bound.leading_zeros());
         let mut ceiling = 0;

@@ -2,7 +2,8 @@
 
 use sneq_formats::model::Model;
 
-use super::{Error, Query, Weighted};
+use super::error::Error;
+use super::query::{Query, Weighted};
 
 /// The values that are multiplied in a loop of known length, which is vectorised even for short words.
 const RUN: usize = if cfg!(target_os = "none") { 1 } else { 16 };
@@ -47,7 +48,7 @@ impl<'a> QueryVector<'a> {
     }
 
     /// Whether scores fit an `i32`, as a single node's always do.
-    pub fn is_narrow(&self) -> bool {
+    pub fn scores_fit_i32(&self) -> bool {
         self.score_bound <= i32::MAX as u64
     }
 
@@ -57,21 +58,15 @@ impl<'a> QueryVector<'a> {
     pub fn word_score(&self, codebook: usize, word: u8) -> i64 {
         let bias = self.model.word_bias(codebook, word);
         let word = self.model.word(codebook, word).unwrap_or_default();
-        if self.is_narrow() {
+        if self.scores_fit_i32() {
             // The bound rules out overflow; saying so keeps the loop vectorised where overflow is checked.
             let dot = |values: &[i32], word: &[i8]| {
-                let products = values
-                    .iter()
-                    .zip(word)
-                    .map(|(&q, &w)| q.wrapping_mul(w.into()));
+                let products = (values.iter().zip(word)).map(|(&q, &w)| q.wrapping_mul(w.into()));
                 products.fold(0, i32::wrapping_add)
             };
             let ((values, more_values), (word, more)) =
                 (self.values.as_chunks::<RUN>(), word.as_chunks::<RUN>());
-            let whole = values
-                .iter()
-                .zip(word)
-                .map(|(values, word)| dot(values, word));
+            let whole = (values.iter().zip(word)).map(|(values, word)| dot(values, word));
             (2 * whole.fold(dot(more_values, more), i32::wrapping_add) + self.weight * bias).into()
         } else {
             2 * self.dot(word) + i64::from(self.weight) * i64::from(bias)
@@ -79,11 +74,8 @@ impl<'a> QueryVector<'a> {
     }
 
     pub fn dot(&self, vector: &[i8]) -> i64 {
-        self.values
-            .iter()
-            .zip(vector)
-            .map(|(&q, &v)| i64::from(q) * i64::from(v))
-            .sum()
+        let pairs = self.values.iter().zip(vector);
+        pairs.map(|(&q, &v)| i64::from(q) * i64::from(v)).sum()
     }
 
     /// The exact score of `node` from the codes, with no table.

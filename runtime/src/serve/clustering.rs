@@ -2,8 +2,8 @@
 
 use sneq_formats::message::{self, CHUNK_BYTES, Job, Outcome, Refusal, Reply, Request, Sample};
 
-use super::port::Port;
-use super::transfer::{accept, receive};
+use super::port::{Port, Stop};
+use super::transfer::receive;
 use crate::cluster::{Clusterer, Cut, Error, Kernel, Points, Settings, Sketches, Source, Stage};
 
 /// About a tenth of a second on a small processor, and long beside the time that a `Working` frame takes.
@@ -17,22 +17,22 @@ pub(super) fn stored(
     checksum: u32,
     flash: &[u8],
     workspace: &mut [u8],
-) -> Option<()> {
+) -> Result<(), Stop> {
     // First whatever the host would only learn after it had sent the points.
-    let settings = or_refuse(port, settings(&job, job.dims.into(), workspace.len(), 0))?;
+    let dims = job.dims.into();
+    let settings = settings(&job, dims, workspace.len(), 0)?;
     let room = flash.len() as u32;
     let bytes = (job.points as usize)
         .checked_mul(job.point_bytes())
-        .and_then(|length| flash.get(..length));
-    let bytes = or_refuse(port, bytes.ok_or(Refusal::TooLarge { room }))?;
+        .and_then(|length| flash.get(..length))
+        .ok_or(Refusal::TooLarge { room })?;
     if message::checksum(bytes) != checksum {
-        return or_refuse(port, Err(Refusal::NoPoints));
+        return Err(Refusal::NoPoints.into());
     }
-    let dims = job.dims.into();
     let source: &mut dyn Source = match job.sample {
-        Sample::I8 => &mut Points::<i8>::new(or_refuse(port, cast(bytes))?, dims),
+        Sample::I8 => &mut Points::<i8>::new(cast(bytes)?, dims),
         Sample::U8 => &mut Points::new(bytes, dims),
-        _ => &mut Points::<i16>::new(or_refuse(port, cast(bytes))?, dims),
+        _ => &mut Points::<i16>::new(cast(bytes)?, dims),
     };
     fit(port, settings, source, workspace, 0)
 }
@@ -44,27 +44,17 @@ pub(super) fn streamed(
     job: Job,
     bits: usize,
     workspace: &mut [u8],
-) -> Option<()> {
+) -> Result<(), Stop> {
     let sketch_bytes = Sketches::bytes(job.points as usize, bits);
-    let settings = or_refuse(port, settings(&job, bits, workspace.len(), sketch_bytes))?;
+    let settings = settings(&job, bits, workspace.len(), sketch_bytes)?;
     // Until the fit starts, its workspace holds the point that is arriving.
-    let needed = sketch_bytes + job.point_bytes() + 1;
-    let too_small = Refusal::Workspace {
-        needed: needed as u32,
-    };
-    let (memory, workspace) = or_refuse(
-        port,
-        workspace
-            .split_at_mut_checked(sketch_bytes)
-            .ok_or(too_small),
-    )?;
-    let mut sketches = or_refuse(
-        port,
-        Sketches::new(bits, memory).map_err(|error| refusal(error, 0)),
-    )?;
+    let needed = (sketch_bytes + job.point_bytes() + 1) as u32;
+    let too_small = Refusal::Workspace { needed };
+    let (memory, workspace) = (workspace.split_at_mut_checked(sketch_bytes)).ok_or(too_small)?;
+    let mut sketches = Sketches::new(bits, memory).map_err(|error| refusal(error, 0))?;
     let aligned = bytemuck::pod_align_to_mut::<u8, i16>(workspace).1;
     let point = bytemuck::cast_slice_mut::<i16, u8>(aligned).get_mut(..job.point_bytes());
-    let point = accept(port, point.ok_or(too_small))?;
+    let point = point.ok_or(too_small)?;
 
     let mut arrived = 0;
     receive(port, &mut |bytes| {
@@ -84,50 +74,47 @@ pub(super) fn streamed(
         Ok(())
     })?;
     if (sketches.count(), arrived) != (job.points as usize, 0) {
-        return or_refuse(port, Err(Refusal::OutOfOrder));
+        return Err(Refusal::OutOfOrder.into());
     }
     fit(port, settings, &mut sketches, workspace, sketch_bytes)
 }
 
-/// Answers the waiting request with the outcome, and then hands out the labels. `beside` is RAM already in use.
+/// Answers the waiting request with the outcome, and then hands out the labels. Sketches take `sketch_bytes`.
 #[inline(never)]
 fn fit(
     port: &mut Port<'_>,
     settings: Settings,
     source: &mut dyn Source,
     workspace: &mut [u8],
-    beside: usize,
-) -> Option<()> {
-    let refusal = |error| refusal(error, beside);
-    let mut clusterer = or_refuse(
-        port,
-        Clusterer::new(settings, source, workspace).map_err(refusal),
-    )?;
+    sketch_bytes: usize,
+) -> Result<(), Stop> {
+    let refusal = |error| refusal(error, sketch_bytes);
+    let mut clusterer = Clusterer::new(settings, source, workspace).map_err(refusal)?;
     let mut steps = 0_u32;
-    while or_refuse(port, clusterer.step(source).map_err(refusal))? != Stage::Done {
+    while clusterer.step(source).map_err(refusal)? != Stage::Done {
         steps = steps.wrapping_add(1);
         if steps.is_multiple_of(STEPS_BETWEEN_SIGNS_OF_LIFE) {
             port.still_working();
         }
     }
-    let summary = or_refuse(port, clusterer.summary().ok_or(Refusal::OutOfOrder))?;
-    port.reply(Ok(Reply::Clustered(Outcome {
+    let summary = clusterer.summary().ok_or(Refusal::OutOfOrder)?;
+    port.reply(Reply::Clustered(Outcome {
         clusters: summary.clusters as u8,
         converged: summary.converged,
         stands_clear: summary.stands_clear,
         kernel_bytes: summary.kernel_bytes as u32,
-        workspace_bytes: (beside + summary.workspace_bytes) as u32,
-    })));
+        workspace_bytes: (sketch_bytes + summary.workspace_bytes) as u32,
+    }));
 
     while let Request::Labels { first } = port.request()?.0 {
         let rest = clusterer.labels().get(first as usize..).unwrap_or_default();
-        port.reply(Ok(Reply::Labels(rest.get(..CHUNK_BYTES).unwrap_or(rest))));
+        port.reply(Reply::Labels(rest.get(..CHUNK_BYTES).unwrap_or(rest)));
     }
-    Some(())
+    Ok(())
 }
 
-/// The settings of `job` for points of `dims` values, if they may fit in `room` with `beside` bytes of other things.
-fn settings(job: &Job, dims: usize, room: usize, beside: usize) -> Result<Settings, Refusal> {
+/// The settings of `job` for points of `dims` values, if they may fit in `room` beside the sketches.
+fn settings(job: &Job, dims: usize, room: usize, sketch_bytes: usize) -> Result<Settings, Refusal> {
     let cut = |cut| match cut {
         message::Cut::Threshold(threshold) => Cut::Threshold(threshold),
         message::Cut::Density(density) => Cut::Density(density),
@@ -148,10 +135,10 @@ fn settings(job: &Job, dims: usize, room: usize, beside: usize) -> Result<Settin
     let points = job.points as usize;
     settings
         .check(points, dims)
-        .map_err(|error| refusal(error, beside))?;
-    if beside.saturating_add(settings.workspace_bytes_with(points, dims, 0)) > room {
+        .map_err(|error| refusal(error, sketch_bytes))?;
+    if sketch_bytes.saturating_add(settings.workspace_bytes_with(points, dims, 0)) > room {
         let needed = settings.workspace_bytes(points, dims);
-        return Err(refusal(Error::WorkspaceTooSmall { needed }, beside));
+        return Err(refusal(Error::WorkspaceTooSmall { needed }, sketch_bytes));
     }
     Ok(settings)
 }
@@ -160,15 +147,13 @@ fn cast<T: bytemuck::Pod>(bytes: &[u8]) -> Result<&[T], Refusal> {
     bytemuck::try_cast_slice(bytes).map_err(|_| Refusal::Unsupported)
 }
 
-/// Goes on, with the request still waiting, or refuses it.
-fn or_refuse<T>(port: &mut Port<'_>, outcome: Result<T, Refusal>) -> Option<T> {
-    outcome.map_err(|refusal| port.reply(Err(refusal))).ok()
-}
-
-fn refusal(error: Error, beside: usize) -> Refusal {
+fn refusal(error: Error, sketch_bytes: usize) -> Refusal {
     match error {
         Error::WorkspaceTooSmall { needed } => Refusal::Workspace {
-            needed: needed.saturating_add(beside).try_into().unwrap_or(u32::MAX),
+            needed: needed
+                .saturating_add(sketch_bytes)
+                .try_into()
+                .unwrap_or(u32::MAX),
         },
         _ => Refusal::OutOfRange,
     }

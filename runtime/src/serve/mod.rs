@@ -12,19 +12,8 @@ mod transfer;
 use sneq_formats::message::{Reply, Request};
 
 use crate::store::{MappedFlash, Store};
-use port::Port;
-
-/// A stream of bytes to and from the host, such as a UART. It may lose or damage them.
-pub trait Link {
-    /// Waits for the next byte. `None` ends [`serve`].
-    fn receive(&mut self) -> Option<u8>;
-
-    /// Sends a whole frame. Long work sends one between its steps, so this is also a place to feed a watchdog.
-    fn send(&mut self, frame: &[u8]);
-
-    /// Sees each reply before it is sent, to log it.
-    fn observe(&mut self, _reply: &Reply<'_>) {}
-}
+pub use port::Link;
+use port::{Port, Stop};
 
 /// Answers requests until `link` ends. `board` is the name that the device gives for itself.
 pub fn serve<F: MappedFlash>(
@@ -36,8 +25,8 @@ pub fn serve<F: MappedFlash>(
     let port = &mut Port::new(link);
     // Each exchange goes on until a request is not its own, and leaves that one waiting. So whatever it borrows,
     // such as an opened model, lives on its stack for just that long.
-    while let Some((request, _)) = port.request() {
-        match request {
+    while let Ok((request, _)) = port.request() {
+        let ended = match request {
             Request::BeginModel { length } => transfer::model(port, store, length),
             Request::BeginPoints { length } => transfer::points(port, store, length),
             Request::Cluster { job, checksum } => {
@@ -48,16 +37,8 @@ pub fn serve<F: MappedFlash>(
             }
             _ => queries::answer(port, board, store, workspace),
         };
+        if let Err(Stop::Refused(refusal)) = ended {
+            port.reply(Reply::Refused(refusal));
+        }
     }
-}
-
-/// Whether `request` starts an exchange of its own.
-fn starts_exchange(request: &Request<'_>) -> bool {
-    matches!(
-        request,
-        Request::BeginModel { .. }
-            | Request::BeginPoints { .. }
-            | Request::Cluster { .. }
-            | Request::BeginStream { .. }
-    )
 }

@@ -2,7 +2,31 @@
 
 use sneq_formats::message::{Frame, Receiver, Refusal, Reply, Request};
 
-use super::Link;
+/// A stream of bytes to and from the host, such as a UART. It may lose or damage them.
+pub trait Link {
+    /// Waits for the next byte. `None` ends [`serve`](super::serve).
+    fn receive(&mut self) -> Option<u8>;
+
+    /// Sends a whole frame. Long work sends one between its steps, so this is also a place to feed a watchdog.
+    fn send(&mut self, frame: &[u8]);
+
+    /// Sees each reply before it is sent, to log it.
+    fn observe(&mut self, _reply: &Reply<'_>) {}
+}
+
+/// Why an exchange ends early.
+pub(super) enum Stop {
+    /// The request that waits is to get this refusal.
+    Refused(Refusal),
+    /// The link has ended, or the request that waits belongs to another exchange.
+    Abandoned,
+}
+
+impl From<Refusal> for Stop {
+    fn from(refusal: Refusal) -> Self {
+        Stop::Refused(refusal)
+    }
+}
 
 pub(super) struct Port<'a> {
     receiver: Receiver,
@@ -23,21 +47,22 @@ impl<'a> Port<'a> {
         }
     }
 
-    /// The request that still waits for its reply, else the next one. `None` when the link ends.
-    pub fn request(&mut self) -> Option<(Request<'_>, &mut Replier<'a>)> {
+    /// The request that still waits for its reply, else the next one.
+    pub fn request(&mut self) -> Result<(Request<'_>, &mut Replier<'a>), Stop> {
         while self.replier.request.is_none() || self.replier.reply.is_some() {
-            while !self.take_byte()? {}
+            while !self.take_byte().ok_or(Stop::Abandoned)? {}
             let request = self.receiver.sequence().zip(self.receiver.crc());
             if request == self.replier.request {
                 self.replier.repeat();
             } else {
                 (self.replier.request, self.replier.reply) = (request, None);
                 if self.receiver.message::<Request<'_>>().is_none() {
-                    self.replier.reply(Err(Refusal::Unsupported));
+                    self.replier.reply(Reply::Refused(Refusal::Unsupported));
                 }
             }
         }
-        Some((self.receiver.message()?, &mut self.replier))
+        let request = self.receiver.message().ok_or(Stop::Abandoned)?;
+        Ok((request, &mut self.replier))
     }
 
     /// Says whether the next byte ends a frame. A link that has ended is not asked again.
@@ -49,13 +74,13 @@ impl<'a> Port<'a> {
 
     /// Tells the host to go on waiting.
     pub fn still_working(&mut self) {
-        self.replier.reply(Ok(Reply::Working));
+        self.replier.reply(Reply::Working);
         self.replier.reply = None;
     }
 
     /// Answers the request that waits.
-    pub fn reply(&mut self, outcome: Result<Reply<'_>, Refusal>) {
-        self.replier.reply(outcome);
+    pub fn reply(&mut self, reply: Reply<'_>) {
+        self.replier.reply(reply);
     }
 }
 
@@ -68,11 +93,10 @@ pub(super) struct Replier<'a> {
 }
 
 impl Replier<'_> {
-    pub fn reply(&mut self, outcome: Result<Reply<'_>, Refusal>) {
+    pub fn reply(&mut self, reply: Reply<'_>) {
         let Some((sequence, _)) = self.request else {
             return;
         };
-        let reply = outcome.unwrap_or_else(Reply::Refused);
         self.link.observe(&reply);
         for reply in [reply, Reply::Refused(Refusal::NameTooLong)] {
             self.reply = Frame::new(sequence, &reply);

@@ -1,15 +1,16 @@
 //! Requests that only read the model. It is opened once for a whole run of them.
 
+use heapless::Vec;
 use sneq_formats::message::{
     self, Info, MAX_HITS, MAX_MEMBERS, MAX_RANK, ModelFault, ModelInfo, Refusal, Reply, Request,
 };
 use sneq_formats::model::{Model, Name};
 
-use super::port::Port;
+use super::port::{Port, Stop};
 use crate::retrieve::{Error, Filter, Hit, Query, Retriever, Scan, Weighted};
 use crate::store::{MappedFlash, Store};
 
-type PackedHits = [[u8; 12]; MAX_HITS];
+type PackedHits = Vec<[u8; 12], MAX_HITS>;
 
 #[inline(never)]
 pub(super) fn answer<F: MappedFlash>(
@@ -17,15 +18,13 @@ pub(super) fn answer<F: MappedFlash>(
     board: &str,
     store: &Store<F>,
     workspace: &mut [u8],
-) -> Option<()> {
+) -> Result<(), Stop> {
     let opened = store.model().map_err(ModelFault::from);
     let model = opened.as_ref().map_err(|&fault| Refusal::NoModel(fault));
-    let packed = &mut PackedHits::default();
+    let packed = &mut PackedHits::new();
     loop {
-        let (request, replier) = port
-            .request()
-            .filter(|(request, _)| !super::starts_exchange(request))?;
-        replier.reply(match request {
+        let (request, replier) = port.request()?;
+        let answer = match request {
             Request::Info => Ok(Reply::Info(Info {
                 version: message::VERSION,
                 board,
@@ -43,19 +42,19 @@ pub(super) fn answer<F: MappedFlash>(
                 recommend(&mut retriever(model, workspace)?, members, ranks, packed)
             }),
             Request::Classify { node } => model.and_then(|model| {
-                let class = retriever(model, workspace)?
-                    .classify(node)
-                    .map_err(refusal)?;
-                name(
-                    model
-                        .classes()
-                        .and_then(|classes| classes.names().get(class)),
-                )
+                let class = retriever(model, workspace)?.classify(node);
+                let (class, classes) = (class.map_err(refusal)?, model.classes());
+                name(classes.and_then(|classes| classes.names().get(class)))
             }),
             Request::Find { name, item } => model.and_then(|model| find(model, name.into(), item)),
             Request::Name { node } => model.and_then(|model| name(model.names().get(node))),
+            Request::BeginModel { .. }
+            | Request::BeginPoints { .. }
+            | Request::Cluster { .. }
+            | Request::BeginStream { .. } => return Err(Stop::Abandoned),
             _ => Err(Refusal::OutOfOrder),
-        });
+        };
+        replier.reply(answer.unwrap_or_else(Reply::Refused));
     }
 }
 
@@ -82,37 +81,31 @@ fn recommend<'a>(
     (skip, count): (usize, usize),
     packed: &'a mut PackedHits,
 ) -> Result<Reply<'a>, Refusal> {
-    let members = message::unpack_members(members);
-    let set = &mut [Weighted::default(); MAX_MEMBERS];
-    let set = set.get_mut(..members.len()).ok_or(Refusal::OutOfRange)?;
-    for (member, (node, weight)) in set.iter_mut().zip(members) {
-        *member = Weighted { node, weight };
+    let mut set = Vec::<_, MAX_MEMBERS>::new();
+    for (node, weight) in message::unpack_members(members) {
+        (set.push(Weighted { node, weight })).map_err(|_| Refusal::OutOfRange)?;
     }
     let query = match *set {
         [Weighted { node, weight: 1 }] => Query::Node(node),
-        _ => Query::Set(set),
+        _ => Query::Set(&set),
     };
 
-    let hits = &mut [Hit::default(); MAX_RANK];
-    let hits = hits.get_mut(..skip + count).filter(|_| count <= MAX_HITS);
-    let best = retriever.top_k(query, &Filter::default(), hits.ok_or(Refusal::OutOfRange)?);
-    let wanted = best.map_err(refusal)?.get(skip..).unwrap_or_default();
-    for (record, hit) in packed.iter_mut().zip(wanted) {
-        *record = message::pack_hit(hit.node, hit.score);
+    let mut hits = Vec::<Hit, MAX_RANK>::new();
+    if count > MAX_HITS || hits.resize_default(skip + count).is_err() {
+        return Err(Refusal::OutOfRange);
     }
-    Ok(Reply::Hits(
-        packed
-            .get(..wanted.len())
-            .unwrap_or_default()
-            .as_flattened(),
-    ))
+    let best = retriever.top_k(query, &Filter::default(), &mut hits);
+    packed.clear();
+    for hit in best.map_err(refusal)?.iter().skip(skip) {
+        (packed.push(message::pack_hit(hit.node, hit.score))).map_err(|_| Refusal::OutOfRange)?;
+    }
+    Ok(Reply::Hits(packed.as_flattened()))
 }
 
-fn find(model: &Model<'_>, wanted: Name<'_>, item: bool) -> Result<Reply<'static>, Refusal> {
+fn find(model: &Model<'_>, name: Name<'_>, item: bool) -> Result<Reply<'static>, Refusal> {
     let first = if item { model.candidates().start } else { 0 };
-    let mut names = (0..).zip(model.names().iter());
-    let found = names.find(|&(node, name)| node >= first && name == wanted);
-    Ok(Reply::Node(found.ok_or(Refusal::UnknownNode)?.0))
+    let node = model.names().find(name, first..model.nodes());
+    node.map(Reply::Node).ok_or(Refusal::UnknownNode)
 }
 
 fn name(name: Option<Name<'_>>) -> Result<Reply<'_>, Refusal> {

@@ -2,7 +2,7 @@
 
 use sneq_formats::message::{Refusal, Reply, Request};
 
-use super::port::Port;
+use super::port::{Port, Stop};
 use crate::store::{Error, MappedFlash, Store};
 
 #[inline(never)]
@@ -10,10 +10,12 @@ pub(super) fn model<F: MappedFlash>(
     port: &mut Port<'_>,
     store: &mut Store<F>,
     length: u32,
-) -> Option<()> {
-    let mut update = accept(port, store.update(length as usize).map_err(refusal))?;
+) -> Result<(), Stop> {
+    let mut update = store.update(length as usize).map_err(refusal)?;
     receive(port, &mut |bytes| update.write(bytes).map_err(refusal))?;
-    accept(port, update.commit().map_err(refusal))
+    update.commit().map_err(refusal)?;
+    port.reply(Reply::Done);
+    Ok(())
 }
 
 #[inline(never)]
@@ -21,40 +23,31 @@ pub(super) fn points<F: MappedFlash>(
     port: &mut Port<'_>,
     store: &mut Store<F>,
     length: u32,
-) -> Option<()> {
-    let mut writer = accept(port, store.write_points(length as usize).map_err(refusal))?;
+) -> Result<(), Stop> {
+    let mut writer = store.write_points(length as usize).map_err(refusal)?;
     receive(port, &mut |bytes| writer.write(bytes).map_err(refusal))?;
-    accept(port, writer.check_whole().map_err(refusal))
+    writer.check_whole().map_err(refusal)?;
+    port.reply(Reply::Done);
+    Ok(())
 }
 
-/// Replies `Done` and goes on, or refuses.
-pub(super) fn accept<T>(port: &mut Port<'_>, outcome: Result<T, Refusal>) -> Option<T> {
-    port.reply(
-        outcome
-            .as_ref()
-            .map(|_| Reply::Done)
-            .map_err(|&refusal| refusal),
-    );
-    outcome.ok()
-}
-
-/// Gives `take` the data in order, and returns with `End` waiting for its reply. `None` if the transfer breaks off.
+/// Accepts the request that begins a transfer, gives `take` the data in order, and leaves `End` waiting.
 pub(super) fn receive(
     port: &mut Port<'_>,
     take: &mut dyn FnMut(&[u8]) -> Result<(), Refusal>,
-) -> Option<()> {
+) -> Result<(), Stop> {
     let mut received = 0;
     loop {
-        let taken = match port.request()?.0 {
+        port.reply(Reply::Done);
+        match port.request()?.0 {
             Request::Data { offset, bytes } if offset as usize == received => {
                 received += bytes.len();
-                take(bytes)
+                take(bytes)?;
             }
-            Request::Data { .. } => Err(Refusal::OutOfOrder),
-            Request::End => return Some(()),
-            _ => return None,
-        };
-        accept(port, taken)?;
+            Request::Data { .. } => return Err(Refusal::OutOfOrder.into()),
+            Request::End => return Ok(()),
+            _ => return Err(Stop::Abandoned),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use embedded_storage::nor_flash::{
     self, ErrorType, NorFlash, NorFlashError, NorFlashErrorKind, ReadNorFlash,
 };
 
-use super::Error;
+use super::error::Error;
 
 /// The unit in which a store writes. A flash's own unit must divide it.
 pub(super) const BLOCK_BYTES: usize = 256;
@@ -105,65 +105,65 @@ fn read_back(
 
 /// Fills the front of an area in order. Each page is erased as it is reached, so that no one call takes long.
 #[derive(Debug)]
-pub(crate) struct Writer<'a, F> {
+pub(crate) struct AreaWriter<'a, F> {
     pub(super) flash: &'a mut F,
-    /// Where the announced bytes go.
-    span: Range<usize>,
-    /// Where the next byte goes.
-    position: usize,
+    /// The announced bytes that are still to come.
+    left: usize,
+    /// The bytes that have come since the last whole block.
+    block: heapless::Vec<u8, BLOCK_BYTES>,
+    /// Where `block` goes.
+    offset: usize,
     erased_to: usize,
-    block: [u8; BLOCK_BYTES],
 }
 
-impl<'a, F: MappedFlash> Writer<'a, F> {
+impl<'a, F: MappedFlash> AreaWriter<'a, F> {
     /// Starts on `length` bytes. What `area` held is invalid from here on.
     pub(super) fn new(flash: &'a mut F, area: Range<usize>, length: usize) -> Result<Self, Error> {
         if length > area.len() || area.is_empty() {
             return Err(Error::TooLarge { room: area.len() });
         }
         erase_page(flash, area.start)?;
-        Ok(Writer {
+        Ok(AreaWriter {
             flash,
-            span: area.start..area.start + length,
-            position: area.start,
+            left: length,
+            block: heapless::Vec::new(),
+            offset: area.start,
             erased_to: area.start + F::ERASE_SIZE,
-            block: [ERASED; BLOCK_BYTES],
         })
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
-        if bytes.len() > self.span.end - self.position {
+        if bytes.len() > self.left {
             return Err(Error::WrongLength);
         }
         for &byte in bytes {
-            let within = self.position % BLOCK_BYTES;
-            self.block[within] = byte;
-            if within == BLOCK_BYTES - 1 || self.position + 1 == self.span.end {
-                self.write_block(self.position - within)?;
+            // Only a block that failed to be written is still full.
+            (self.block.push(byte)).map_err(|_| Error::Flash(NorFlashErrorKind::Other))?;
+            if self.block.is_full() || self.left == 1 {
+                self.write_block()?;
             }
-            self.position += 1;
+            self.left -= 1;
         }
         Ok(())
     }
 
     /// Fails unless every announced byte is in flash.
     pub(crate) fn check_whole(&self) -> Result<(), Error> {
-        (self.position == self.span.end)
-            .then_some(())
-            .ok_or(Error::WrongLength)
+        (self.left == 0).then_some(()).ok_or(Error::WrongLength)
     }
 
-    fn write_block(&mut self, offset: usize) -> Result<(), Error> {
-        while self.erased_to < offset + BLOCK_BYTES {
+    fn write_block(&mut self) -> Result<(), Error> {
+        while self.block.push(ERASED).is_ok() {}
+        let (span, block) = (self.offset..self.offset + BLOCK_BYTES, &*self.block);
+        while self.erased_to < span.end {
             erase_page(self.flash, self.erased_to)?;
             self.erased_to += F::ERASE_SIZE;
         }
-        let written = self.flash.write(offset as u32, &self.block);
+        let written = self.flash.write(span.start as u32, block);
         written.map_err(|error| Error::Flash(error.kind()))?;
-        read_back(self.flash, offset..offset + BLOCK_BYTES, |found| {
-            found == self.block
-        })?;
-        self.block.fill(ERASED);
+        read_back(self.flash, span, |found| found == block)?;
+        self.block.clear();
+        self.offset += BLOCK_BYTES;
         Ok(())
     }
 }

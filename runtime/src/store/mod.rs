@@ -21,54 +21,20 @@
 //! }
 //! ```
 
+mod error;
 mod flash;
 #[cfg(test)]
 pub(crate) mod mock;
 #[cfg(test)]
 mod tests;
 
-use core::fmt;
 use core::ops::Range;
 
-use embedded_storage::nor_flash::NorFlashErrorKind;
-use sneq_formats::model::{self, Model};
+use sneq_formats::model::{self, Model, SectionName};
 
-pub(crate) use flash::Writer;
-use flash::{BLOCK_BYTES, erase_page};
+pub use error::Error;
+use flash::{AreaWriter, BLOCK_BYTES, erase_page};
 pub use flash::{MappedFlash, RamFlash};
-
-/// Why a store cannot be made or updated. The model in use is unharmed by all of these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Error {
-    /// The flash does not hold two such slots, or a slot is not a whole number of pages and of 256-byte blocks.
-    Layout,
-    /// The update is longer than the room for it.
-    TooLarge {
-        /// The most bytes that fit.
-        room: usize,
-    },
-    /// The update brought more or fewer bytes than it announced.
-    WrongLength,
-    /// The flash reported a fault, or did not read back what was written.
-    Flash(NorFlashErrorKind),
-    /// What was written does not open as a model.
-    Model(model::Error),
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Error::Layout => out.write_str("the flash does not hold two slots of whole pages"),
-            Error::TooLarge { room } => write!(out, "the update is longer than {room} bytes"),
-            Error::WrongLength => out.write_str("the update is not as long as it announced"),
-            Error::Flash(kind) => write!(out, "the flash failed: {kind}"),
-            Error::Model(error) => write!(out, "the new model does not open: {error}"),
-        }
-    }
-}
-
-impl core::error::Error for Error {}
 
 /// Two model slots at the start of a flash. What follows them is for the points that [`serve`](crate::serve) is sent.
 #[derive(Debug)]
@@ -118,7 +84,7 @@ impl<F: MappedFlash> Store<F> {
             Ok(_) => self.slot_b(),
             Err(_) => self.slot_a(),
         };
-        let writer = Writer::new(&mut self.flash, slot.clone(), length)?;
+        let writer = AreaWriter::new(&mut self.flash, slot.clone(), length)?;
         Ok(Update { writer, slot })
     }
 
@@ -129,16 +95,14 @@ impl<F: MappedFlash> Store<F> {
 
     /// The flash after the slots.
     pub(crate) fn points(&self) -> &[u8] {
-        self.flash
-            .mapped()
-            .get(self.points_area())
-            .unwrap_or_default()
+        let points = self.flash.mapped().get(self.points_area());
+        points.unwrap_or_default()
     }
 
     /// Starts to write `length` bytes after the slots.
-    pub(crate) fn write_points(&mut self, length: usize) -> Result<Writer<'_, F>, Error> {
+    pub(crate) fn write_points(&mut self, length: usize) -> Result<AreaWriter<'_, F>, Error> {
         let area = self.points_area();
-        Writer::new(&mut self.flash, area, length)
+        AreaWriter::new(&mut self.flash, area, length)
     }
 
     fn slot_a(&self) -> Range<usize> {
@@ -158,9 +122,7 @@ fn open(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Model<'_>, model
     let model = Model::open(flash.mapped().get(slot).unwrap_or_default())?;
     // A model that this build cannot query must not replace one that it can.
     if !cfg!(feature = "edges") && model.edges().is_some() {
-        return Err(model::Error::UnknownSection(model::SectionName::new(
-            b"edges",
-        )));
+        return Err(model::Error::UnknownSection(SectionName::new(b"edges")));
     }
     Ok(model)
 }
@@ -169,7 +131,7 @@ fn open(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Model<'_>, model
 #[derive(Debug)]
 #[must_use = "an update counts once it is committed"]
 pub struct Update<'a, F> {
-    writer: Writer<'a, F>,
+    writer: AreaWriter<'a, F>,
     slot: Range<usize>,
 }
 

@@ -2,6 +2,7 @@ extern crate std;
 
 use std::vec::Vec;
 
+use embedded_storage::nor_flash::NorFlashErrorKind;
 use sneq_formats::board::Board;
 
 use super::mock::{Flash, SLOT_BYTES, at_start, model};

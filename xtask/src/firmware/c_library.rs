@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::cores::Core;
 use super::costs::Costs;
 use super::debian::Program;
-use super::footprint::{flash_bytes, unwanted_symbols};
+use super::footprint::{flash_bytes, symbols, unwanted_symbols};
 use super::inputs::Inputs;
 use super::qemu::Machine;
 use super::toolchain::{Toolchain, in_firmware_workspace, target_folder};
@@ -83,6 +83,18 @@ pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Resul
         );
         let unwanted = unwanted_symbols(&folder.join(program))?;
         ensure!(unwanted.is_empty(), "`{program}` links {unwanted:?}");
+    }
+    // Only if they link every function does their lack of panics speak for the whole library.
+    let linked = [
+        symbols(&folder.join("example"))?,
+        symbols(&folder.join("api"))?,
+    ]
+    .concat();
+    let header = fs::read_to_string(root().join("firmware/c/include/sneq.h"))?;
+    for word in header.split([' ', '*', '\n']) {
+        if let Some((name, _)) = word.split_once('(').filter(|_| word.starts_with("sneq_")) {
+            ensure!(linked.contains(&name.into()), "no C program calls {name}");
+        }
     }
     let code_bytes = u64::from(flash_bytes(&folder.join("example"))?) - fs::metadata(&model)?.len();
     costs.record("c-example", CORE, code_bytes as f64)

@@ -16,6 +16,8 @@ use crate::shell::output;
 const PACKAGE: &str = "sneq-footprint";
 /// The function that the panic handler calls, and that does not exist.
 const PANIC_MARK: &str = "a_panic_is_reachable";
+/// Part of the name of each of `core`'s functions that start a panic.
+const PANICKING: &str = "4core9panicking";
 
 const KERNELS: [&str; 4] = [
     "cluster-sign",
@@ -46,10 +48,12 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
         link(&["control"], "")?,
         "the check misses the panic in `control`"
     );
-    let floats = unwanted_symbols(&built(target, "control"))?;
+    let unwanted = unwanted_symbols(&built(target, "control"))?;
+    let (panics, floats): (Vec<_>, Vec<_>) =
+        unwanted.iter().partition(|name| name.contains(PANICKING));
     ensure!(
-        !floats.is_empty(),
-        "the check misses the floats in `control`"
+        !panics.is_empty() && !floats.is_empty(),
+        "the check finds only {unwanted:?} in `control`"
     );
 
     let sized_can_panic = link(&[&["empty", "retrieve"], &KERNELS[..]].concat(), "")?;
@@ -73,11 +77,7 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
         "the runtime can panic when it is built without `edges`"
     );
     let unwanted = unwanted_symbols(&every_call)?;
-    ensure!(
-        unwanted.is_empty(),
-        "the runtime links {}",
-        unwanted.join(", ")
-    );
+    ensure!(unwanted.is_empty(), "the runtime links {unwanted:?}");
     Ok(())
 }
 
@@ -105,15 +105,18 @@ fn panic_places(program: &Path) -> Result<Vec<String>> {
     Ok(places.collect())
 }
 
-/// The float routines and allocator calls in `program`. The M0 and RV32 have no FPU, so any float needs one.
-pub fn unwanted_symbols(program: &Path) -> Result<Vec<String>> {
+/// The names of whatever is linked into `program`.
+pub fn symbols(program: &Path) -> Result<Vec<String>> {
     let bytes = fs::read(program)?;
     let elf = ElfFile32::<LittleEndian>::parse(&*bytes)?;
     let names = elf.symbols().filter_map(|symbol| symbol.name().ok());
-    Ok(names
-        .filter(|name| is_unwanted(name))
-        .map(String::from)
-        .collect())
+    Ok(names.map(String::from).collect())
+}
+
+/// The panics, float routines and allocator calls in `program`. The M0 and RV32 have no FPU, so any float needs one.
+pub fn unwanted_symbols(program: &Path) -> Result<Vec<String>> {
+    let names = symbols(program)?.into_iter();
+    Ok(names.filter(|name| is_unwanted(name)).collect())
 }
 
 fn is_unwanted(symbol: &str) -> bool {
@@ -123,8 +126,6 @@ fn is_unwanted(symbol: &str) -> bool {
         (_, Some(gcc)) => !gcc.contains('_') && (gcc.contains("sf") || gcc.contains("df")),
         _ => false,
     };
-    is_float_routine
-        || ["compiler_builtins5float", "__rust_alloc", "malloc"]
-            .iter()
-            .any(|part| symbol.contains(part))
+    let parts = ["builtins5float", "__rust_alloc", "malloc", PANICKING];
+    is_float_routine || parts.iter().any(|part| symbol.contains(part))
 }

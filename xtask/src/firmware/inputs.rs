@@ -21,12 +21,12 @@ const DBLP_NODES: usize = 17_716;
 const IMAGE_SIDE: usize = 28;
 
 /// int8 points, one after another.
-pub struct Points {
+pub struct PointSet {
     pub values: Vec<i8>,
     pub dims: usize,
 }
 
-impl Points {
+impl PointSet {
     pub fn count(&self) -> usize {
         self.values.len() / self.dims
     }
@@ -115,7 +115,7 @@ impl Inputs {
     }
 
     /// The first `count` of MNIST's test images of a 0 or a 1, of which there are 2,115, at half brightness.
-    pub fn images(&self, count: usize) -> Result<Points> {
+    pub fn images(&self, count: usize) -> Result<PointSet> {
         let dims = IMAGE_SIDE * IMAGE_SIDE;
         let Some(data) = &self.data else {
             let random = &mut StdRng::seed_from_u64(0);
@@ -125,7 +125,7 @@ impl Inputs {
                 .cycle()
                 .map(|mean| mean + random.random_range(0..96));
             let values = noisy.take(count * dims).collect();
-            return Ok(Points { values, dims });
+            return Ok(PointSet { values, dims });
         };
         let pixels = gunzip(&data.join("points/t10k-images-idx3-ubyte.gz"))?;
         let digits = gunzip(&data.join("points/t10k-labels-idx1-ubyte.gz"))?;
@@ -135,16 +135,16 @@ impl Inputs {
             .flat_map(|(image, _)| image)
             .map(|&pixel| (pixel / 2) as i8)
             .collect();
-        Ok(Points { values, dims })
+        Ok(PointSet { values, dims })
     }
 
-    /// Points of 128 values: every other row of the middle 16 × 16 pixels of the images.
-    pub fn small_points(&self, count: usize) -> Result<Points> {
+    /// PointSet of 128 values: every other row of the middle 16 × 16 pixels of the images.
+    pub fn small_points(&self, count: usize) -> Result<PointSet> {
         let images = self.images(count)?;
         let rows = (images.values.chunks(images.dims))
             .flat_map(|image| image.chunks(IMAGE_SIDE).skip(6).step_by(2).take(8));
         let values = rows.flat_map(|row| &row[6..22]).copied().collect();
-        Ok(Points { values, dims: 128 })
+        Ok(PointSet { values, dims: 128 })
     }
 
     /// `file`, made by `train` unless this very `sneq` has made it before.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::cores::Core;
 use super::costs::Costs;
 use super::footprint::flash_bytes;
-use super::inputs::{Inputs, Points};
+use super::inputs::{Inputs, PointSet};
 use super::qemu::Machine;
 use super::toolchain::{Toolchain, built};
 
@@ -21,17 +21,17 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
     // A socket's path must be short, which the checkout's need not be.
     let folder = tempfile::tempdir()?;
     let socket = folder.path().join("uart");
-    let bench = Bench { inputs, socket };
+    let rig = Rig { inputs, socket };
     let board = core.board();
     fs::copy(inputs.demo_model()?, inputs.path("named.sneq"))?;
     fs::copy(inputs.model_with_edges()?, inputs.path("edges.sneq"))?;
-    bench.host("export named.sneq --no-names --as bin -o nameless.sneq")?;
+    rig.host("export named.sneq --no-names --as bin -o nameless.sneq")?;
     let flashed = if core == Core::M0 {
         "nameless.sneq"
     } else {
         "named.sneq"
     };
-    bench.host(&format!(
+    rig.host(&format!(
         "export {flashed} --as hex --board {} -o model.hex",
         board.name
     ))?;
@@ -45,29 +45,29 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
         fs::write(inputs.path("images.bin"), images.bytes())?;
         machine = machine.load(&inputs.path("images.bin"), board.points_address());
     }
-    let mut running = machine.serve(&bench.socket, Stdio::piped)?;
+    let mut running = machine.serve(&rig.socket, Stdio::piped)?;
 
     let exchanges = || {
-        send_noise(&bench.socket)?;
-        bench.answers_from(flashed)?;
+        send_noise(&rig.socket)?;
+        rig.answers_from(flashed)?;
         // They go to slot B and slot A by turns, and the later ones answer unlike the one they replace.
         for model in ["nameless.sneq", "edges.sneq", "nameless.sneq", "edges.sneq"] {
-            bench.device(&format!("push {model}"))?;
-            bench.answers_from(model)?;
+            rig.device(&format!("push {model}"))?;
+            rig.answers_from(model)?;
         }
         if core == Core::M4 {
-            bench.clusters(&images, "--kernel sign")?;
-            bench.clusters(
+            rig.clusters(&images, "--kernel sign")?;
+            rig.clusters(
                 &inputs.small_points(2048)?,
                 "--kernel neighbours --sketch 256",
             )?;
         }
         let points = inputs.small_points(160)?;
         for kernel in KERNELS {
-            bench.clusters(&points, &format!("--kernel {kernel}"))?;
+            rig.clusters(&points, &format!("--kernel {kernel}"))?;
         }
-        bench.clusters(&inputs.small_points(40)?, "--kernel sign --sketch 128")?;
-        bench.answers_from("edges.sneq")
+        rig.clusters(&inputs.small_points(40)?, "--kernel sign --sketch 128")?;
+        rig.answers_from("edges.sneq")
     };
     let outcome = exchanges();
     let log = running.log();
@@ -86,12 +86,12 @@ fn send_noise(socket: &Path) -> Result<()> {
     Ok(UnixStream::connect(socket)?.write_all(&noise)?)
 }
 
-struct Bench<'a> {
+struct Rig<'a> {
     inputs: &'a Inputs,
     socket: PathBuf,
 }
 
-impl Bench<'_> {
+impl Rig<'_> {
     /// Standard output, and of standard error the line about the device's RAM.
     fn sneq(&self, front: &[&str], line: &str) -> Result<String> {
         let ended = (self.inputs.sneq()?.args(front).args(line.split(' '))).output()?;
@@ -157,7 +157,7 @@ impl Bench<'_> {
         })
     }
 
-    fn clusters(&self, points: &Points, options: &str) -> Result<()> {
+    fn clusters(&self, points: &PointSet, options: &str) -> Result<()> {
         points.write(&self.inputs.path("points.idx"))?;
         let line = format!("cluster points.idx --clusters 2 {options} --format csv");
         self.agree(&line, &line)

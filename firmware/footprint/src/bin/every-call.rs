@@ -3,8 +3,9 @@
 #![no_main]
 
 use sneq_footprint::{entry, halt, keep, unknown};
+use sneq_formats::message::{Frame, Receiver, Reply, Request};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
-use sneq_runtime::model::{Model, Shape};
+use sneq_runtime::model::{Cursor, Model, Name, Shape};
 use sneq_runtime::retrieve::{Cells, Filter, Retriever, Scan};
 use sneq_runtime::serve::{Link, serve};
 use sneq_runtime::store::{RamFlash, Store};
@@ -16,21 +17,20 @@ fn main() -> ! {
         read(&model);
         retrieve(&model);
         if let Ok(codes) = Codes::new(&model, unknown()) {
-            keep(
-                codes
-                    .subset(unknown())
-                    .map(|mut codes| read_points(&mut codes)),
-            );
+            let subset = codes.subset(unknown());
+            keep(subset.map(|mut codes| read_points(&mut codes)));
         }
     }
     make_sources();
     cluster();
+    exchange();
     update_and_serve();
     halt()
 }
 
 fn read(model: &Model<'_>) {
     keep((model.as_bytes(), model.checksum(), model.candidates()));
+    keep(model.is_items_only());
     model.for_each_section(keep);
     keep(model.word(unknown(), unknown()));
     keep(model.word_bias(unknown(), unknown()));
@@ -40,7 +40,14 @@ fn read(model: &Model<'_>) {
     let lists = [Some(model.names()), model.display_names(), class_names];
     for names in lists.into_iter().flatten() {
         keep(names.get(unknown()));
+        keep(names.find(Name::from(unknown::<&str>()), unknown()));
         names.iter().for_each(keep);
+    }
+    if let Some(edges) = model.edges() {
+        keep((edges.beam(), edges.degree(unknown())));
+        keep((edges.first(unknown()), edges.next(unknown::<Cursor>())));
+        edges.weights().for_each(keep);
+        edges.neighbours(unknown()).for_each(keep);
     }
 }
 
@@ -112,6 +119,12 @@ fn cluster() -> Option<()> {
     keep(clusterer.neighbours(unknown()));
     keep(clusterer.assign(unknown(), unknown(), unknown()));
     Some(())
+}
+
+/// The host's side of the protocol, which `serve` does not reach.
+fn exchange() {
+    keep(Frame::new(unknown(), unknown::<&Request<'_>>()));
+    keep(unknown::<&Receiver>().message::<Reply<'_>>());
 }
 
 struct AnyLink;

@@ -23,7 +23,7 @@ fn main() -> ! {
     let bytes = &sneq_qemu::loaded()[unwrap!(offset)..];
     let ((model, opening), opening_stack) =
         meter::stack_bytes(|| meter::instructions(|| Model::open(bytes)));
-    let model = unwrap!(model.ok());
+    let model = unwrap!(model);
     meter::report("open", opening, model.as_bytes().len() as u64);
     meter::report("open-ram", opening_stack as u64, 1);
 
@@ -45,7 +45,7 @@ fn count_scan(model: &Model<'_>, scan: Scan, [name, ram_name]: [&str; 2]) {
             meter::stack_bytes(|| meter::instructions(|| top(model, scan, workspace, node, hits)));
         instructions += counted;
         stack = stack.max(used);
-        for hit in unwrap!(found.ok()) {
+        for hit in unwrap!(found) {
             defmt::println!("hit {=u32} {=u32} {=i64}", node, hit.node, hit.score);
         }
     }

@@ -2,7 +2,7 @@
 
 use sneq_app::{Board, Controller, Link, MappedFlash, OnChipFlash};
 
-use crate::{Register, sleep_until};
+use crate::hardware::{Register, sleep_until};
 
 /// The machine's memory map.
 pub const BOARD: Board = Board::MICROBIT;

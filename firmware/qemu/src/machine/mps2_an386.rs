@@ -2,7 +2,7 @@
 
 use sneq_app::{Board, Link, MappedFlash};
 
-use crate::{Register, sleep_until};
+use crate::hardware::{Register, sleep_until};
 
 /// The machine's memory map.
 pub const BOARD: Board = Board::MPS2_AN386;
@@ -41,7 +41,7 @@ pub fn ticks() -> u32 {
 /// Call it once, and not beside [`loaded`](crate::loaded).
 pub unsafe fn flash() -> impl MappedFlash {
     // SAFETY: the caller's promise is the same.
-    unsafe { crate::memory_as_flash() }
+    unsafe { crate::hardware::memory_as_flash(&BOARD) }
 }
 
 /// The first serial port.

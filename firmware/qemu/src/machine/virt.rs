@@ -3,7 +3,7 @@
 use riscv::register::{mie, minstret};
 use sneq_app::{Board, Link, MappedFlash};
 
-use crate::Register;
+use crate::hardware::Register;
 
 /// The machine's memory map.
 pub const BOARD: Board = Board::VIRT;
@@ -35,7 +35,7 @@ pub fn ticks() -> u32 {
 /// Call it once, and not beside [`loaded`](crate::loaded).
 pub unsafe fn flash() -> impl MappedFlash {
     // SAFETY: the caller's promise is the same.
-    unsafe { crate::memory_as_flash() }
+    unsafe { crate::hardware::memory_as_flash(&BOARD) }
 }
 
 /// The serial port.

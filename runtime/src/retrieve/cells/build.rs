@@ -2,20 +2,34 @@
 
 use sneq_formats::model::{BLOCK_NODES, Model};
 
-use super::centres::{Centres, FULL_LENGTH, MOST_CELLS, Scale, take_best};
+use super::centres::{Centres, FULL_LENGTH, MOST_CELLS, Rescaler, take_best};
 use super::{Cells, planes};
+use crate::retrieve::error::Error;
 
 /// The nodes that are drawn to place each centre.
 const DRAWS_A_CELL: usize = 256;
 /// A centre never moves by less than one part in this many, so that it forgets its first draws.
-const MEMORY: u32 = 64;
+const REMEMBERED_DRAWS: u32 = 64;
 /// The members from which a cell's offset is averaged.
-const WITNESSES: usize = 32;
+const SAMPLED_MEMBERS: usize = 32;
 /// A prime, so that its multiples go through every node before they repeat.
 const STRIDE: u64 = 4_294_967_311;
 
+impl<'a> Cells<'a> {
+    /// The memory that [`new`](Self::new) needs: a little over 10 bytes a node at 48 bits.
+    pub fn bytes(model: &Model<'_>) -> usize {
+        Lengths::of(model).bytes()
+    }
+
+    /// Builds the cells in `memory`, at any alignment. This takes as long as some ten thousand full scans.
+    pub fn new(model: &Model<'_>, memory: &'a mut [u8]) -> Result<Self, Error> {
+        let needed = Cells::bytes(model);
+        build(model, memory).ok_or(Error::Workspace { needed })
+    }
+}
+
 /// The lengths of the arrays that the cells of one model take.
-pub(super) struct Layout {
+struct Lengths {
     cells: usize,
     candidates: usize,
     dims: usize,
@@ -23,11 +37,11 @@ pub(super) struct Layout {
     code_bytes: u64,
 }
 
-impl Layout {
-    pub fn of(model: &Model<'_>) -> Self {
+impl Lengths {
+    fn of(model: &Model<'_>) -> Self {
         let candidates = model.candidates().len();
         let padded = (candidates as u64).next_multiple_of(BLOCK_NODES as u64);
-        Layout {
+        Lengths {
             cells: (2 * candidates.isqrt())
                 .next_multiple_of(64)
                 .min(MOST_CELLS),
@@ -41,7 +55,7 @@ impl Layout {
         (self.cells * self.dims + self.cells + self.dims).next_multiple_of(2)
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         // One more word lets the memory start at any address.
         let words = 1 + (self.cells + self.halves() / 2) as u64 + self.candidates as u64;
         usize::try_from(4 * words + self.code_bytes).unwrap_or(usize::MAX)
@@ -49,18 +63,18 @@ impl Layout {
 }
 
 /// `None` if `memory` is too small.
-pub(super) fn build<'a>(model: &Model<'_>, memory: &'a mut [u8]) -> Option<Cells<'a>> {
-    let layout = Layout::of(model);
-    let (_, words, _) = bytemuck::pod_align_to_mut::<u8, u32>(memory.get_mut(..layout.bytes())?);
-    let (ends, words) = words.split_at_mut_checked(layout.cells)?;
-    let (nodes, words) = words.split_at_mut_checked(layout.candidates)?;
-    let (halves, words) = words.split_at_mut_checked(layout.halves() / 2)?;
+fn build<'a>(model: &Model<'_>, memory: &'a mut [u8]) -> Option<Cells<'a>> {
+    let lengths = Lengths::of(model);
+    let (_, words, _) = bytemuck::pod_align_to_mut::<u8, u32>(memory.get_mut(..lengths.bytes())?);
+    let (ends, words) = words.split_at_mut_checked(lengths.cells)?;
+    let (nodes, words) = words.split_at_mut_checked(lengths.candidates)?;
+    let (halves, words) = words.split_at_mut_checked(lengths.halves() / 2)?;
     let halves: &mut [i16] = bytemuck::cast_slice_mut(halves);
-    let (values, halves) = halves.split_at_mut_checked(layout.cells * layout.dims)?;
-    let (offsets, vector) = halves.split_at_mut_checked(layout.cells)?;
+    let (values, halves) = halves.split_at_mut_checked(lengths.cells * lengths.dims)?;
+    let (offsets, vector) = halves.split_at_mut_checked(lengths.cells)?;
     let codes: &mut [u8] = bytemuck::cast_slice_mut(words);
 
-    let mut vectors = Vectors::new(model, vector.get_mut(..layout.dims)?);
+    let mut vectors = Decoder::new(model, vector.get_mut(..lengths.dims)?);
     let mut centres = Centres { values, offsets };
     place_centres(&mut centres, &mut vectors, ends);
     sort_nodes(&centres, &mut vectors, codes.as_chunks_mut().0, ends, nodes);
@@ -78,20 +92,20 @@ pub(super) fn build<'a>(model: &Model<'_>, memory: &'a mut [u8]) -> Option<Cells
 }
 
 /// Decodes one node at a time.
-struct Vectors<'a> {
+struct Decoder<'a> {
     model: &'a Model<'a>,
     room: &'a mut [i16],
     /// No node's vector is longer.
     longest: u64,
-    scale: Scale,
+    scale: Rescaler,
 }
 
-impl<'a> Vectors<'a> {
+impl<'a> Decoder<'a> {
     fn new(model: &'a Model<'a>, room: &'a mut [i16]) -> Self {
         let squares = (0..model.nodes()).map(|node| decode(model, node, room));
         let longest = squares.fold(0, u64::max).isqrt() + 1;
-        let scale = Scale::new(longest);
-        Vectors {
+        let scale = Rescaler::new(longest);
+        Decoder {
             model,
             room,
             longest,
@@ -116,14 +130,12 @@ impl<'a> Vectors<'a> {
 /// Returns the vector's squared length.
 fn decode(model: &Model<'_>, node: u32, vector: &mut [i16]) -> u64 {
     model.decode(node, vector);
-    (vector
-        .iter()
-        .map(|&value| u64::from(i32::from(value).pow(2).cast_unsigned())))
-    .sum()
+    let square = |&value: &i16| u64::from(i32::from(value).pow(2).cast_unsigned());
+    vector.iter().map(square).sum()
 }
 
 /// MacQueen's k-means: each draw pulls the nearest centre towards it.
-fn place_centres(centres: &mut Centres<'_>, vectors: &mut Vectors<'_>, pulls: &mut [u32]) {
+fn place_centres(centres: &mut Centres<'_>, vectors: &mut Decoder<'_>, pulls: &mut [u32]) {
     let candidates = vectors.model.candidates();
     let draws = (centres.count() * DRAWS_A_CELL).min(4_usize.saturating_mul(candidates.len()));
     let room = &mut [0; MOST_CELLS];
@@ -138,7 +150,7 @@ fn place_centres(centres: &mut Centres<'_>, vectors: &mut Vectors<'_>, pulls: &m
         };
         if let Some(pulls) = pulls.get_mut(cell) {
             *pulls += 1;
-            centres.pull(cell, vector, MEMORY.min(*pulls));
+            centres.pull(cell, vector, REMEMBERED_DRAWS.min(*pulls));
         }
     }
 }
@@ -150,7 +162,7 @@ fn nearest(centres: &Centres<'_>, vector: &[i16], room: &mut [i16; MOST_CELLS]) 
 /// Lists the candidates cell by cell, by a counting sort.
 fn sort_nodes(
     centres: &Centres<'_>,
-    vectors: &mut Vectors<'_>,
+    vectors: &mut Decoder<'_>,
     homes: &mut [[u8; 2]],
     ends: &mut [u32],
     nodes: &mut [u32],
@@ -181,25 +193,24 @@ fn copy_codes(model: &Model<'_>, nodes: &[u32], codes: &mut [u8]) {
     let rows = codes.as_chunks_mut::<BLOCK_NODES>().0;
     for (place, &node) in nodes.iter().enumerate() {
         let mut code = model.code(node).unwrap_or_default();
-        for row in rows
-            .iter_mut()
-            .skip(place / BLOCK_NODES * planes)
-            .take(planes)
-        {
+        let first = place / BLOCK_NODES * planes;
+        for row in rows.iter_mut().skip(first).take(planes) {
             row[place % BLOCK_NODES] = code.next().unwrap_or(0) | code.next().unwrap_or(0) << 4;
         }
     }
 }
 
 /// Adds the mean prior of its members to each cell's offset.
-fn add_biases(cells: &mut Cells<'_>, vectors: &mut Vectors<'_>) {
+fn add_biases(cells: &mut Cells<'_>, vectors: &mut Decoder<'_>) {
     // Only differences matter, and they fit 16 bits where the priors might not.
     let typical = vectors.prior(vectors.model.candidates().start);
     let unit = (vectors.longest * vectors.longest) as i64;
     for cell in 0..cells.centres.count() {
         let members = cells.nodes.get(cells.places(cell)).unwrap_or_default();
-        let witnesses = members.iter().step_by((members.len() / WITNESSES).max(1));
-        let (sum, count) = witnesses.fold((0, 0), |(sum, count), &node| {
+        let sampled = members
+            .iter()
+            .step_by((members.len() / SAMPLED_MEMBERS).max(1));
+        let (sum, count) = sampled.fold((0, 0), |(sum, count), &node| {
             (sum + vectors.prior(node) - typical, count + 1)
         });
         // Half a score, on the scale of the centres' products.

@@ -12,15 +12,12 @@ pub(super) type Scores = [i16; MOST_CELLS];
 
 /// Shortens or lengthens vectors so that the longest has [`FULL_LENGTH`].
 #[derive(Clone, Copy)]
-pub(super) struct Scale(i64);
+pub(super) struct Rescaler(i64);
 
-impl Scale {
+impl Rescaler {
     pub fn new(longest: u64) -> Self {
-        Scale(
-            ((FULL_LENGTH as u64) << 32)
-                .checked_div(longest)
-                .unwrap_or(0) as i64,
-        )
+        let factor = ((FULL_LENGTH as u64) << 32).checked_div(longest);
+        Rescaler(factor.unwrap_or(0) as i64)
     }
 
     /// `value` is no larger than the longest vector.

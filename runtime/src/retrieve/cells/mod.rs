@@ -9,10 +9,9 @@ use core::ops::Range;
 
 use sneq_formats::model::{BLOCK_NODES, Model, Shape};
 
-use super::Error;
 use super::ranking::Ranking;
-use super::scan::{Scanner, Stretch};
-use centres::{Centres, MOST_CELLS, Scale, take_best};
+use super::scan::{Blocks, Scanner};
+use centres::{Centres, MOST_CELLS, Rescaler, take_best};
 
 /// A model's candidates in up to 1,024 groups of near nodes, for
 /// [`Retriever::approximate_top_k`](super::Retriever::approximate_top_k).
@@ -40,18 +39,7 @@ fn planes(shape: Shape) -> usize {
     }
 }
 
-impl<'a> Cells<'a> {
-    /// The memory that [`new`](Self::new) needs: a little over 10 bytes a node at 48 bits.
-    pub fn bytes(model: &Model<'_>) -> usize {
-        build::Layout::of(model).bytes()
-    }
-
-    /// Builds the cells in `memory`, at any alignment. This takes as long as some ten thousand full scans.
-    pub fn new(model: &Model<'_>, memory: &'a mut [u8]) -> Result<Self, Error> {
-        let needed = Cells::bytes(model);
-        build::build(model, memory).ok_or(Error::Workspace { needed })
-    }
-
+impl Cells<'_> {
     pub(super) fn are_of(&self, model: &Model<'_>) -> bool {
         self.checksum == model.checksum()
     }
@@ -69,7 +57,7 @@ impl<'a> Cells<'a> {
         nodes: u32,
     ) {
         let vector = ranking.vector;
-        let scale = Scale::new(self.longest * u64::from(vector.size));
+        let scale = Rescaler::new(self.longest * u64::from(vector.size));
         let weight = (i64::from(vector.weight) << 14).checked_div(vector.size.into());
         let room = &mut [0; MOST_CELLS];
         let scaled = vector.values.iter().map(|&value| scale.of(value));
@@ -94,7 +82,7 @@ impl<'a> Cells<'a> {
         }
         let codes = self.codes.get(bytes).unwrap_or_default();
         // The first and last blocks are shared with other cells.
-        scanner.scan(ranking, Stretch { codes, block_bytes }, |place| {
+        scanner.scan(ranking, Blocks { codes, block_bytes }, |place| {
             members.get((place as usize).wrapping_sub(skipped)).copied()
         });
     }

@@ -4,6 +4,7 @@
 //! the slack, rounded in the same way, cannot be among the best; the few others are scored exactly.
 //! With an odd number of codebooks the last is left out of the sum, which only lowers it.
 
+mod blocks;
 mod paired;
 core::cfg_select! {
     all(target_arch = "x86_64", target_feature = "sse2") => {
@@ -27,15 +28,11 @@ use sneq_formats::model::{BLOCK_NODES, Shape};
 
 use super::ranking::Ranking;
 use super::table::QueryTable;
+pub(super) use blocks::Blocks;
+use blocks::Survivors;
 use paired::PairedTables;
 use shuffle::ShuffleTables;
 use simd::Simd;
-
-/// One byte of the code of each node of a block: a word in the low nibble, and the next in the high.
-type Plane = [u8; BLOCK_NODES];
-
-/// The planes of a default model, for which the loops are unrolled.
-const USUAL_PLANES: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Method {
@@ -81,17 +78,17 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Offers every node of `stretch` that could be among the best. `node_at` is given its place there.
+    /// Offers every node of `blocks` that could be among the best. `node_at` is given its place among them.
     pub fn scan(
         &mut self,
         ranking: &mut Ranking<'_, '_>,
-        mut stretch: Stretch<'_>,
+        mut blocks: Blocks<'_>,
         node_at: impl Fn(u32) -> Option<u32>,
     ) {
         let mut start = 0;
-        while let Some(Survivors { block, mut lanes }) = self.first_survivors(stretch, ranking)
-            && let Some(rest) = stretch.codes.get(block as usize * stretch.block_bytes..)
-            && let Some((codes, rest)) = rest.split_at_checked(stretch.block_bytes)
+        while let Some(Survivors { block, mut lanes }) = self.first_survivors(blocks, ranking)
+            && let Some(rest) = blocks.codes.get(block as usize * blocks.block_bytes..)
+            && let Some((codes, rest)) = rest.split_at_checked(blocks.block_bytes)
         {
             start += block * BLOCK_NODES as u32;
             while lanes != 0 {
@@ -113,21 +110,21 @@ impl<'a> Scanner<'a> {
                     None => ranking.offer(node),
                 }
             }
-            (stretch.codes, start) = (rest, start.wrapping_add(BLOCK_NODES as u32));
+            (blocks.codes, start) = (rest, start.wrapping_add(BLOCK_NODES as u32));
         }
     }
 
     #[inline]
     fn first_survivors(
         &mut self,
-        stretch: Stretch<'_>,
+        blocks: Blocks<'_>,
         ranking: &Ranking<'_, '_>,
     ) -> Option<Survivors> {
         match self {
-            Scanner::Plain => stretch.find(|planes| ranking.table.survivors(planes, ranking.slack)),
-            Scanner::Paired(tables) => tables.first_survivors(stretch, ranking.slack),
+            Scanner::Plain => blocks.find(|planes| ranking.table.survivors(planes, ranking.slack)),
+            Scanner::Paired(tables) => tables.first_survivors(blocks, ranking.slack),
             Scanner::Shuffle(tables) => {
-                tables.first_survivors(stretch, &ranking.table, ranking.slack)
+                tables.first_survivors(blocks, &ranking.table, ranking.slack)
             }
         }
     }
@@ -142,54 +139,5 @@ pub(super) fn accelerated<T>(work: impl FnOnce() -> T) -> T {
             None => work(),
         },
         _ => work(),
-    }
-}
-
-/// Consecutive blocks of codes.
-#[derive(Clone, Copy)]
-pub(super) struct Stretch<'a> {
-    pub codes: &'a [u8],
-    pub block_bytes: usize,
-}
-
-/// The nodes of one block that passed the rounded test.
-struct Survivors {
-    /// Counted from the start of the stretch.
-    block: u32,
-    /// Bit i stands for the block's node i.
-    lanes: u32,
-}
-
-impl Stretch<'_> {
-    fn is_usual(self) -> bool {
-        self.block_bytes == USUAL_PLANES * BLOCK_NODES
-    }
-
-    /// The first block for which `test` sets any lane.
-    #[inline(always)]
-    fn find(self, test: impl Fn(&[Plane]) -> u32) -> Option<Survivors> {
-        let (mut block, mut rest) = (0, self.codes);
-        loop {
-            let codes;
-            (codes, rest) = rest.split_at_checked(self.block_bytes)?;
-            match test(codes.as_chunks().0) {
-                0 => block += 1,
-                lanes => return Some(Survivors { block, lanes }),
-            }
-        }
-    }
-
-    /// [`find`](Self::find) in a stretch that [`is_usual`](Self::is_usual).
-    #[inline(always)]
-    fn find_usual(self, test: impl Fn(&[Plane; USUAL_PLANES]) -> u32) -> Option<Survivors> {
-        let (mut block, mut rest) = (0, self.codes.as_chunks().0);
-        loop {
-            let planes;
-            (planes, rest) = rest.split_first_chunk()?;
-            match test(planes) {
-                0 => block += 1,
-                lanes => return Some(Survivors { block, lanes }),
-            }
-        }
     }
 }

@@ -2,7 +2,8 @@
 
 use core::marker::PhantomData;
 
-use super::{QueryTable, Stretch, Survivors};
+use crate::retrieve::table::QueryTable;
+use super::blocks::{Blocks, Survivors};
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::retrieve) enum Simd {}
@@ -22,7 +23,7 @@ impl<'a> ShuffleTables<'a> {
 
     pub(super) fn first_survivors(
         &mut self,
-        _: Stretch<'_>,
+        _: Blocks<'_>,
         _: &QueryTable<'_>,
         _: u32,
     ) -> Option<Survivors> {

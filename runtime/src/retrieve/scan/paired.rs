@@ -2,13 +2,14 @@
 
 use sneq_formats::model::BLOCK_NODES;
 
-use super::{Plane, QueryTable, Stretch, Survivors, USUAL_PLANES};
+use super::blocks::{Blocks, DEFAULT_PLANES, Plane, Survivors};
+use crate::retrieve::table::QueryTable;
 
 /// The deficit of each pair of words of one plane, rounded down to a byte.
-type Table = [u8; 256];
+type PairTable = [u8; 256];
 
 pub(in crate::retrieve) struct PairedTables<'a> {
-    tables: &'a [Table],
+    tables: &'a [PairTable],
     /// An entry is in units of 2^`shift`.
     shift: u32,
 }
@@ -32,23 +33,23 @@ impl<'a> PairedTables<'a> {
         PairedTables { tables, shift }
     }
 
-    pub(super) fn first_survivors(&self, stretch: Stretch<'_>, slack: u32) -> Option<Survivors> {
+    pub(super) fn first_survivors(&self, blocks: Blocks<'_>, slack: u32) -> Option<Survivors> {
         let limit = slack >> self.shift;
         match self.tables {
-            [a, b, c, d, e, f] if stretch.is_usual() => {
+            [a, b, c, d, e, f] if blocks.has_default_planes() => {
                 // Hidden from the optimiser, each table gets a register, and a lookup takes one instruction.
                 let tables = core::hint::black_box([a, b, c, d, e, f]);
-                stretch.find_usual(|planes| usual_survivors(planes, &tables, limit))
+                blocks.find_unrolled(|planes| unrolled_survivors(planes, &tables, limit))
             }
-            tables => stretch.find(|planes| survivors(planes, tables, limit)),
+            tables => blocks.find(|planes| survivors(planes, tables, limit)),
         }
     }
 }
 
 #[inline(never)]
-fn usual_survivors(
-    planes: &[Plane; USUAL_PLANES],
-    tables: &[&Table; USUAL_PLANES],
+fn unrolled_survivors(
+    planes: &[Plane; DEFAULT_PLANES],
+    tables: &[&PairTable; DEFAULT_PLANES],
     limit: u32,
 ) -> u32 {
     let tables = *tables;
@@ -75,7 +76,7 @@ fn usual_survivors(
 }
 
 #[inline(never)]
-fn survivors(planes: &[Plane], tables: &[Table], limit: u32) -> u32 {
+fn survivors(planes: &[Plane], tables: &[PairTable], limit: u32) -> u32 {
     let mut lanes = 0;
     for lane in 0..BLOCK_NODES {
         let mut entries =

@@ -3,10 +3,9 @@
 //! Sums are bytes that saturate, so the tables are rounded to make the slack just under 255, and
 //! rounded again as it shrinks.
 
-use super::{QueryTable, Simd, Stretch, Survivors};
-
-/// The rounded deficits of a plane's low and high nibbles.
-pub(super) type NibbleTables = [[u8; 16]; 2];
+use crate::retrieve::table::QueryTable;
+use super::simd::Simd;
+use super::blocks::{NibbleTables, Blocks, Survivors};
 
 /// Once the rounded slack is below this, finer tables repay their making.
 const COARSE: u8 = 208;
@@ -33,7 +32,7 @@ impl<'a> ShuffleTables<'a> {
     /// `slack` never grows from one call to the next.
     pub(super) fn first_survivors(
         &mut self,
-        stretch: Stretch<'_>,
+        blocks: Blocks<'_>,
         table: &QueryTable<'_>,
         slack: u32,
     ) -> Option<Survivors> {
@@ -41,19 +40,14 @@ impl<'a> ShuffleTables<'a> {
             self.round(table, slack);
         }
         self.simd
-            .first_survivors(stretch, self.tables, self.rounded(slack))
+            .first_survivors(blocks, self.tables, self.rounded(slack))
     }
 
     fn round(&mut self, table: &QueryTable<'_>, slack: u32) {
         let too_much = u64::from(slack) + 1;
         (self.slack, self.scale) = (slack, (255 << 32) / too_much);
-        for (entry, &deficit) in self
-            .tables
-            .as_flattened_mut()
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(table.deficits)
-        {
+let entries = self.tables.as_flattened_mut().as_flattened_mut();
+for (entry, &deficit) in entries.iter_mut().zip(table.deficits)        {
             *entry = ((u64::from(deficit).min(too_much) * self.scale) >> 32) as u8;
         }
     }

@@ -3,8 +3,7 @@
 
 use core::arch::x86_64::*;
 
-use super::shuffle::NibbleTables;
-use super::{Plane, Stretch, Survivors, USUAL_PLANES};
+use super::blocks::{NibbleTables, Plane, Blocks, Survivors, DEFAULT_PLANES};
 
 cpufeatures::new!(has_avx2, "avx2");
 
@@ -29,22 +28,22 @@ impl Simd {
 
     pub(super) fn first_survivors(
         self,
-        stretch: Stretch<'_>,
+        blocks: Blocks<'_>,
         tables: &[NibbleTables],
         limit: u8,
     ) -> Option<Survivors> {
         // SAFETY: a `Simd` is made only after AVX2 is detected.
-        unsafe { first_survivors(stretch, tables, limit) }
+        unsafe { first_survivors(blocks, tables, limit) }
     }
 }
 
 #[target_feature(enable = "avx2")]
-fn first_survivors(stretch: Stretch<'_>, tables: &[NibbleTables], limit: u8) -> Option<Survivors> {
-    match tables.first_chunk::<USUAL_PLANES>() {
-        Some(tables) if stretch.is_usual() => {
-            stretch.find_usual(|planes| survivors(planes, tables, limit))
+fn first_survivors(blocks: Blocks<'_>, tables: &[NibbleTables], limit: u8) -> Option<Survivors> {
+    match tables.first_chunk::<DEFAULT_PLANES>() {
+        Some(tables) if blocks.has_default_planes() => {
+            blocks.find_unrolled(|planes| survivors(planes, tables, limit))
         }
-        _ => stretch.find(|planes| survivors(planes, tables, limit)),
+        _ => blocks.find(|planes| survivors(planes, tables, limit)),
     }
 }
 

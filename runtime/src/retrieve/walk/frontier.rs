@@ -1,22 +1,22 @@
 //! The nodes from which a walk goes on.
 
 /// A node, and the mass that it sends along each of its edges.
-pub(super) type Source = [u32; 2];
+pub(super) type Sender = [u32; 2];
 
 /// Sorts after every node, and sends less than any.
-pub(super) const VACANT: Source = [u32::MAX, 0];
+pub(super) const VACANT: Sender = [u32::MAX, 0];
 
-/// Fills a slice with the sources that send most, in the order of their nodes.
+/// Fills a slice with the senders that send most, in the order of their nodes.
 pub(super) struct Frontier<'a> {
-    sources: &'a mut [Source],
-    weakest: Source,
+    senders: &'a mut [Sender],
+    weakest: Sender,
 }
 
 impl<'a> Frontier<'a> {
-    pub fn new(sources: &'a mut [Source]) -> Self {
-        sources.fill(VACANT);
+    pub fn new(senders: &'a mut [Sender]) -> Self {
+        senders.fill(VACANT);
         Frontier {
-            sources,
+            senders,
             weakest: VACANT,
         }
     }
@@ -34,43 +34,36 @@ impl<'a> Frontier<'a> {
     }
 
     fn replace_weakest(&mut self, node: u32, share: u32) {
+        let is_weakest = |sender: &Sender| *sender == self.weakest;
         // The newcomer starts in its place, and moves to its own.
-        let mut place = self
-            .sources
-            .iter()
-            .position(|&source| source == self.weakest)
-            .unwrap_or(0);
+        let mut place = self.senders.iter().position(is_weakest).unwrap_or(0);
         while let Some(before) = place.checked_sub(1)
-            && let Some([earlier, hole, ..]) = self.sources.get_mut(before..)
+            && let Some([earlier, hole, ..]) = self.senders.get_mut(before..)
             && earlier[0] > node
         {
             (*hole, place) = (*earlier, before);
         }
-        while let Some([hole, later, ..]) = self.sources.get_mut(place..)
+        while let Some([hole, later, ..]) = self.senders.get_mut(place..)
             && later[0] < node
         {
             (*hole, place) = (*later, place + 1);
         }
-        if let Some(hole) = self.sources.get_mut(place) {
+        if let Some(hole) = self.senders.get_mut(place) {
             *hole = [node, share];
         }
-        let weakest = self
-            .sources
-            .iter()
-            .copied()
-            .min_by_key(|&source| strength(source));
+        let weakest = (self.senders.iter().copied()).min_by_key(|&sender| strength(sender));
         self.weakest = weakest.unwrap_or(VACANT);
     }
 }
 
-/// Of two sources that send as much, the lower node is the stronger.
-fn strength([node, share]: Source) -> u64 {
+/// Of two senders that send as much, the lower node is the stronger.
+fn strength([node, share]: Sender) -> u64 {
     u64::from(share) << 32 | u64::from(!node)
 }
 
 /// What `node` sends from one frontier: once at most, unless a history repeats it.
-pub(super) fn shares_of(sources: &[Source], node: u32) -> impl Iterator<Item = u32> {
-    let from_node = sources.get(sources.partition_point(|source| source[0] < node)..);
+pub(super) fn shares_of(senders: &[Sender], node: u32) -> impl Iterator<Item = u32> {
+    let from_node = senders.get(senders.partition_point(|sender| sender[0] < node)..);
     (from_node.unwrap_or_default().iter())
         .map_while(move |&[own, share]| (own == node).then_some(share))
 }

@@ -10,9 +10,9 @@ mod tests;
 
 use sneq_formats::model::{Edges, SIGNALS};
 
-use super::Query;
-use frontier::{Frontier, Source, VACANT, shares_of};
-use merge::{Merge, Strand};
+use super::query::{Query, Weighted};
+use frontier::{Frontier, Sender, VACANT, shares_of};
+use merge::{ListHead, Merge};
 
 /// Walks of 2, 3 and 4 steps count. Each leaves from the frontier one step short of its end.
 const FRONTIERS: usize = 3;
@@ -21,7 +21,7 @@ const WHOLE: u32 = 1 << 31;
 
 /// The workspace that walks take, in 32-bit words.
 pub(super) const fn workspace_words(beam: usize) -> usize {
-    FRONTIERS * beam * (size_of::<Source>() + size_of::<Strand>()) / 4
+    FRONTIERS * beam * (size_of::<Sender>() + size_of::<ListHead>()) / 4
 }
 
 /// What reaches one node from each frontier. The masses add up to at most [`WHOLE`] each.
@@ -47,7 +47,7 @@ impl Arrivals {
 pub(super) struct Walk<'a> {
     edges: Edges<'a>,
     /// The frontiers, one after the other.
-    sources: &'a [Source],
+    senders: &'a [Sender],
     /// The sum of the query's positive weights.
     weight: u32,
     /// The number of edges by which the walk may leave the query.
@@ -55,7 +55,7 @@ pub(super) struct Walk<'a> {
 }
 
 /// Room for going through the nodes that a [`Walk`] reaches.
-pub(super) struct Strands<'a>(&'a mut [Strand]);
+pub(super) struct MergeRoom<'a>(&'a mut [ListHead]);
 
 impl<'a> Walk<'a> {
     /// `users` is the number of the model's users, and `room` has [`workspace_words`].
@@ -64,13 +64,13 @@ impl<'a> Walk<'a> {
         users: u32,
         query: Query<'_>,
         room: &'a mut [u32],
-    ) -> (Self, Strands<'a>) {
+    ) -> (Self, MergeRoom<'a>) {
         let beam = edges.beam();
-        let (sources, strands) = room
+        let (senders, heads) = room
             .split_at_mut_checked(FRONTIERS * beam * 2)
             .unwrap_or_default();
-        let (sources, strands) = (sources.as_chunks_mut().0, strands.as_chunks_mut().0);
-        let (first, rest) = sources.split_at_mut_checked(beam).unwrap_or_default();
+        let (senders, heads) = (senders.as_chunks_mut().0, heads.as_chunks_mut().0);
+        let (first, rest) = senders.split_at_mut_checked(beam).unwrap_or_default();
         let (second, third) = rest.split_at_mut_checked(beam).unwrap_or_default();
 
         let liked = || query.members().filter(|member| member.weight > 0);
@@ -79,22 +79,19 @@ impl<'a> Walk<'a> {
         let is_history = users > 0 && liked().all(|member| member.node >= users);
         let mut start = Frontier::new(if is_history { first } else { third });
         let mut degree = 0u32;
-        for member in liked() {
-            let mass = WHOLE.checked_div(weight).unwrap_or(0) * member.weight as u32;
-            start.admit(member.node, mass, || edges.degree(member.node));
-            degree = degree.saturating_add(if is_history {
-                1
-            } else {
-                edges.degree(member.node)
-            });
+        for Weighted { node, weight: own } in liked() {
+            let mass = WHOLE.checked_div(weight).unwrap_or(0) * own as u32;
+            start.admit(node, mass, || edges.degree(node));
+            let exits = if is_history { 1 } else { edges.degree(node) };
+            degree = degree.saturating_add(exits);
         }
 
-        let mut step = |from: &[Source], to: &mut [Source]| {
-            let (mut merge, mut next) = (Merge::new(edges, from, strands), Frontier::new(to));
+        let mut step = |from: &[Sender], to: &mut [Sender]| {
+            let (mut merge, mut next) = (Merge::new(edges, from, heads), Frontier::new(to));
             loop {
                 let mut mass = 0u32;
                 let arrive =
-                    |source| mass = mass.saturating_add(from.get(source).unwrap_or(&VACANT)[1]);
+                    |sender| mass = mass.saturating_add(from.get(sender).unwrap_or(&VACANT)[1]);
                 match merge.next(arrive) {
                     Some(node) if query.contains(node) => {}
                     Some(node) => next.admit(node, mass, || edges.degree(node)),
@@ -107,15 +104,13 @@ impl<'a> Walk<'a> {
         }
         step(first, second);
         step(second, third);
-        (
-            Walk {
-                edges,
-                sources,
-                weight,
-                degree,
-            },
-            Strands(strands),
-        )
+        let walk = Walk {
+            edges,
+            senders,
+            weight,
+            degree,
+        };
+        (walk, MergeRoom(heads))
     }
 
     /// Whether `node` is linked to one of the query's nodes.
@@ -128,16 +123,16 @@ impl<'a> Walk<'a> {
     /// Calls `visit` with each node that is reached, in rising order, and its signals.
     pub fn for_each_reached(
         &self,
-        strands: Strands<'_>,
+        heads: MergeRoom<'_>,
         mut visit: impl FnMut(u32, &[i32; SIGNALS]),
     ) {
         let beam = self.edges.beam();
-        let mut merge = Merge::new(self.edges, self.sources, strands.0);
+        let mut merge = Merge::new(self.edges, self.senders, heads.0);
         loop {
             let mut arrivals = Arrivals::default();
-            let arrive = |source: usize| {
-                let frontier = usize::from(source >= beam) + usize::from(source >= 2 * beam);
-                arrivals.add(frontier, self.sources.get(source).unwrap_or(&VACANT)[1]);
+            let arrive = |sender: usize| {
+                let frontier = usize::from(sender >= beam) + usize::from(sender >= 2 * beam);
+                arrivals.add(frontier, self.senders.get(sender).unwrap_or(&VACANT)[1]);
             };
             let Some(node) = merge.next(arrive) else {
                 return;
@@ -151,8 +146,8 @@ impl<'a> Walk<'a> {
         let (beam, mut arrivals) = (self.edges.beam(), Arrivals::default());
         for neighbour in self.edges.neighbours(node) {
             for frontier in 0..FRONTIERS {
-                let sources = self.sources.get(frontier * beam..(frontier + 1) * beam);
-                shares_of(sources.unwrap_or_default(), neighbour)
+                let senders = self.senders.get(frontier * beam..(frontier + 1) * beam);
+                shares_of(senders.unwrap_or_default(), neighbour)
                     .for_each(|share| arrivals.add(frontier, share));
             }
         }
@@ -161,20 +156,14 @@ impl<'a> Walk<'a> {
 
     /// At most 2¹⁸ × 2⁴ × 2³¹ × 2⁵ in size.
     pub fn evidence(&self, signals: &[i32; SIGNALS]) -> i64 {
-        let terms = self
-            .edges
-            .weights()
-            .zip(signals)
+        let terms = (self.edges.weights().zip(signals))
             .map(|(weight, &signal)| i64::from(weight) * i64::from(signal));
         i64::from(self.weight) * (terms.sum::<i64>() >> 8)
     }
 
     /// In 256ths.
     fn signals(&self, node: u32, arrivals: &Arrivals) -> [i32; SIGNALS] {
-        let Arrivals {
-            mass: [two, three, four],
-            edges,
-        } = *arrivals;
+        let ([two, three, four], edges) = (arrivals.mass, arrivals.edges);
         // Counted from a typical mass, so that small weights suit all the signals.
         let log_mass = |mass| if mass > 0 { log2(mass) - (24 << 8) } else { 0 };
         let any = |mass| i32::from(mass > 0) << 8;

@@ -1,0 +1,150 @@
+//! Requests and their replies.
+
+use serde::{Deserialize, Serialize};
+
+use super::job::{Job, Outcome};
+use super::refusal::{ModelFault, Refusal};
+
+/// The version of the protocol, which changes only if an old message changes its meaning.
+pub const VERSION: u32 = 1;
+/// The most bytes of data, or of a list or a name, in one message.
+pub const CHUNK_BYTES: usize = 256;
+/// The most nodes in the query of a [`Request::Recommend`].
+pub const MAX_MEMBERS: usize = 42;
+/// The most hits in one [`Reply::Hits`].
+pub const MAX_HITS: usize = 20;
+/// The lowest rank that a device works out.
+pub const MAX_RANK: usize = 100;
+
+/// What a host asks. Any request may get [`Reply::Refused`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request<'a> {
+    /// Gets [`Reply::Info`].
+    Info,
+    /// Starts to replace the model. `Data` and `End` follow; any other request abandons the transfer.
+    BeginModel {
+        /// The bytes of the file.
+        length: u32,
+    },
+    /// Starts to replace the points in flash, in the same way.
+    BeginPoints {
+        /// The bytes of all the points.
+        length: u32,
+    },
+    /// The next bytes of a transfer.
+    Data {
+        /// The bytes that came before.
+        offset: u32,
+        /// At most [`CHUNK_BYTES`].
+        bytes: &'a [u8],
+    },
+    /// Ends a transfer. A model is checked and put to use.
+    End,
+    /// Gets [`Reply::Hits`], best first: as many of the ranks asked for as exist.
+    Recommend {
+        /// Up to [`MAX_MEMBERS`] nodes with their weights: see [`pack_member`](super::pack_member).
+        members: &'a [u8],
+        /// The better ranks to pass over.
+        skip: u8,
+        /// Up to [`MAX_HITS`], and with `skip` up to [`MAX_RANK`].
+        count: u8,
+    },
+    /// Gets the name of a node's class.
+    Classify {
+        /// The node's index.
+        node: u32,
+    },
+    /// Gets [`Reply::Node`], the node of this name.
+    Find {
+        /// The name, as it was typed.
+        name: &'a str,
+        /// Whether to look among the items alone. Otherwise a user of this name comes first.
+        item: bool,
+    },
+    /// Gets a node's name.
+    Name {
+        /// The node's index.
+        node: u32,
+    },
+    /// Clusters the points in flash. Gets [`Reply::Working`] now and then, and at last [`Reply::Clustered`].
+    Cluster {
+        /// The points and the settings.
+        job: Job,
+        /// The [`checksum`](super::checksum) of the points. If it differs, the refusal is [`Refusal::NoPoints`].
+        checksum: u32,
+    },
+    /// Starts a transfer of points that are sketched and not kept. Its `End` is answered as `Cluster` is.
+    BeginStream {
+        /// The points and the settings.
+        job: Job,
+        /// The bits of a sketch.
+        bits: u16,
+    },
+    /// Gets [`Reply::Labels`] of the clustering that has just ended. Any other request forgets them.
+    Labels {
+        /// The points to pass over.
+        first: u32,
+    },
+}
+
+/// What a device answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Reply<'a> {
+    /// The request was carried out.
+    Done,
+    /// The request was not carried out.
+    Refused(Refusal),
+    /// The request is being worked on, and its reply will follow.
+    Working,
+    /// The device and its model.
+    Info(#[serde(borrow)] Info<'a>),
+    /// Nodes with their scores: see [`unpack_hits`](super::unpack_hits).
+    Hits(&'a [u8]),
+    /// A node's index.
+    Node(u32),
+    /// A name that is a plain integer.
+    Number(u64),
+    /// Any other name.
+    Text(&'a str),
+    /// The clustering has ended.
+    Clustered(Outcome),
+    /// The clusters of up to [`CHUNK_BYTES`] points.
+    Labels(&'a [u8]),
+}
+
+/// A device's room, and what it holds. Sizes are in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct Info<'a> {
+    /// The device's [`VERSION`].
+    pub version: u32,
+    /// The board's name.
+    pub board: &'a str,
+    /// The largest model that fits.
+    pub slot_bytes: u32,
+    /// Flash for points.
+    pub points_bytes: u32,
+    /// RAM for queries and clustering.
+    pub workspace_bytes: u32,
+    /// The model in use, or why there is none.
+    pub model: Result<ModelInfo, ModelFault>,
+}
+
+/// The model that a device uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+pub struct ModelInfo {
+    /// The checksum in the file's header.
+    pub checksum: u32,
+    /// The file's length.
+    pub bytes: u32,
+    /// The number of nodes.
+    pub nodes: u32,
+    /// The workspace that the fast scan needs, as the device reckons it.
+    pub fast_workspace_bytes: u32,
+    /// The same for the small scan, which the device uses when the fast one does not fit.
+    pub small_workspace_bytes: u32,
+}
