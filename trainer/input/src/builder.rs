@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, ensure};
+use crate::error::require;
+use anyhow::Result;
 
 use super::attributes::Key;
 use super::draft::{Draft, check_name};
@@ -51,11 +52,10 @@ impl DatasetBuilder {
 
     /// Adds an edge, whose weight must be positive. A repeated edge keeps its largest weight.
     pub fn weighted_edge(&mut self, source: &str, target: &str, weight: f32) -> Result<&mut Self> {
-        ensure!(
+        require!(
             weight > 0.0 && weight.is_finite(),
-            "the edge from {} to {} has the weight {weight}; weights must be positive and finite",
-            quoted(source),
-            quoted(target)
+            "the edge from {} to {} has the weight {weight}", quoted(source), quoted(target);
+            "weights must be positive and finite"
         );
         self.draft.add_edge(source, target, weight)?;
         Ok(self)
@@ -63,11 +63,9 @@ impl DatasetBuilder {
 
     /// Sets the number `name` of `node`, on any scale. Where it is not set it is zero.
     pub fn attribute(&mut self, node: &str, name: &str, value: f32) -> Result<&mut Self> {
-        ensure!(
+        require!(
             value.is_finite(),
-            "{} of {} is {value}; attributes must be finite",
-            quoted(name),
-            quoted(node)
+            "{} of {} is {value}", quoted(name), quoted(node); "attributes must be finite"
         );
         self.set(node, Key::Number(name.to_owned(), 0.0), value)
     }
@@ -112,9 +110,9 @@ impl DatasetBuilder {
 
     /// The graph, ready to train on. Fails if it has no edge.
     pub fn build(self) -> Result<Dataset> {
-        ensure!(
+        require!(
             self.draft.has_edges(),
-            "the graph has no edge between two different nodes; add one"
+            "the graph has no edge between two different nodes"; "add one"
         );
         Ok(self.draft.finish().0)
     }

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
+use crate::error::{Result, fail, setting};
+use crate::message;
 
 use super::table::{Role, Table, folded, names_ids};
 use super::{Notes, quoted};
 
 /// Columns chosen by name, or by number from 1. What is left unset is found from each file.
 #[derive(Clone, Debug, Default)]
-// Transitional: #[non_exhaustive] comes back.
+#[non_exhaustive]
 pub struct Columns {
     /// An edge's first node, or its user.
     pub source: Option<String>,
@@ -58,11 +59,11 @@ impl Columns {
                 .transpose()
         };
         let given = [
-            given(&self.source, "--source-column")?,
-            given(&self.target, "--target-column")?,
+            given(&self.source, setting!("source_column"))?,
+            given(&self.target, setting!("target_column"))?,
         ];
         if given[0].is_some() && given[0] == given[1] {
-            bail!("--source-column and --target-column are the same column; name two");
+            fail!("both ends are the same column"; "give <source_column> and <target_column> one each");
         }
         let is_free = |column: &usize| !given.contains(&Some(*column));
         let is_other = |column: usize| {
@@ -97,10 +98,9 @@ impl Columns {
         {
             // The user comes first in every file, whatever its header says.
             ends.reverse();
-            notes.push(format!(
-                "the first column, {}, is taken for the user; if {} is, pass it as --source-column",
-                table.title(0),
-                table.title(1)
+            notes.push(message!(
+                "the first column, {}, is taken for the user, and not {}", table.title(0), table.title(1);
+                "<source_column> chooses otherwise"
             ));
         }
         let mut unnamed = free
@@ -108,9 +108,9 @@ impl Columns {
             .filter(|&column| !ends.contains(&Some(column)));
         match ends.map(|end| end.or_else(|| unnamed.next())) {
             [Some(source), Some(target)] => Ok([source, target]),
-            _ => bail!(
-                "it has one column, starting with {}, and a pair needs two; check the file, or pass --delimiter",
-                quoted(table.sample().first().map_or("", |row| row.cell(0)))
+            _ => fail!(
+                "it has one column, starting with {}, and a pair needs two",
+                quoted(table.sample().first().map_or("", |row| row.cell(0))); "check the file, or pass <delimiter>"
             ),
         }
     }
@@ -128,9 +128,8 @@ impl Columns {
             }
             // One option serves the attributes and the labels, which may not call it the same.
             if table.name(0) != super::json::KEY_COLUMN {
-                notes.push(format!(
-                    "it has no column {} for --node-column",
-                    quoted(name)
+                notes.push(message!(
+                    "it has no column {}", quoted(name); "<node_column> was not used for it"
                 ));
             }
         }

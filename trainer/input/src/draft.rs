@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Result, ensure};
+use crate::error::{Result, require};
 
 use super::{limits, quoted};
 use crate::dataset::{Attributes, Dataset, Labels};
@@ -35,10 +35,9 @@ impl Names {
         if let Some(number) = self.find(name) {
             return Ok(number);
         }
-        ensure!(
+        require!(
             self.len() < limits::NODES,
-            "there are more than the limit of {} distinct names; use a part of the data",
-            limits::NODES
+            TooLarge, "there are more than the limit of {} distinct names", limits::NODES; "use a part of the data"
         );
         let number = self.len() as u32;
         self.0.insert(name.to_owned(), number);
@@ -80,17 +79,15 @@ impl Names {
 }
 
 pub(super) fn check_name(name: &str) -> Result<()> {
-    ensure!(
+    require!(
         name.len() <= limits::NAME_BYTES,
-        "{} is longer than the limit of {} bytes for a name; check the delimiter and the quotes",
-        quoted(name),
-        limits::NAME_BYTES
+        TooLarge, "{} is longer than the limit of {} bytes for a name", quoted(name), limits::NAME_BYTES;
+        "check the delimiter and the quotes"
     );
     // A C string would end there.
-    ensure!(
+    require!(
         !name.contains('\0'),
-        "{} holds a NUL, which no name may; remove it, or save the file as UTF-8",
-        quoted(name)
+        "{} holds a NUL, which no name may", quoted(name); "remove it, or save the file as UTF-8"
     );
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Edges from an edge list or an adjacency matrix.
 
-use anyhow::{Context, Result, bail, ensure};
+use crate::error::{At, Result, fail, require, setting};
+use crate::message;
 
 use super::arrays::{Array, Matrix};
 use super::draft::Draft;
@@ -36,7 +37,7 @@ pub(super) fn from_table(
     }
     let weights = match &columns.weight {
         _ if !weighted => Weights::None,
-        Some(name) => Weights::Column(table.column(name, "--weight-column")?),
+        Some(name) => Weights::Column(table.column(name, setting!("weight_column"))?),
         None => find_weights(table, ends, notes)?,
     };
 
@@ -46,8 +47,7 @@ pub(super) fn from_table(
         let row = row?;
         table.check_width(&row)?;
         let (source, target) = (table.id(&row, source)?, table.id(&row, target)?);
-        let (source, target) =
-            (draft.ends(&source, &target)).with_context(|| table.line(row.line))?;
+        let (source, target) = (draft.ends(&source, &target)).at(|| table.line(row.line))?;
         match weight(table, &row, weights)? {
             Some(weight) => {
                 draft.link(source, target, weight);
@@ -67,7 +67,7 @@ pub(super) fn from_table(
         for &(_, source, target) in &blanks {
             draft.link(source, target, mean);
         }
-        notes.push(format!(
+        notes.push(message!(
             "gave the mean weight, {mean:.2}, to {} with none, from {}",
             counted(blanks.len(), "row"),
             table.line(line)
@@ -92,15 +92,14 @@ fn check_is_one_id_space(
     [source, target]: [usize; 2],
     notes: &mut Notes,
 ) -> Result<()> {
-    ensure!(
+    require!(
         !table.first_line().starts_with("% bip "),
-        "its first line says that it is bipartite; pass --bipartite"
+        "its first line says that it is bipartite"; "pass <bipartite>"
     );
     if Role::User.is_named_by(table.name(source)) && Role::Item.is_named_by(table.name(target)) {
-        notes.push(format!(
-            "{} and {} share one id space; pass --bipartite to keep users and items apart",
-            table.title(source),
-            table.title(target)
+        notes.push(message!(
+            "{} and {} share one id space", table.title(source), table.title(target);
+            "pass <bipartite> to keep users and items apart"
         ));
     }
     Ok(())
@@ -155,17 +154,17 @@ fn find_weights(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Result<We
         .find(|found| !found.is_empty())
     {
         Some(&[column]) => return Ok(Weights::Column(column)),
-        Some(several) => bail!(
-            "the weights could be any of {}; pass --weight-column NAME or --unweighted",
-            table.titles(several.iter().copied())
+        Some(several) => fail!(
+            Ambiguous, "the weights could be any of {}", table.titles(several.iter().copied());
+            "pass <weight_column> NAME or <unweighted>"
         ),
         None => {}
     }
     match measures.first() {
         Some(&column) if !is_named(column) => return Ok(Weights::Column(column)),
-        Some(_) => notes.push(format!(
-            "did not use {} for weights; pass --weight-column NAME to do so",
-            table.titles(measures.iter().copied())
+        Some(_) => notes.push(message!(
+            "did not use {} for weights", table.titles(measures.iter().copied());
+            "pass <weight_column> NAME to do so"
         )),
         None => {}
     }
@@ -206,13 +205,11 @@ fn weight(table: &Table, row: &Row, weights: Weights) -> Result<Option<f32>> {
     if is_blank_number(text) {
         return Ok(None);
     }
-    table
-        .number_in(text, row.line, column)
-        .map(Some)
-        .map_err(|error| match table.parse_number(text) {
-            Err(Unreadable::Ambiguous) => error,
-            _ => anyhow::anyhow!("{error}, or pass --unweighted"),
-        })
+    let remedy = |why| match why {
+        Unreadable::Ambiguous => None,
+        _ => Some("correct it, or pass <unweighted>"),
+    };
+    table.number_in(text, row.line, column, remedy).map(Some)
 }
 
 /// Reads an adjacency matrix or an array of pairs, and returns what was read, for the summary.
@@ -224,9 +221,9 @@ pub(super) fn from_matrix(
 ) -> Result<String> {
     let (height, width) = matrix.shape();
     if let Matrix::Dense(array) = matrix {
-        ensure!(
+        require!(
             (height, width) != (2, 2) || (0..4).all(|at| array.index(at) < Some(2)),
-            "it is 2 × 2, so it could be pairs or a matrix; save it as text, one edge a line"
+            Ambiguous, "it is 2 × 2, so it could be pairs or a matrix"; "save it as text, one edge a line"
         );
     }
     if let Matrix::Dense(array) = matrix
@@ -237,9 +234,10 @@ pub(super) fn from_matrix(
         }
         return Ok(format!("{}, no weights", counted(array.len() / 2, "pair")));
     }
-    ensure!(
+    require!(
         height == width || draft.users.is_some(),
-        "it is {height} × {width}, and a graph's matrix is square; if its rows are users and its columns items, pass --bipartite"
+        "it is {height} × {width}, and a graph's matrix is square";
+        "if its rows are users and its columns items, pass <bipartite>"
     );
     limits::check_rows(height.max(width), matrix.stored())?;
     let sources = (0..height)
@@ -261,9 +259,8 @@ pub(super) fn from_matrix(
         }
     })?;
     if weighted && negative > 0 {
-        notes.push(format!(
-            "{} count by their size; pass --unweighted to ignore all values",
-            counted(negative, "negative value")
+        notes.push(message!(
+            "{} count by their size", counted(negative, "negative value"); "pass <unweighted> to ignore all values"
         ));
     }
     let weights = if weighted && varies {

@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::Message;
 
+/// The result of a reader.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// A failure to read, by its cause. Each message names the file and the place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -27,6 +30,16 @@ impl Error {
         | Error::TooLarge(message)) = self;
         message
     }
+
+    /// The same kind of error, with its message changed.
+    pub(crate) fn map(mut self, change: impl FnOnce(Message) -> Message) -> Self {
+        let (Error::Unreadable(message)
+        | Error::Malformed(message)
+        | Error::Ambiguous(message)
+        | Error::TooLarge(message)) = &mut self;
+        *message = change(message.clone());
+        self
+    }
 }
 
 impl fmt::Display for Error {
@@ -36,3 +49,54 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Puts a place, such as a file or a line, before an error's message.
+pub(crate) trait At<T> {
+    fn at<P: fmt::Display>(self, place: impl FnOnce() -> P) -> Result<T>;
+}
+
+impl<T> At<T> for Result<T> {
+    fn at<P: fmt::Display>(self, place: impl FnOnce() -> P) -> Result<T> {
+        self.map_err(|error| error.map(|message| message.at(place())))
+    }
+}
+
+/// An [`Error`] from the arguments of `message!`. It is `Malformed` unless another kind comes first.
+macro_rules! fault {
+    ($kind:ident, $($message:tt)+) => { $crate::Error::$kind($crate::message!($($message)+)) };
+    ($($message:tt)+) => { $crate::Error::Malformed($crate::message!($($message)+)) };
+}
+
+/// Returns a `fault!`.
+macro_rules! fail {
+    ($($fault:tt)+) => { return Err($crate::error::fault!($($fault)+).into()) };
+}
+
+/// Returns a `fault!` unless a condition holds.
+macro_rules! require {
+    ($holds:expr, $($fault:tt)+) => {{
+        let holds: bool = $holds;
+        if !holds {
+            $crate::error::fail!($($fault)+);
+        }
+    }};
+}
+
+/// What to advise when a setting names a column that a table lacks.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting {
+    pub by_name: &'static str,
+    pub by_number: &'static str,
+}
+
+/// The [`Setting`] of this name.
+macro_rules! setting {
+    ($name:literal) => {
+        $crate::error::Setting {
+            by_name: concat!("give <", $name, "> one of those"),
+            by_number: concat!("pass <header>, or give <", $name, "> a number from 1"),
+        }
+    };
+}
+
+pub(crate) use {fail, fault, require, setting};

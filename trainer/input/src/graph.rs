@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use crate::error::{At, Result, require};
 
 use super::arrays::{ATTRIBUTES, Arrays};
 use super::attributes::{self, Described, Key};
@@ -22,13 +22,13 @@ use crate::dataset::Dataset;
 ///
 /// let mut files = sneq_input::GraphFiles::new(path);
 /// files.bipartite = true;
-/// let (dataset, summary) = files.read()?;
+/// let (dataset, summary) = files.load()?;
 /// assert_eq!(dataset.names(), ["ann", "bob", "Up", "Heat"]);
 /// eprintln!("{summary}");
-/// # anyhow::Ok(())
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
-// Transitional: #[non_exhaustive] comes back.
+#[non_exhaustive]
 pub struct GraphFiles {
     /// An edge list, or an `.npz`, `.npy` or `.mtx` matrix.
     pub graph: PathBuf,
@@ -63,13 +63,13 @@ impl GraphFiles {
         }
     }
 
-    /// Reads the files.
-    ///
-    /// # Errors
-    ///
-    /// If a file is missing, malformed, ambiguous or too large. Printed with `{:#}`, the error names the
-    /// file, the place and the remedy.
-    pub fn read(&self) -> Result<(Dataset, Summary)> {
+    /// [`GraphFiles::load`], with its [`Error`](crate::Error) inside an `anyhow` one.
+    pub fn read(&self) -> anyhow::Result<(Dataset, Summary)> {
+        Ok(self.load()?)
+    }
+
+    /// Reads the files. An error names the file, the place and the remedy.
+    pub fn load(&self) -> Result<(Dataset, Summary)> {
         self.read_with(&Source::open)
     }
 
@@ -103,10 +103,10 @@ impl GraphFiles {
                 Ok((attributes, labels.map(Labelled::by_position)))
             })?
             .unwrap_or_default();
-        ensure!(
+        require!(
             reading.draft.has_edges(),
-            "{}: it has no edge between two different nodes with a positive weight; check its columns, or pass --unweighted",
-            graph.name()
+            "{}: it has no edge between two different nodes with a positive weight", graph.name();
+            "check its columns, or pass <unweighted>"
         );
         let graph = graph.name().to_owned();
 
@@ -118,9 +118,10 @@ impl GraphFiles {
                 reading.add_attributes(source.name(), described)?;
             }
             (None, Some(described)) => reading.add_attributes(&graph, described)?,
-            (None, None) => ensure!(
+            (None, None) => require!(
                 self.columns.display_name.is_none(),
-                "--name-column is a column of the attributes; pass their file with --features"
+                "a column of display names was given, and no attributes";
+                "<name_column> is a column of those, so pass their file with <features>"
             ),
         }
         let labels = if is_one_file {
@@ -134,9 +135,10 @@ impl GraphFiles {
                 reading.add_labels(source.name(), labelled)?;
             }
             (None, Some(labelled)) => reading.add_labels(&graph, labelled)?,
-            (None, None) => ensure!(
+            (None, None) => require!(
                 self.columns.label.is_none(),
-                "--label-column is a column of the labels; pass their file with --labels, even if it is that of --features"
+                "a column of labels was given, and no file of them";
+                "<label_column> needs <labels>, even if that is the file of <features>"
             ),
         }
         Ok(reading.finish())
@@ -148,7 +150,7 @@ impl GraphFiles {
         let mut described = matrix
             .map(|matrix| attributes::from_matrix(&matrix, None))
             .transpose()
-            .context("its attributes")?;
+            .at(|| "its attributes")?;
         if let Some(array) = &self.columns.display_name {
             let names = arrays.texts(array)?;
             names.iter().try_for_each(|name| check_name(name))?;
@@ -162,16 +164,16 @@ impl GraphFiles {
     }
 }
 
-/// What `sneq add` knows of the run that it extends.
-pub struct Trained<'a> {
+/// What is known of the graph that [`Additions`] join.
+pub struct Known<'a> {
     /// The keys of its attributes, empty if it had none.
     pub columns: &'a [String],
     pub bipartite: bool,
-    /// Whether the model has a node of this name.
+    /// Whether it has a node of this name.
     pub knows: &'a dyn Fn(&str) -> bool,
 }
 
-/// The files that bring new nodes to a trained model.
+/// The files that bring new nodes to a graph that was read before.
 pub struct Additions<'a> {
     pub edges: Option<&'a Path>,
     pub features: Option<&'a Path>,
@@ -184,7 +186,7 @@ impl Additions<'_> {
     /// Every node that the files name, old or new, with its attributes in the columns that training had.
     pub fn read(
         &self,
-        trained: &Trained,
+        trained: &Known,
         open: &dyn Fn(&Path) -> Result<Source>,
     ) -> Result<(Dataset, Summary)> {
         check_standard_input([self.edges, self.features])?;
@@ -194,10 +196,10 @@ impl Additions<'_> {
         }
         if let Some(path) = self.features {
             let source = open(path)?;
-            ensure!(
+            require!(
                 !trained.columns.is_empty() || self.columns.display_name.is_some(),
-                "the model was trained without attributes, so {} cannot help; give the new nodes' edges with --edges",
-                source.name()
+                "the known nodes came without attributes, so {} cannot help", source.name();
+                "give the new nodes' edges with <edges>"
             );
             let keys = trained
                 .columns
@@ -213,14 +215,14 @@ impl Additions<'_> {
 }
 
 fn check_standard_input<const N: usize>(paths: [Option<&Path>; N]) -> Result<()> {
-    ensure!(
+    require!(
         paths
             .into_iter()
             .flatten()
             .filter(|path| is_standard_input(path))
             .count()
             < 2,
-        "only one file can come from standard input; save the others to files"
+        "only one file can come from standard input"; "save the others to files"
     );
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use crate::error::{Result, fail, fault, require};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
@@ -96,7 +96,7 @@ pub(super) fn table(text: &str, ids: usize) -> Result<Table<'static>> {
             true => "JSON has no NaN or Infinity, so write null for no value",
             false => "correct it",
         };
-        anyhow!("it is not valid JSON: {error}; {remedy}")
+        fault!("it is not valid JSON: {error}"; remedy)
     })?;
     let is_record = |fields: &[(String, Value)]| {
         let is_one_edge = ids == 2
@@ -148,8 +148,8 @@ pub(super) fn table(text: &str, ids: usize) -> Result<Table<'static>> {
             Document::Array(items) => {
                 for item in items {
                     let Document::Scalar(value) = item else {
-                        bail!(
-                            "entry {line} nests too deeply; give each entry as a record or a flat list"
+                        fail!(
+                            "entry {line} nests too deeply"; "give each entry as a record or a flat list"
                         );
                     };
                     cells.push(cell(value));
@@ -158,9 +158,9 @@ pub(super) fn table(text: &str, ids: usize) -> Result<Table<'static>> {
             Document::Scalar(value) => cells.push(cell(value)),
         }
         limits::check_columns(cells.len())?;
-        ensure!(
+        require!(
             cells.len() <= room,
-            "its records have too many different fields; give each node a list of tags"
+            TooLarge, "its records have too many different fields"; "give each node a list of tags"
         );
         room -= cells.len();
         rows.push(Row { line, cells });

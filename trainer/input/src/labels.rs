@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
+use crate::error::{Result, fail, setting};
 
 use super::number::is_blank;
 use super::table::{Role, Row, Table, names_ids};
@@ -66,7 +66,9 @@ pub(super) enum Layout {
 
 pub(super) fn layout(table: &Table, columns: &Columns, node: usize) -> Result<Layout> {
     if let Some(name) = &columns.label {
-        return table.column(name, "--label-column").map(Layout::Column);
+        return table
+            .column(name, setting!("label_column"))
+            .map(Layout::Column);
     }
     let mut others: Vec<usize> = (0..table.width())
         .filter(|&column| column != node && !table.is_index(column))
@@ -89,9 +91,8 @@ pub(super) fn layout(table: &Table, columns: &Columns, node: usize) -> Result<La
         (&[column], _) | (_, Some(column)) => Layout::Column(column),
         ([_, ..], _) if !is_ragged && others.iter().all(is_marks) => Layout::Marks(others),
         _ if is_ragged && !table.has_header() => Layout::Rest,
-        _ => bail!(
-            "the label could be any of {}; pass --label-column",
-            table.titles(others)
+        _ => fail!(
+            Ambiguous, "the label could be any of {}", table.titles(others); "pass <label_column>"
         ),
     })
 }

@@ -5,7 +5,7 @@
 //!        → Arrays (npy, npz, IDX, Matrix Market, svmlight)    ↘ points, truth, lists
 //! ```
 //!
-//! A reader that has to choose says so in a note, and one that cannot choose names the flag that settles it.
+//! A reader that has to choose says so in a note, and one that cannot choose names the setting that settles it.
 
 // Transitional.
 #![allow(missing_docs)]
@@ -13,9 +13,9 @@
 pub use self::builder::DatasetBuilder;
 pub use self::columns::Columns;
 pub use self::dataset::{Attributes, Dataset, Labels};
-pub use self::error::Error;
+pub use self::error::{Error, Result};
 pub use self::graph::GraphFiles;
-pub use self::graph::{Additions, Trained};
+pub use self::graph::{Additions, Known};
 pub use self::lists::{ListedNode, ListedPair, read_nodes, read_pairs};
 pub use self::message::Message;
 pub use self::number::Decimal;
@@ -54,7 +54,11 @@ mod tests;
 mod truth;
 
 /// What a reader skipped or had to choose, for the user to check.
-pub type Notes = Vec<String>;
+pub type Notes = Vec<Message>;
+
+// Transitional.
+#[doc(hidden)]
+pub type Trained<'a> = Known<'a>;
 
 /// `text` from a file, marked off and cut short for a message.
 pub fn quoted(text: &str) -> String {

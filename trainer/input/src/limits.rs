@@ -1,6 +1,6 @@
 //! The largest inputs accepted. `docs/limits.md` states the same figures.
 
-use anyhow::{Context, Result, ensure};
+use crate::error::{Result, fault, require};
 
 /// Bytes in a file, or in an array of an archive, once unpacked.
 pub(super) const FILE_BYTES: u64 = 2 << 30;
@@ -22,37 +22,37 @@ const ROWS_AN_ENTRY: usize = 16;
 
 /// Refuses data that has grown too large, or out of all proportion to its `packed` bytes.
 pub(super) fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
-    ensure!(
+    require!(
         unpacked <= FILE_BYTES,
-        "it holds more than the limit of {} GiB; use a part of the data",
-        FILE_BYTES >> 30
+        TooLarge, "it holds more than the limit of {} GiB", FILE_BYTES >> 30; "use a part of the data"
     );
-    ensure!(
+    require!(
         unpacked <= FREE_INFLATION_BYTES.max(packed.saturating_mul(INFLATION)),
-        "it inflates past the limit of {} MiB and {INFLATION} times its size; \
-         if that is real data, save it uncompressed",
-        FREE_INFLATION_BYTES >> 20
+        TooLarge, "it inflates past the limit of {} MiB and {INFLATION} times its size", FREE_INFLATION_BYTES >> 20;
+        "if that is real data, save it uncompressed"
     );
     Ok(())
 }
 
 /// Refuses a claimed number of rows before anything is allocated for them.
 pub(super) fn check_rows(rows: usize, entries: usize) -> Result<()> {
-    ensure!(
+    require!(
         rows <= NODES,
-        "it claims {rows} rows or columns, and the limit is {NODES}; check its header, or use a part of the data"
+        TooLarge, "it claims {rows} rows or columns, and the limit is {NODES}";
+        "check its header, or use a part of the data"
     );
-    ensure!(
+    require!(
         rows <= FREE_ROWS.max(entries.saturating_mul(ROWS_AN_ENTRY)),
-        "it claims {rows} rows or columns for only {entries} entries; check its header, or leave out the empty ones"
+        TooLarge, "it claims {rows} rows or columns for only {entries} entries";
+        "check its header, or leave out the empty ones"
     );
     Ok(())
 }
 
 pub(super) fn check_columns(columns: usize) -> Result<()> {
-    ensure!(
+    require!(
         columns <= COLUMNS,
-        "it has more than the limit of {COLUMNS} columns; leave out the rarest"
+        TooLarge, "it has more than the limit of {COLUMNS} columns"; "leave out the rarest"
     );
     Ok(())
 }
@@ -60,8 +60,8 @@ pub(super) fn check_columns(columns: usize) -> Result<()> {
 /// An empty vector with room for `count` values, or an error where allocating would abort.
 pub(super) fn room_for<T>(count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
-    values.try_reserve_exact(count).ok().with_context(|| {
-        format!("there is not enough memory for its {count} values; use a part of the data")
+    values.try_reserve_exact(count).map_err(|_| {
+        fault!(TooLarge, "there is not enough memory for its {count} values"; "use a part of the data")
     })?;
     Ok(values)
 }

@@ -1,6 +1,7 @@
 //! Lists of nodes and of pairs, in the file's order, to ask a model about.
 
-use anyhow::{Result, bail};
+use crate::error::{Result, fail, setting};
+use crate::message;
 
 use super::arrays::ADJACENCY;
 use super::source::{Content, Source};
@@ -22,7 +23,7 @@ fn table(content: Content<'_>) -> Result<Table<'_>> {
     match content {
         Content::Table(table) => Ok(table),
         Content::Arrays(_) => {
-            bail!("it is a matrix, and a list of names is needed; save it as text, one a line")
+            fail!("it is a matrix, and a list of names is needed"; "save it as text, one a line")
         }
     }
 }
@@ -44,13 +45,13 @@ pub fn read_nodes(
     source.read(&expected, notes, |content, notes| {
         let table = table(content)?;
         let column = match &columns.node {
-            Some(name) => table.column(name, "--node-column")?,
+            Some(name) => table.column(name, setting!("node_column"))?,
             None => columns.node(&table, knows, notes),
         };
         if table.width() > 1 && columns.node.is_none() {
-            notes.push(format!(
-                "read only {}; a list has one node a line, and --node-column chooses another",
-                table.title(column)
+            notes.push(message!(
+                "read only {}", table.title(column);
+                "a list has one node a line, and <node_column> chooses another"
             ));
         }
         let nodes = table.rows().map(|row| {

@@ -1,6 +1,6 @@
 //! Numbers as programs and spreadsheets write them.
 
-use std::fmt;
+use crate::{Error, Message, quoted};
 
 /// The character before a number's fraction.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +12,7 @@ pub enum Decimal {
     Comma,
 }
 
-/// Why a cell gave no number. It displays as the end of a sentence about the cell.
+/// Why a cell gave no number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Unreadable {
     Text,
@@ -21,15 +21,20 @@ pub(super) enum Unreadable {
     Ambiguous,
 }
 
-impl fmt::Display for Unreadable {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Unreadable::Text => "is not a number; correct it",
-            Unreadable::NotFinite => "is not a finite number within ±3.4e38; correct it",
-            Unreadable::Ambiguous => {
-                "may have a decimal comma or a thousands comma; pass --decimal comma or --decimal point"
-            }
-        })
+impl Unreadable {
+    /// The error for `cell`, without its place.
+    pub fn of(self, cell: &str) -> Error {
+        let about = |fault| Message::new(format!("{} {fault}", quoted(cell)));
+        match self {
+            Unreadable::Text => Error::Malformed(about("is not a number").advise("correct it")),
+            Unreadable::NotFinite => Error::Malformed(
+                about("is not a finite number within ±3.4e38").advise("correct it"),
+            ),
+            Unreadable::Ambiguous => Error::Ambiguous(
+                about("may have a decimal comma or a thousands comma")
+                    .advise("pass <decimal> comma or <decimal> point"),
+            ),
+        }
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail, ensure};
+use crate::error::{Result, fail, require};
+use crate::message;
 
 use super::Notes;
 use super::number::is_number;
 use super::table::{Role, Row, Table, names_ids};
 
-const CHOOSE: &str = "--source-column and --target-column";
 /// In fewer rows than this, a column may have no repeat by chance.
 const FEWEST_ROWS: usize = 20;
 /// A list of edges seldom has so many columns of numbers, and nothing else.
@@ -23,9 +23,10 @@ pub(super) fn check(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Resul
     {
         return Ok(());
     }
-    ensure!(
+    require!(
         !is_matrix(table, ends),
-        "it looks like an adjacency matrix; save it as .npy, .npz or .mtx, or as one edge a line, or pass {CHOOSE}"
+        Ambiguous, "it looks like an adjacency matrix";
+        "save it as .npy, .npz or .mtx, or as one edge a line, or pass <source_column> and <target_column>"
     );
     if table.has_header() {
         check_named(table, ends, notes)
@@ -76,14 +77,14 @@ fn check_named(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Result<()>
         return Ok(());
     }
     let first = table.name(ends[0]);
-    ensure!(
+    require!(
         !(names_ids(first)
             && !Role::User.is_named_by(first)
             && table.sample().len() >= FEWEST_ROWS
             && table.never_repeats(ends[0])),
-        "{} differs in every row, so it may name the rows and not their nodes; choose among {} with {CHOOSE}",
-        table.title(ends[0]),
-        table.titles(ends.into_iter().chain(others))
+        Ambiguous, "{} differs in every row, so it may name the rows and not their nodes, which could be among {}",
+        table.title(ends[0]), table.titles(ends.into_iter().chain(others));
+        "choose them with <source_column> and <target_column>"
     );
     note_left_out(table, others, notes);
     Ok(())
@@ -91,9 +92,8 @@ fn check_named(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Result<()>
 
 fn note_left_out(table: &Table, columns: Vec<usize>, notes: &mut Notes) {
     if !columns.is_empty() {
-        notes.push(format!(
-            "left out {}; {CHOOSE} choose other ends",
-            table.titles(columns)
+        notes.push(message!(
+            "left out {}", table.titles(columns); "<source_column> and <target_column> choose other ends"
         ));
     }
 }
@@ -110,13 +110,10 @@ fn check_is_even(table: &Table) -> Result<()> {
     };
     let is_optional_number =
         long.extent() == short.extent() + 1 && table.is_numeric(short.extent());
-    ensure!(
+    require!(
         short.extent() < 2 || short.extent() == long.extent() || is_optional_number,
-        "{} has {} cells and {} has {}; give one edge a line, with quotes around an id that holds the delimiter",
-        table.line(short.line),
-        short.extent(),
-        table.line(long.line),
-        long.extent()
+        "{} has {} cells and {} has {}", table.line(short.line), short.extent(), table.line(long.line), long.extent();
+        "give one edge a line, with quotes around an id that holds the delimiter"
     );
     Ok(())
 }
@@ -127,8 +124,8 @@ fn check_third_column(table: &Table) -> Result<()> {
     let has_sources = |column| table.sampled(column).any(|cell| sources.contains(cell));
     let is_words = |column| !table.is_numeric(column);
     if has_sources(2) && !has_sources(1) && is_words(1) && is_words(2) {
-        bail!(
-            "column 3 has the ids of column 1, and column 2 has none; pass --target-column 3, or 2"
+        fail!(
+            Ambiguous, "column 3 has the ids of column 1, and column 2 has none"; "pass <target_column> 3, or 2"
         );
     }
     Ok(())

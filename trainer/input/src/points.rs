@@ -1,9 +1,10 @@
 //! Points to cluster, as dense floats.
 
 use crate::SparseRows;
+use crate::message;
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use crate::error::{Result, fail, fault, require, setting};
 
 use super::arrays::{ATTRIBUTES, Arrays, Matrix};
 use super::source::{Content, Source};
@@ -58,11 +59,10 @@ pub fn read_points(
             Content::Arrays(mut arrays) => from_arrays(&mut arrays, columns, like)?,
         };
         if let Some(like) = like {
-            ensure!(
+            require!(
                 points.dims == like.dims,
-                "its points have {} and the clustered ones have {}; give the same columns",
-                counted(points.dims, "value"),
-                like.dims
+                "its points have {} and the clustered ones have {}", counted(points.dims, "value"), like.dims;
+                "give the same columns"
             );
         }
         Ok(points)
@@ -70,24 +70,22 @@ pub fn read_points(
 }
 
 fn check_size(count: usize, dims: usize) -> Result<()> {
-    ensure!(
+    require!(
         count > 0 && dims > 0,
-        "it has {} of {}; check the step that wrote it",
-        counted(count, "point"),
-        counted(dims, "value")
+        "it has {} of {}", counted(count, "point"), counted(dims, "value"); "check the step that wrote it"
     );
-    ensure!(
+    require!(
         count.saturating_mul(dims) <= limits::POINT_VALUES,
-        "its {count} points of {dims} values pass the limit of {} values in all; use fewer of either",
-        limits::POINT_VALUES
+        TooLarge, "its {count} points of {dims} values pass the limit of {} values in all", limits::POINT_VALUES;
+        "use fewer of either"
     );
     Ok(())
 }
 
 fn from_arrays(arrays: &mut Arrays, columns: &Columns, like: Option<&Points>) -> Result<Points> {
-    ensure!(
+    require!(
         columns.only.is_empty() && columns.ignored.is_empty(),
-        "it is a matrix, whose columns cannot be chosen; leave out those options"
+        "it is a matrix, whose columns cannot be chosen"; "leave out those options"
     );
     let matrix = arrays.main(ATTRIBUTES)?;
     let (mut count, mut dims) = matrix.shape();
@@ -101,10 +99,10 @@ fn from_arrays(arrays: &mut Arrays, columns: &Columns, like: Option<&Points>) ->
     }
     check_size(count, dims)?;
     if let Matrix::Sparse(sparse) = &matrix {
-        ensure!(
+        require!(
             count * dims <= FREE_VALUES.max(sparse.stored().saturating_mul(VALUES_AN_ENTRY)),
-            "it claims {count} points of {dims} values and stores only {}; check its indices, or leave out the empty columns",
-            sparse.stored()
+            TooLarge, "it claims {count} points of {dims} values and stores only {}", sparse.stored();
+            "check its indices, or leave out the empty columns"
         );
     }
     let mut values = limits::room_for(count * dims)?;
@@ -123,7 +121,7 @@ fn from_arrays(arrays: &mut Arrays, columns: &Columns, like: Option<&Points>) ->
 /// The column of the points' labels: the one asked for, one named as such, or the only one of recurring words.
 pub(super) fn label_column(table: &Table, columns: &Columns) -> Result<Option<usize>> {
     if let Some(name) = &columns.label {
-        return table.column(name, "--label-column").map(Some);
+        return table.column(name, setting!("label_column")).map(Some);
     }
     let is_whole = |column: usize| {
         table.sampled(column).all(|cell| {
@@ -155,12 +153,10 @@ fn from_table(
         && !table.has_header()
         && let Some(long) = rest.iter().find(|row| row.extent() > first.cells.len())
     {
-        bail!(
-            "{} has {} cells and {} has {}; give every point the same columns",
-            table.line(long.line),
-            long.extent(),
-            table.line(first.line),
-            first.cells.len()
+        fail!(
+            "{} has {} cells and {} has {}",
+            table.line(long.line), long.extent(), table.line(first.line), first.cells.len();
+            "give every point the same columns"
         );
     }
     let used = match like
@@ -227,10 +223,9 @@ fn same_columns(table: &Table, names: &[String]) -> Result<Vec<usize>> {
         let at = free
             .iter()
             .position(|&column| folded(table.name(column)) == folded(name));
-        at.map(|at| free.remove(at)).with_context(|| {
-            format!(
-                "it has no column {}, as the clustered points do; give it the same header",
-                quoted(name)
+        at.map(|at| free.remove(at)).ok_or_else(|| {
+            fault!(
+                "it has no column {}, as the clustered points do", quoted(name); "give it the same header"
             )
         })
     };
@@ -253,8 +248,8 @@ fn dimensions(
     label: Option<usize>,
     notes: &mut Notes,
 ) -> Result<Vec<usize>> {
-    let ignored = table.columns(&columns.ignored, "--ignore-columns")?;
-    let mut only = table.columns(&columns.only, "--columns")?;
+    let ignored = table.columns(&columns.ignored, setting!("ignore_columns"))?;
+    let mut only = table.columns(&columns.only, setting!("columns"))?;
     if !only.is_empty() {
         only.retain(|column| !ignored.contains(column));
         return Ok(only);
@@ -273,15 +268,10 @@ fn dimensions(
         .filter(|column| !ignored.contains(column))
         .partition(is_dimension);
     if used.is_empty() {
-        bail!(
-            "it has no column of numbers (its first row is {}); check the file, or pass --delimiter or --columns",
-            listed(
-                table
-                    .sample()
-                    .iter()
-                    .take(1)
-                    .flat_map(|row| row.texts().map(quoted))
-            )
+        fail!(
+            "it has no column of numbers (its first row is {})",
+            listed(table.sample().iter().take(1).flat_map(|row| row.texts().map(quoted)));
+            "check the file, or pass <delimiter> or <columns>"
         );
     }
     let unasked: Vec<usize> = unused
@@ -289,9 +279,8 @@ fn dimensions(
         .filter(|&column| columns.label.is_none() || Some(column) != label)
         .collect();
     if !unasked.is_empty() {
-        notes.push(format!(
-            "left out {} as labels, ids, times or text; --columns chooses others",
-            table.titles(unasked)
+        notes.push(message!(
+            "left out {} as labels, ids, times or text", table.titles(unasked); "<columns> chooses others"
         ));
     }
     Ok(used)

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, bail, ensure};
+use crate::error::{At, Result, fail, require};
+use crate::message;
 
 use super::arrays::{ADJACENCY, ATTRIBUTES, Arrays};
 use super::attributes::{self, Described, Key, Request};
@@ -86,12 +87,12 @@ impl<'a> Reading<'a> {
         .naming(trained.into_iter().flatten().map(Key::column));
         source.read(&expected, &mut self.notes, |content, notes| match content {
             Content::Arrays(mut arrays) => {
-                ensure!(
+                require!(
                     columns.display_name.is_none()
                         && columns.only.is_empty()
                         && columns.ignored.is_empty()
                         && columns.categories.is_empty(),
-                    "it is a matrix, whose columns cannot be chosen; leave out those options"
+                    "it is a matrix, whose columns cannot be chosen"; "leave out those options"
                 );
                 attributes::from_matrix(&arrays.main(ATTRIBUTES)?, trained)
             }
@@ -103,8 +104,8 @@ impl<'a> Reading<'a> {
                     .transpose()?
                 {
                     Some(Layout::Column(column)) => Some(column),
-                    Some(_) => bail!(
-                        "it holds both attributes and labels; name the labels with --label-column"
+                    Some(_) => fail!(
+                        Ambiguous, "it holds both attributes and labels"; "name the labels with <label_column>"
                     ),
                     None => None,
                 };
@@ -156,13 +157,13 @@ impl<'a> Reading<'a> {
             .filter(|&id| nodes.find(id).is_none() && seen.insert(id))
             .collect();
         let hint = slips::near_match(&unmatched, nodes.iter());
-        ensure!(
+        require!(
             ids.clone().into_iter().any(|id| nodes.find(id).is_some()),
-            "{file}: none of its ids ({}) is {kind} of the graph{hint}; use the graph's ids, or pass --node-column",
-            listed(ids.into_iter().take(3).map(|id| quoted(id)))
+            "{file}: none of its ids ({}) is {kind} of the graph{hint}",
+            listed(ids.into_iter().take(3).map(|id| quoted(id))); "use the graph's ids, or pass <node_column>"
         );
         if !unmatched.is_empty() {
-            self.notes.push(format!(
+            self.notes.push(message!(
                 "{file}: {} matched nothing in the graph ({fate}): {}{hint}",
                 counted(unmatched.len(), "id"),
                 listed(unmatched.iter().map(|id| quoted(id)))
@@ -176,7 +177,10 @@ impl<'a> Reading<'a> {
             && has(&last) == graph_counts_from_0
         {
             let (own, graph) = if graph_counts_from_0 { (1, 0) } else { (0, 1) };
-            self.notes.push(format!("{file}: its ids seem to count from {own} and the graph's from {graph}; if so, renumber one of them"));
+            self.notes.push(message!(
+                "{file}: its ids seem to count from {own} and the graph's from {graph}";
+                "if so, renumber one of them"
+            ));
         }
         Ok(())
     }
@@ -188,7 +192,7 @@ impl<'a> Reading<'a> {
             .iter()
             .map(add)
             .collect::<Result<Vec<_>>>()
-            .with_context(|| file.to_owned())?;
+            .at(|| file.to_owned())?;
         let draft = &mut self.draft;
         draft.columns = described.keys.iter().map(Key::stored).collect();
         draft.attributes = described.entries;
@@ -206,28 +210,27 @@ impl<'a> Reading<'a> {
     }
 
     pub fn add_labels(&mut self, file: &str, labelled: Labelled) -> Result<()> {
-        ensure!(
+        require!(
             !labelled.is_positional || self.draft.nodes.find("1").is_some(),
-            "{file}: it has labels and no ids, and the graph's nodes are not row numbers; write node,label"
+            "{file}: it has labels and no ids, and the graph's nodes are not row numbers"; "write node,label"
         );
         self.match_ids(file, "left out", labelled.rows.iter().map(|(id, _)| id))?;
         let count = self.draft.nodes.len();
-        ensure!(
+        require!(
             !labelled.is_positional || labelled.rows.len() >= count,
-            "{file}: it has {} and no ids, for {}; give one for each node, or write node,label",
-            counted(labelled.rows.len(), "label"),
-            counted(count, "node")
+            "{file}: it has {} and no ids, for {}", counted(labelled.rows.len(), "label"), counted(count, "node");
+            "give one for each node, or write node,label"
         );
         for (id, labels) in &labelled.rows {
             if let Some(node) = self.draft.nodes.find(id) {
                 labels
                     .iter()
                     .try_for_each(|label| self.draft.add_label(node, label))
-                    .with_context(|| file.to_owned())?;
+                    .at(|| file.to_owned())?;
             }
         }
         if labelled.rows.iter().all(|(_, labels)| labels.is_empty()) {
-            self.notes.push(format!("{file}: every label is blank"));
+            self.notes.push(message!("{file}: every label is blank"));
         }
         self.origins.labels = Some(format!("{file}: {}", labelled.origin));
         Ok(())

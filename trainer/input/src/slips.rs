@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::number::is_rounded;
-use super::{Notes, listed, quoted};
+use super::{Message, Notes, listed, quoted};
 use crate::dataset::Dataset;
+use crate::message;
 
 /// Among numbered ids, up to one in this many that is no number stands out.
 const STRAY_SHARE: usize = 10;
@@ -21,48 +22,49 @@ pub(super) fn notes(dataset: &Dataset) -> Notes {
 }
 
 /// What would make a comparison with these true classes mislead.
-pub(super) fn of_truth(truth: &[Option<String>]) -> Option<String> {
+pub(super) fn of_truth(truth: &[Option<String>]) -> Option<Message> {
     let labels = || truth.iter().flatten();
     let classes = Vec::from_iter(BTreeSet::from_iter(labels()).into_iter().cloned());
     if classes.len() > 2 && classes.len() == labels().count() {
-        return Some(format!(
-            "no two points share a class, so {} may be an id; add a column of classes, or pass --label-column",
-            quoted(&classes[0])
+        return Some(message!(
+            "no two points share a class, so {} may be an id", quoted(&classes[0]);
+            "add a column of classes, or pass <label_column>"
         ));
     }
     twins(&classes, "classes")
 }
 
-fn rounded(ids: &[String]) -> Option<String> {
+fn rounded(ids: &[String]) -> Option<Message> {
     let id = quoted(ids.iter().find(|id| is_rounded(id))?);
-    Some(format!(
-        "ids such as {id} were rounded by a spreadsheet, so distinct ones may have merged; export that column as text"
+    Some(message!(
+        "ids such as {id} were rounded by a spreadsheet, so distinct ones may have merged";
+        "export that column as text"
     ))
 }
 
 /// A `NULL` among numbers would join all the rows that lack an id.
-fn strays(ids: &[String]) -> Option<String> {
+fn strays(ids: &[String]) -> Option<Message> {
     let strays: Vec<&String> = ids
         .iter()
         .filter(|id| id.parse::<i128>().is_err())
         .collect();
     (1..=ids.len() / STRAY_SHARE).contains(&strays.len()).then(|| {
         let strays = listed(strays.iter().map(|id| quoted(id)));
-        format!("the ids are whole numbers, except for {strays}; if those are no nodes, correct their rows")
+        message!(
+            "the ids are whole numbers, except for {strays}"; "if those are no nodes, correct their rows"
+        )
     })
 }
 
-fn twins(names: &[String], kind: &str) -> Option<String> {
+fn twins(names: &[String], kind: &str) -> Option<Message> {
     let mut seen = HashMap::new();
     let mut lettered = names
         .iter()
         .filter(|name| name.contains(char::is_alphabetic));
     let (first, second) =
         lettered.find_map(|name| Some((seen.insert(name.to_lowercase(), name)?, name)))?;
-    Some(format!(
-        "{} and {} are two {kind}; if they are one, spell them alike",
-        quoted(first),
-        quoted(second)
+    Some(message!(
+        "{} and {} are two {kind}", quoted(first), quoted(second); "if they are one, spell them alike"
     ))
 }
 

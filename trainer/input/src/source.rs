@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use crate::error::{At, Result, fail, fault, require};
 use flate2::read::MultiGzDecoder;
 
 use super::arrays::Arrays;
@@ -47,12 +47,13 @@ impl Source {
         if is_standard_input(path) {
             return Self::from_reader(name, io::stdin().lock());
         }
-        let file = File::open(path).with_context(|| format!("cannot open {name}"))?;
+        let file =
+            File::open(path).map_err(|why| fault!(Unreadable, "cannot open {name}: {why}"))?;
         Self::from_reader(name, file)
     }
 
     pub fn from_reader(name: String, reader: impl Read) -> Result<Self> {
-        let bytes = unpack(reader).with_context(|| format!("cannot read {name}"))?;
+        let bytes = unpack(reader).at(|| format!("cannot read {name}"))?;
         Ok(Source { name, bytes })
     }
 
@@ -86,8 +87,8 @@ impl Source {
             };
             reader(content, &mut own)
         };
-        let result = read().with_context(|| self.name.clone());
-        notes.extend(own.iter().map(|note| format!("{}: {note}", self.name)));
+        let result = read().at(|| self.name.clone());
+        notes.extend(own.into_iter().map(|note| note.at(&self.name)));
         result
     }
 
@@ -96,8 +97,8 @@ impl Source {
         if malformed {
             let good = text.split(char::REPLACEMENT_CHARACTER).next();
             let line = good.unwrap_or_default().matches('\n').count() + 1;
-            bail!(
-                "line {line} is not UTF-8 text; save a table as CSV in UTF-8, or arrays with numpy.savez"
+            fail!(
+                "line {line} is not UTF-8 text"; "save a table as CSV in UTF-8, or arrays with numpy.savez"
             );
         }
         Ok(text)
@@ -109,7 +110,8 @@ fn unpack(mut reader: impl Read) -> Result<Vec<u8>> {
     reader
         .by_ref()
         .take(GZIP.len() as u64)
-        .read_to_end(&mut start)?;
+        .read_to_end(&mut start)
+        .map_err(|why| fault!(Unreadable, "{why}"))?;
     // The limit is never reached: what is left of it counts the bytes taken.
     let whole = start.chain(reader).take(u64::MAX);
     if start == GZIP {
@@ -125,13 +127,15 @@ fn unpack(mut reader: impl Read) -> Result<Vec<u8>> {
 pub(super) fn read_bounded<R: Read>(mut reader: R, packed: impl Fn(&R) -> u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     loop {
-        (bytes.try_reserve(PIECE_BYTES as usize).ok())
-            .context("there is not enough memory to hold it; use a part of the data")?;
+        require!(
+            bytes.try_reserve(PIECE_BYTES as usize).is_ok(),
+            TooLarge, "there is not enough memory to hold it"; "use a part of the data"
+        );
         match reader.by_ref().take(PIECE_BYTES).read_to_end(&mut bytes) {
             Ok(0) => return Ok(bytes),
             Ok(_) => limits::check_unpacked(bytes.len() as u64, packed(&reader))?,
-            Err(error) if error.raw_os_error().is_some() => return Err(error.into()),
-            Err(error) => bail!("it is damaged or cut short ({error}); fetch or save it again"),
+            Err(error) if error.raw_os_error().is_some() => fail!(Unreadable, "{error}"),
+            Err(error) => fail!("it is damaged or cut short ({error})"; "fetch or save it again"),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The short account of what was read.
 
 use crate::SparseRows;
+use crate::message;
 use std::fmt;
 
 use super::draft::Dropped;
-use super::{Notes, counted, listed, quoted, slips};
+use super::{Message, Notes, counted, listed, quoted, slips};
 use crate::dataset::Dataset;
 
 /// What was read, dropped and left unmatched. It displays as a few lines for a person to check.
@@ -84,14 +85,14 @@ impl Summary {
 
         if dropped.not_positive > 0 {
             let rows = counted(dropped.not_positive, "edge");
-            notes.push(format!(
-                "dropped {rows} with a weight of zero or less; --unweighted keeps them"
+            notes.push(message!(
+                "dropped {rows} with a weight of zero or less"; "<unweighted> keeps them"
             ));
         }
         notes.extend(slips::notes(dataset));
         let bare: Vec<usize> = lone().filter(|&node| !has_attributes(node)).collect();
         if !bare.is_empty() {
-            notes.push(format!(
+            notes.push(message!(
                 "nothing can be learned about {} with no edge and no attributes: {}",
                 counted(bare.len(), "node"),
                 listed(bare.iter().map(|&node| quoted(&dataset.names[node])))
@@ -99,13 +100,21 @@ impl Summary {
         }
         Summary { lines, notes }
     }
+
+    /// What the readers skipped or had to choose.
+    pub fn notes(&self) -> &[Message] {
+        &self.notes
+    }
+
+    /// The whole account, with `spell` given the name of each setting in it, as for [`Message::spelled`].
+    pub fn spelled(&self, spell: impl Fn(&str) -> String) -> String {
+        let notes = (self.notes.iter()).map(|note| format!("\nnote: {}", note.spelled(&spell)));
+        self.lines.join("\n") + &notes.collect::<String>()
+    }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.lines.join("\n"))?;
-        self.notes
-            .iter()
-            .try_for_each(|note| write!(out, "\nnote: {note}"))
+        out.write_str(&self.spelled(|name| format!("`{name}`")))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, ensure};
+use crate::error::{Result, require};
+use crate::message;
 
 use super::labels::{self, Labelled, Layout};
 use super::source::{Content, Source};
@@ -66,11 +67,10 @@ fn first_classes(
 ) -> Result<Vec<Option<String>>> {
     let first = |labels: Vec<String>| labels.into_iter().next();
     if labelled.is_positional {
-        ensure!(
+        require!(
             labelled.rows.len() == count,
-            "it has {} for {}; give one for each, or write point,label",
-            counted(labelled.rows.len(), "label"),
-            counted(count, "point")
+            "it has {} for {}", counted(labelled.rows.len(), "label"), counted(count, "point");
+            "give one for each, or write point,label"
         );
         return Ok(labelled
             .rows
@@ -86,12 +86,13 @@ fn first_classes(
             None => unmatched += 1,
         }
     }
-    ensure!(
+    require!(
         truth.iter().any(Option::is_some),
-        "none of its rows labels a clustered point; it needs a column of the model's names, the points' ids or row numbers from 0, which --node-column can choose"
+        "none of its rows labels a clustered point";
+        "it needs a column of the model's names, the points' ids or row numbers from 0, which <node_column> can choose"
     );
     if unmatched > 0 {
-        notes.push(format!(
+        notes.push(message!(
             "{} matched nothing that was clustered",
             counted(unmatched, "row")
         ));
@@ -169,7 +170,7 @@ fn label_of_points(
         && table.rows().count() == count
         && table.rows().zip(1..).all(numbered)
     {
-        notes.push(format!(
+        notes.push(message!(
             "{} counts from 1, so its rows were taken in order",
             table.title(node)
         ));
@@ -185,7 +186,7 @@ fn label_of_points(
     };
     let label = label.filter(|_| !names_points);
     if label.is_some_and(|label| label != node) && (is_named || !table.is_numeric(node)) {
-        notes.push(format!(
+        notes.push(message!(
             "{} does not name the clustered points, so its rows were taken in order",
             table.title(node)
         ));

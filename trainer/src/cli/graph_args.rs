@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::report;
 use super::table_args::{HEADING, PairColumnArgs, TableArgs};
+use super::terminal::say;
 use sneq_input::Dataset;
-use sneq_input::{Additions, Columns, GraphFiles, Source, Summary, Trained};
+use sneq_input::{Additions, Columns, GraphFiles, Known, Source, Summary};
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct GraphArgs {
@@ -64,40 +64,39 @@ struct ReadingArgs {
 
 impl ReadingArgs {
     fn columns(&self) -> Columns {
-        Columns {
-            weight: self.weight_column.clone(),
-            node: self.node_column.clone(),
-            display_name: self.name_column.clone(),
-            ..self.pairs.columns()
-        }
+        let mut columns = self.pairs.columns();
+        columns.weight = self.weight_column.clone();
+        columns.node = self.node_column.clone();
+        columns.display_name = self.name_column.clone();
+        columns
     }
 }
 
 fn summarised((dataset, summary): (Dataset, Summary)) -> Dataset {
-    eprintln!("{}", report::printable_lines(&summary.to_string()));
+    say(&summary.spelled(|setting| format!("--{}", setting.replace('_', "-"))));
     dataset
 }
 
 impl GraphArgs {
+    pub fn files(&self) -> GraphFiles {
+        let mut files = GraphFiles::new(&self.graph);
+        files.features = self.features.clone();
+        files.labels = self.labels.clone();
+        files.bipartite = self.bipartite;
+        files.unweighted = self.reading.unweighted;
+        files.communities = self.communities;
+        files.table = self.reading.table.options();
+        files.columns = self.reading.columns();
+        files.columns.label = self.label_column.clone();
+        files.columns.only = self.feature_columns.clone();
+        files.columns.ignored = self.ignore_columns.clone();
+        files.columns.categories = self.category_columns.clone();
+        files
+    }
+
     /// Reads the files, and says on standard error what was read.
     pub fn read(&self) -> Result<Dataset> {
-        let files = GraphFiles {
-            graph: self.graph.clone(),
-            features: self.features.clone(),
-            labels: self.labels.clone(),
-            bipartite: self.bipartite,
-            unweighted: self.reading.unweighted,
-            communities: self.communities,
-            table: self.reading.table.options(),
-            columns: Columns {
-                label: self.label_column.clone(),
-                only: self.feature_columns.clone(),
-                ignored: self.ignore_columns.clone(),
-                categories: self.category_columns.clone(),
-                ..self.reading.columns()
-            },
-        };
-        files.read().map(summarised)
+        Ok(summarised(self.files().load()?))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -124,16 +123,19 @@ pub(crate) struct AdditionArgs {
 }
 
 impl AdditionArgs {
-    /// Reads every node that the files name, old or new, and says on standard error what was read.
-    pub fn read(&self, trained: &Trained) -> Result<Dataset> {
-        let additions = Additions {
+    pub fn additions(&self) -> Additions<'_> {
+        Additions {
             edges: self.edges.as_deref(),
             features: self.features.as_deref(),
             unweighted: self.reading.unweighted,
             table: self.reading.table.options(),
             columns: self.reading.columns(),
-        };
-        additions.read(trained, &Source::open).map(summarised)
+        }
+    }
+
+    /// Reads every node that the files name, old or new, and says on standard error what was read.
+    pub fn read(&self, known: &Known) -> Result<Dataset> {
+        Ok(summarised(self.additions().read(known, &Source::open)?))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

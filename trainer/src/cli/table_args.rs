@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::report;
+use super::terminal::{say, with_flags};
 use sneq_input::{
     self as input, Columns, Decimal, ListedNode, ListedPair, Notes, Points, Source, TableOptions,
 };
@@ -49,11 +49,11 @@ fn decimal(text: &str) -> Result<Decimal, &'static str> {
 
 impl TableArgs {
     pub fn options(&self) -> TableOptions {
-        TableOptions {
-            header: (self.header || self.no_header).then_some(self.header),
-            delimiter: self.delimiter,
-            decimal: self.decimal,
-        }
+        let mut options = TableOptions::default();
+        options.header = (self.header || self.no_header).then_some(self.header);
+        options.delimiter = self.delimiter;
+        options.decimal = self.decimal;
+        options
     }
 }
 
@@ -69,22 +69,21 @@ pub(crate) struct PairColumnArgs {
 
 impl PairColumnArgs {
     pub fn columns(&self) -> Columns {
-        Columns {
-            source: self.source_column.clone(),
-            target: self.target_column.clone(),
-            ..Columns::default()
-        }
+        let mut columns = Columns::default();
+        columns.source = self.source_column.clone();
+        columns.target = self.target_column.clone();
+        columns
     }
 }
 
 /// Runs `read`, and prints its notes even if it fails, since they may explain why.
-fn noting<T>(read: impl FnOnce(&mut Notes) -> Result<T>) -> Result<T> {
+fn noting<T>(read: impl FnOnce(&mut Notes) -> input::Result<T>) -> Result<T> {
     let mut notes = Notes::new();
     let result = read(&mut notes);
     for note in notes {
-        eprintln!("note: {}", report::printable(&note));
+        say(&format!("note: {}", with_flags(&note)));
     }
-    result
+    Ok(result?)
 }
 
 // The flags of commands that read lists of nodes or of pairs.
@@ -100,11 +99,14 @@ pub(crate) struct ListArgs {
 }
 
 impl ListArgs {
-    fn columns(&self) -> Columns {
-        Columns {
-            node: self.node_column.clone(),
-            ..self.pairs.columns()
-        }
+    pub fn options(&self) -> TableOptions {
+        self.table.options()
+    }
+
+    pub fn columns(&self) -> Columns {
+        let mut columns = self.pairs.columns();
+        columns.node = self.node_column.clone();
+        columns
     }
 
     /// The nodes at `path`, in order. `knows` settles a header; names that it does not know are returned too.
@@ -112,7 +114,7 @@ impl ListArgs {
         noting(|notes| {
             input::read_nodes(
                 &Source::open(path)?,
-                self.table.options(),
+                self.options(),
                 &self.columns(),
                 knows,
                 notes,
@@ -125,7 +127,7 @@ impl ListArgs {
         noting(|notes| {
             input::read_pairs(
                 &Source::open(path)?,
-                self.table.options(),
+                self.options(),
                 &self.columns(),
                 knows,
                 notes,
@@ -154,21 +156,24 @@ pub(crate) struct PointArgs {
 }
 
 impl PointArgs {
-    fn columns(&self) -> Columns {
-        Columns {
-            only: self.columns.clone(),
-            ignored: self.ignore_columns.clone(),
-            label: self.label_column.clone(),
-            node: self.node_column.clone(),
-            ..Columns::default()
-        }
+    pub fn options(&self) -> TableOptions {
+        self.table.options()
+    }
+
+    pub fn columns(&self) -> Columns {
+        let mut columns = Columns::default();
+        columns.only = self.columns.clone();
+        columns.ignored = self.ignore_columns.clone();
+        columns.label = self.label_column.clone();
+        columns.node = self.node_column.clone();
+        columns
     }
 
     pub fn read(&self, source: &Source, with_ids: bool) -> Result<Points> {
         noting(|notes| {
             input::read_points(
                 source,
-                self.table.options(),
+                self.options(),
                 &self.columns(),
                 None,
                 with_ids,
@@ -182,7 +187,7 @@ impl PointArgs {
         noting(|notes| {
             input::read_points(
                 source,
-                self.table.options(),
+                self.options(),
                 &self.columns(),
                 Some(fitted),
                 false,
@@ -193,7 +198,7 @@ impl PointArgs {
 
     /// The nodes at `path`, as for [`ListArgs::nodes`].
     pub fn nodes(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedNode>> {
-        let (source, options) = (Source::open(path)?, self.table.options());
+        let (source, options) = (Source::open(path)?, self.options());
         noting(|notes| input::read_nodes(&source, options, &self.columns(), knows, notes))
     }
 
@@ -207,7 +212,7 @@ impl PointArgs {
         noting(|notes| {
             input::read_truth(
                 &Source::open(path)?,
-                self.table.options(),
+                self.options(),
                 &self.columns(),
                 names,
                 ids,

@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, bail, ensure};
+use crate::error::{Result, fail, fault, require};
 
 use crate::{limits, quoted};
 
@@ -50,15 +50,12 @@ impl Element {
             (Some('f'), Some(size @ (2 | 4 | 8))) => (Kind::Float, size),
             (Some('S'), Some(size @ 1..)) => (Kind::Bytes, size),
             (Some('U'), Some(size @ 1..)) => (Kind::Unicode, 4 * size),
-            (Some('O'), _) => bail!(
-                "it is a Python pickle, which can run code and is never opened. Load it in Python and save it \
-                 again: a sparse matrix with scipy.sparse.save_npz, an array with numpy.save after \
-                 .astype(float) or .astype(str)"
+            (Some('O'), _) => fail!(
+                "it is a Python pickle, which can run code and is never opened. Load it in Python and save it again: a sparse matrix with scipy.sparse.save_npz, an array with numpy.save after .astype(float) or .astype(str)"
             ),
-            _ => bail!(
-                "its type {} is not supported; save it after .astype(float)",
-                quoted(descr)
-            ),
+            _ => {
+                fail!("its type {} is not supported", quoted(descr); "save it after .astype(float)")
+            }
         };
         Ok(Element {
             kind,
@@ -125,16 +122,15 @@ fn half(bits: u16) -> f64 {
 
 impl<'a> Array<'a> {
     pub fn from_npy(bytes: Cow<'a, [u8]>) -> Result<Self> {
-        const DAMAGED: &str = "its .npy header is damaged; save it again with numpy.save";
-        let (header, start) = npy_header(&bytes).context(DAMAGED)?;
+        let damaged = || fault!("its .npy header is damaged"; "save it again with numpy.save");
+        let (header, start) = npy_header(&bytes).ok_or_else(damaged)?;
         let field = |key: &str| Some(header.split_once(key)?.1.split_once(':')?.1.trim_start());
-        let descr = field("descr").context(DAMAGED)?;
-        ensure!(
-            !descr.starts_with('['),
-            "it holds records; save their numbers as a plain array"
-        );
-        let element = Element::parse(descr.split(['\'', '"']).nth(1).context(DAMAGED)?)?;
-        let is_fortran = field("fortran_order").context(DAMAGED)?.starts_with("True");
+        let descr = field("descr").ok_or_else(damaged)?;
+        require!(!descr.starts_with('['), "it holds records"; "save their numbers as a plain array");
+        let element = Element::parse(descr.split(['\'', '"']).nth(1).ok_or_else(damaged)?)?;
+        let is_fortran = field("fortran_order")
+            .ok_or_else(damaged)?
+            .starts_with("True");
         let shape = field("shape").and_then(|shape| {
             let axes = shape
                 .strip_prefix('(')?
@@ -146,7 +142,7 @@ impl<'a> Array<'a> {
                 .map(|axis| axis.trim_end_matches('L').parse().ok())
                 .collect()
         });
-        let shape = shape.context(DAMAGED)?;
+        let shape = shape.ok_or_else(damaged)?;
         let data = match bytes {
             Cow::Borrowed(bytes) => Cow::Borrowed(&bytes[start..]),
             Cow::Owned(mut bytes) => {
@@ -180,7 +176,7 @@ impl<'a> Array<'a> {
         let element = Element::parse(descr)?;
         let (sizes, data) = rest
             .split_at_checked(4 * usize::from(*axes))
-            .context("its IDX header is cut short; fetch it again")?;
+            .ok_or_else(|| fault!("its IDX header is cut short"; "fetch it again"))?;
         let shape = sizes
             .chunks(4)
             .map(|size| element.bits(size) as usize)
@@ -196,9 +192,9 @@ impl<'a> Array<'a> {
     }
 
     fn checked(self) -> Result<Self> {
-        ensure!(
+        require!(
             self.shape.len() <= MOST_AXES,
-            "it claims more than {MOST_AXES} axes; save it again"
+            "it claims more than {MOST_AXES} axes"; "save it again"
         );
         let needed = (self.shape.iter().rev())
             .try_fold(self.element.bytes, |bytes, &axis| bytes.checked_mul(axis));
@@ -206,11 +202,10 @@ impl<'a> Array<'a> {
         let is_hollow = self.data.is_empty()
             && self.height().max(self.width_of_rows().unwrap_or(0)) > limits::COLUMNS;
         let fits = needed == Some(self.data.len()) && !is_hollow;
-        ensure!(
+        require!(
             fits && self.width_of_rows().is_some(),
-            "its header claims the shape {:?}, and {} bytes of data follow; it is damaged or cut short, so fetch or save it again",
-            self.shape,
-            self.data.len()
+            "its header claims the shape {:?}, and {} bytes of data follow", self.shape, self.data.len();
+            "it is damaged or cut short, so fetch or save it again"
         );
         Ok(self)
     }

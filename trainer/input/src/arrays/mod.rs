@@ -1,6 +1,6 @@
 //! Files of matrices: `.npy`, `.npz`, IDX, Matrix Market and svmlight.
 
-use anyhow::{Context, Result, bail, ensure};
+use crate::error::{At, Result, fail, fault, require};
 
 pub(super) use self::dense::Array;
 use self::npz::Npz;
@@ -105,7 +105,9 @@ impl<'a> Arrays<'a> {
         }
         let archive = match self {
             Arrays::Lone { matrix, .. } => {
-                return matrix.take().context("it holds only one matrix");
+                return matrix
+                    .take()
+                    .ok_or_else(|| fault!("it holds only one matrix"));
             }
             Arrays::Archive(archive) => archive,
         };
@@ -120,10 +122,9 @@ impl<'a> Arrays<'a> {
             [only] => only.to_string(),
             _ if archive.has("data") => "data".to_owned(),
             _ if archive.has("arr_0") => "arr_0".to_owned(),
-            _ => bail!(
-                "it has no array called {}, only {}; save the right one under that name",
-                quoted(names[0]),
-                listed(archive.names().map(quoted))
+            _ => fail!(
+                "it has no array called {}, only {}", quoted(names[0]), listed(archive.names().map(quoted));
+                "save the right one under that name"
             ),
         };
         archive.array(&name).map(Matrix::Dense)
@@ -132,9 +133,8 @@ impl<'a> Arrays<'a> {
     /// The archive's array `name`, as text.
     pub fn texts(&mut self, name: &str) -> Result<Vec<String>> {
         let Arrays::Archive(archive) = self else {
-            bail!(
-                "it is a bare matrix, with no column or array {}; leave out that option",
-                quoted(name)
+            fail!(
+                "it is a bare matrix, with no column or array {}", quoted(name); "leave out that option"
             );
         };
         let array = archive.array(name)?;
@@ -155,7 +155,7 @@ impl<'a> Arrays<'a> {
             _ => self.named(LABELS)?,
         };
         matrix
-            .map(|matrix| matrix.labels().context("its labels"))
+            .map(|matrix| matrix.labels().at(|| "its labels"))
             .transpose()
     }
 
@@ -168,9 +168,10 @@ impl<'a> Arrays<'a> {
 
 /// `value` as a finite `f32`, or an error that says where it is.
 fn finite(value: f64, row: usize, column: usize) -> Result<f32> {
-    ensure!(
+    require!(
         (value as f32).is_finite(),
-        "row {row}, column {column} (counted from 0): {value:e} is not a finite number within ±3.4e38; correct it"
+        "row {row}, column {column} (counted from 0): {value:e} is not a finite number within ±3.4e38";
+        "correct it"
     );
     Ok(value as f32)
 }
@@ -220,9 +221,9 @@ impl Matrix<'_> {
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize, f32)) -> Result<()> {
         match self {
             Matrix::Dense(array) => {
-                ensure!(
+                require!(
                     !array.is_text(),
-                    "it holds text where numbers are needed; save it after .astype(float)"
+                    "it holds text where numbers are needed"; "save it after .astype(float)"
                 );
                 let (height, width) = self.shape();
                 limits::check_rows(height.max(width), array.len())?;
@@ -270,9 +271,10 @@ impl Matrix<'_> {
                 labels[row].push(column.to_string());
             }
         })?;
-        ensure!(
+        require!(
             is_binary,
-            "a {height} × {width} matrix of labels may hold only 0 and 1; give one label a row, or a column a class"
+            "a {height} × {width} matrix of labels may hold only 0 and 1";
+            "give one label a row, or a column a class"
         );
         Ok(labels)
     }

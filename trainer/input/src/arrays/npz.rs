@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use crate::error::{At, Result, fail, fault, require};
 use zip::ZipArchive;
 
 use super::dense::Array;
@@ -22,8 +22,8 @@ pub(crate) struct Npz<'a> {
     files: Vec<String>,
 }
 
-fn damaged(error: zip::result::ZipError) -> anyhow::Error {
-    anyhow!("it is a damaged or unsupported zip archive ({error}); fetch or save it again")
+fn damaged(error: zip::result::ZipError) -> crate::Error {
+    fault!("it is a damaged or unsupported zip archive ({error})"; "fetch or save it again")
 }
 
 impl<'a> Npz<'a> {
@@ -40,9 +40,9 @@ impl<'a> Npz<'a> {
             unpacked_bytes: 0,
             files,
         };
-        ensure!(
+        require!(
             archive.names().next().is_some(),
-            "it is a zip archive with no .npy array in it; save a spreadsheet as CSV, and unpack anything else"
+            "it is a zip archive with no .npy array in it"; "save a spreadsheet as CSV, and unpack anything else"
         );
         Ok(archive)
     }
@@ -70,7 +70,7 @@ impl<'a> Npz<'a> {
     }
 
     pub fn array(&mut self, name: &str) -> Result<Array<'static>> {
-        ensure!(
+        require!(
             self.has(name),
             "it has no array {}; it has {}",
             quoted(name),
@@ -79,7 +79,7 @@ impl<'a> Npz<'a> {
         let bytes = self.unpack(&format!("{name}.npy"));
         bytes
             .and_then(|bytes| Array::from_npy(bytes.into()))
-            .with_context(|| format!("array {}", quoted(name)))
+            .at(|| format!("array {}", quoted(name)))
     }
 
     /// The matrix called `name`, dense or sparse. `scipy.sparse.save_npz` gives its matrix the empty name.
@@ -99,8 +99,9 @@ impl<'a> Npz<'a> {
 
     fn sparse(&mut self, prefix: &str) -> Result<Matrix<'static>> {
         let broken = || {
-            format!(
-                "the arrays of the sparse matrix `{prefix}*` do not fit together; save it again with scipy.sparse.save_npz"
+            fault!(
+                "the arrays of the sparse matrix `{prefix}*` do not fit together";
+                "save it again with scipy.sparse.save_npz"
             )
         };
         let has = |part: &str| self.has(&format!("{prefix}{part}"));
@@ -112,7 +113,7 @@ impl<'a> Npz<'a> {
             .index(0)
             .zip(shape.index(1))
             .filter(|_| shape.len() == 2)
-            .with_context(broken)?;
+            .ok_or_else(broken)?;
         let stored = data.len();
         limits::check_rows(height.max(width), stored)?;
         let format = match has_format.then(|| part("format")).transpose()? {
@@ -126,7 +127,7 @@ impl<'a> Npz<'a> {
             let (row, column) = row
                 .zip(column)
                 .filter(|&(row, column)| row < height && column < width)
-                .with_context(broken)?;
+                .ok_or_else(broken)?;
             entries.push((
                 row as u32,
                 column as u32,
@@ -151,12 +152,14 @@ impl<'a> Npz<'a> {
                 let is_whole = starts.len() == lanes + 1
                     && starts.index(0) == Some(0)
                     && starts.index(lanes) == Some(stored);
-                ensure!(is_whole && indices.len() == stored, broken());
+                if !is_whole || indices.len() != stored {
+                    return Err(broken());
+                }
                 for lane in 0..lanes {
                     let span = starts.index(lane).zip(starts.index(lane + 1));
                     let (start, end) = span
                         .filter(|&(start, end)| start <= end && end <= stored)
-                        .with_context(broken)?;
+                        .ok_or_else(broken)?;
                     for at in start..end {
                         let (lane, other) = (Some(lane), indices.index(at));
                         if by_rows {
@@ -167,9 +170,8 @@ impl<'a> Npz<'a> {
                     }
                 }
             }
-            other => bail!(
-                "its sparse format {} is not supported; save it after .tocsr()",
-                quoted(other)
+            other => fail!(
+                "its sparse format {} is not supported", quoted(other); "save it after .tocsr()"
             ),
         }
         Matrix::sparse(height, width, entries)

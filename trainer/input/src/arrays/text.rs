@@ -1,6 +1,6 @@
 //! Sparse matrices written as text: Matrix Market and svmlight.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use crate::error::{At, Result, fail, fault, require};
 
 use super::Matrix;
 use crate::number::{self, Decimal};
@@ -15,7 +15,8 @@ fn content_lines(text: &str, comment: char) -> impl Iterator<Item = (usize, &str
 
 fn value(text: &str, line: usize, column: usize) -> Result<f32> {
     number::parse(text, Some(Decimal::Point))
-        .map_err(|why| anyhow!("line {line}, column {column}: {} {why}", quoted(text)))
+        .map_err(|why| why.of(text))
+        .at(|| format!("line {line}, column {column}"))
 }
 
 pub(super) fn is_matrix_market(text: &str) -> bool {
@@ -38,10 +39,7 @@ pub(super) fn matrix_market(text: &str) -> Result<Matrix<'static>> {
         .unwrap_or_default()
         .to_lowercase();
     let says = |word: &str| banner.split_whitespace().any(|said| said == word);
-    ensure!(
-        !says("complex"),
-        "it holds complex numbers; save their magnitudes"
-    );
+    require!(!says("complex"), "it holds complex numbers"; "save their magnitudes");
     let mirror = match (
         says("symmetric") || says("hermitian"),
         says("skew-symmetric"),
@@ -54,7 +52,7 @@ pub(super) fn matrix_market(text: &str) -> Result<Matrix<'static>> {
     let mut lines = content_lines(text, '%');
     let (line, sizes) = lines
         .next()
-        .context("it has no line of sizes; it is cut short, so fetch it again")?;
+        .ok_or_else(|| fault!("it has no line of sizes"; "it is cut short, so fetch it again"))?;
     let sizes: Option<Vec<usize>> = sizes
         .split_whitespace()
         .take(4)
@@ -64,14 +62,14 @@ pub(super) fn matrix_market(text: &str) -> Result<Matrix<'static>> {
     let (height, width, claimed) = match sizes.as_deref() {
         Some(&[height, width, entries]) if !says("array") => (height, width, Some(entries)),
         Some(&[height, width]) if says("array") => (height, width, None),
-        _ => bail!(
-            "line {line} should give the rows, the columns and, unless it is an array, the entries; correct it"
+        _ => fail!(
+            "line {line} should give the rows, the columns and, unless it is an array, the entries"; "correct it"
         ),
     };
     limits::check_rows(height.max(width), present)?;
-    ensure!(
+    require!(
         mirror.is_none() || height == width,
-        "it is called symmetric and is {height} × {width}; correct its first line"
+        "it is called symmetric and is {height} × {width}"; "correct its first line"
     );
 
     // An array lists columns in turn, from the diagonal down if it is symmetric.
@@ -83,9 +81,9 @@ pub(super) fn matrix_market(text: &str) -> Result<Matrix<'static>> {
             .map(|column| height.saturating_sub(first_row(column)))
             .fold(0, usize::saturating_add)
     });
-    ensure!(
+    require!(
         present == expected,
-        "line {line} claims {expected} entries, and {present} follow; correct it, or fetch the file again"
+        "line {line} claims {expected} entries, and {present} follow"; "correct it, or fetch the file again"
     );
 
     let is_pattern = says("pattern");
@@ -105,14 +103,15 @@ pub(super) fn matrix_market(text: &str) -> Result<Matrix<'static>> {
         } else {
             array_places.next()
         };
-        let (row, column) = place.with_context(|| {
-            format!("line {line} should start with a row from 1 to {height} and a column from 1 to {width}; correct it")
+        let (row, column) = place.ok_or_else(|| { fault!(
+            "line {line} should start with a row from 1 to {height} and a column from 1 to {width}"; "correct it"
+        )
         })?;
         let value = match words.next() {
             _ if is_pattern => 1.0,
             Some(word) => value(word, line, if claimed.is_some() { 3 } else { 1 })?,
-            None => bail!(
-                "line {line} has no value; add it, or call the matrix `pattern` on the first line"
+            None => fail!(
+                "line {line} has no value"; "add it, or call the matrix `pattern` on the first line"
             ),
         };
         entries.push((row as u32, column as u32, value));
@@ -157,13 +156,10 @@ pub(super) fn svmlight(text: &str) -> Result<(Matrix<'static>, Vec<String>)> {
             let pair = word
                 .split_once(':')
                 .and_then(|(index, value)| Some((index.parse::<usize>().ok()?, value)));
-            let (index, text) = pair.with_context(|| {
-                format!(
-                    "line {line}: {} is not index:value; correct it",
-                    quoted(word)
-                )
-            })?;
-            limits::check_columns(index).with_context(|| format!("line {line}"))?;
+            let (index, text) = pair.ok_or_else(
+                || fault!("line {line}: {} is not index:value", quoted(word); "correct it"),
+            )?;
+            limits::check_columns(index).at(|| format!("line {line}"))?;
             entries.push((row, index as u32, value(text, line, index)?));
         }
     }

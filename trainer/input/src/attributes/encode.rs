@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use crate::error::{At, Result, fail, require};
+use crate::message;
 
 use super::Key;
 use super::survey::{SEPARATORS, tags};
@@ -121,29 +122,25 @@ impl<'a> Encoder<'a> {
     }
 
     fn number(&self, row: &Row, column: usize) -> Result<f32> {
-        self.table.number(row, column).map_err(|error| {
-            match self.table.parse_number(row.cell(column)) {
-                Err(Unreadable::Text) if self.is_training => {
-                    anyhow!(
-                        "{error}, or pass --category-columns {} if the column holds categories",
-                        self.table.name_or_number(column)
-                    )
-                }
-                Err(Unreadable::NotFinite) => anyhow!("{error}, or leave the cell empty"),
-                _ => error,
+        let remedy = |why| match why {
+            Unreadable::Text if self.is_training => {
+                Some("correct it, or name its column in <category_columns> if it holds categories")
             }
-        })
+            Unreadable::NotFinite => Some("correct it, or leave the cell empty"),
+            _ => None,
+        };
+        (self.table).number_in(row.cell(column), row.line, column, remedy)
     }
 
     pub fn finish(self, notes: &mut Notes) {
         if self.blanks > 0 {
-            notes.push(format!(
+            notes.push(message!(
                 "filled {} with the column's mean in the training data",
                 counted(self.blanks, "blank number")
             ));
         }
         if !self.unknown_tags.is_empty() {
-            notes.push(format!(
+            notes.push(message!(
                 "ignored {} that training never saw: {}",
                 counted(self.unknown_tags.len(), "tag"),
                 listed(self.unknown_tags.iter().map(|tag| quoted(tag)))
@@ -155,21 +152,17 @@ impl<'a> Encoder<'a> {
 fn vector(table: &Table, row: &Row, column: usize, length: usize) -> Result<Vec<f32>> {
     let place = || table.place(row.line, column);
     let Some(items) = json::list(row.cell(column)) else {
-        bail!(
-            "{} is not a list, as it was in training; write it as [1, 2, 3]",
-            place()
-        );
+        fail!("{} is not a list, as it was in training", place(); "write it as [1, 2, 3]");
     };
-    ensure!(
+    require!(
         items.len() == length || items.is_empty(),
-        "{} has {} where {length} are needed; correct it, or leave the cell empty",
-        place(),
-        counted(items.len(), "number")
+        "{} has {} where {length} are needed", place(), counted(items.len(), "number");
+        "correct it, or leave the cell empty"
     );
     // Inside a list a comma is never a decimal mark.
     let value = |item: &str| crate::number::parse(item, Some(crate::Decimal::Point));
     items
         .iter()
-        .map(|item| value(item).map_err(|why| anyhow!("{}: {} {why}", place(), quoted(item))))
+        .map(|item| value(item).map_err(|why| why.of(item)).at(place))
         .collect()
 }

@@ -1,6 +1,6 @@
 //! The key of each attribute column, from which a later file is read as the training file was.
 
-use anyhow::{Context, Result};
+use crate::error::{Result, fault};
 use serde::{Deserialize, Serialize};
 
 /// What one column of the attribute matrix holds. Each starts with the name of the table's column.
@@ -33,6 +33,8 @@ impl Key {
     }
 
     pub fn from_stored(text: &str) -> Result<Self> {
-        serde_json::from_str(text).context("the encoder describes its attributes in a form that this version does not know; upgrade sneq")
+        serde_json::from_str(text).map_err(|_| fault!(
+            "the known attributes are described in a form that this version does not know"; "upgrade sneq"
+        ))
     }
 }

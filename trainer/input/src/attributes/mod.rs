@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use anyhow::{Context, Result, ensure};
+use crate::error::{At, Result, require, setting};
+use crate::message;
 
 use self::encode::{Encoder, Field};
 pub(super) use self::key::Key;
@@ -49,10 +50,9 @@ pub(super) fn from_matrix(matrix: &Matrix, trained: Option<&[Key]>) -> Result<De
         // svmlight does not state its width, so a sparse matrix may end early.
         let fits =
             width == keys.len() || (width < keys.len() && matches!(matrix, Matrix::Sparse(_)));
-        ensure!(
+        require!(
             fits,
-            "it has {width} columns where training had {}; give the same attributes",
-            keys.len()
+            "it has {width} columns where training had {}", keys.len(); "give the same attributes"
         );
     }
     let mut entries = Vec::new();
@@ -76,19 +76,19 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
     let display_name = columns
         .display_name
         .as_ref()
-        .map(|name| table.column(name, "--name-column"))
+        .map(|name| table.column(name, setting!("name_column")))
         .transpose()?;
     let chosen = choose(table, columns, &[node, display_name, request.labels])?;
     let keys = match request.trained {
         Some(keys) => as_vector(keys, table, &chosen).unwrap_or_else(|| keys.to_vec()),
         None => survey::keys(table, &chosen, notes)?,
     };
-    ensure!(
+    require!(
         !keys.is_empty()
             || display_name.is_some()
             || request.trained.is_some()
             || request.labels.is_some(),
-        "it has no column to learn from; check its delimiter, or name the columns with --feature-columns"
+        "it has no column to learn from"; "check its delimiter, or name the columns with <feature_columns>"
     );
     let mut fields = encode::fields(&keys);
     place(&mut fields, &chosen, notes)?;
@@ -99,8 +99,8 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
             .map(|chosen| chosen.column)
             .filter(|column| !used.contains(column));
         let unused = table.titles(unused);
-        notes.extend((!unused.is_empty()).then(|| format!(
-            "left out {unused}, which training did not use; --name-column shows such a column in results"
+        notes.extend((!unused.is_empty()).then(|| message!(
+            "left out {unused}, which training did not use"; "<name_column> shows such a column in results"
         )));
     }
     let used = table.titles(fields.iter().filter_map(|field| field.column));
@@ -120,7 +120,7 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
             || Ok(position.to_string().into()),
             |node| table.id(&row, node),
         )?;
-        let index = nodes.add(&id).with_context(|| table.line(row.line))?;
+        let index = nodes.add(&id).at(|| table.line(row.line))?;
         let encoded = encoder.encode(&row)?;
         let numbers = encoded
             .numbers
@@ -128,12 +128,10 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
             .map(|&(column, value)| (index, column, value));
         // A node may take several rows, to list its tags, and its numbers must then agree.
         if let Some((line, span)) = first_rows.get(index as usize).cloned() {
-            ensure!(
+            require!(
                 numbers.eq(entries[span].iter().copied()),
-                "{} and {} give different numbers for {}; keep one row, or pass --category-columns if they are tags",
-                table.line(line),
-                table.line(row.line),
-                quoted(&id)
+                "{} and {} give different numbers for {}", table.line(line), table.line(row.line), quoted(&id);
+                "keep one row, or pass <category_columns> if they are tags"
             );
         } else {
             first_rows.push((row.line, entries.len()..entries.len() + numbers.len()));
@@ -144,7 +142,7 @@ pub(super) fn from_table(table: &Table, request: &Request, notes: &mut Notes) ->
             .map(|column| row.cell(column))
             .filter(|name| !name.is_empty())
         {
-            check_name(name).with_context(|| table.line(row.line))?;
+            check_name(name).at(|| table.line(row.line))?;
             display_names.push((index, name.to_owned()));
         }
     }
@@ -187,9 +185,9 @@ fn is_bare_matrix(table: &Table) -> bool {
 
 /// The columns that may hold attributes, in the table's order.
 fn choose(table: &Table, columns: &Columns, taken: &[Option<usize>]) -> Result<Vec<Chosen>> {
-    let only = table.columns(&columns.only, "--feature-columns")?;
-    let ignored = table.columns(&columns.ignored, "--ignore-columns")?;
-    let categories = table.columns(&columns.categories, "--category-columns")?;
+    let only = table.columns(&columns.only, setting!("feature_columns"))?;
+    let ignored = table.columns(&columns.ignored, setting!("ignore_columns"))?;
+    let categories = table.columns(&columns.categories, setting!("category_columns"))?;
     let mut names = HashSet::new();
     let mut chosen = Vec::new();
     for column in 0..table.width() {
@@ -231,14 +229,14 @@ fn place(fields: &mut [Field], chosen: &[Chosen], notes: &mut Notes) -> Result<(
         return Ok(());
     }
     if fields.iter().any(|field| field.column.is_some()) {
-        notes.push(format!("it lacks {missing}, which training had"));
+        notes.push(message!("it lacks {missing}, which training had"));
         return Ok(());
     }
-    ensure!(
+    require!(
         fields.len() == chosen.len(),
-        "it has none of the columns that training had ({missing}); give it the same header"
+        "it has none of the columns that training had ({missing})"; "give it the same header"
     );
-    notes.push(format!(
+    notes.push(message!(
         "took its columns in order for training's {missing}"
     ));
     for (field, chosen) in fields.iter_mut().zip(chosen) {

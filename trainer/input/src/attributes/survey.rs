@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use anyhow::{Result, anyhow};
+use crate::error::{At, Result};
+use crate::message;
 
 use super::Key;
 use crate::draft::Names;
@@ -121,18 +122,17 @@ pub(super) fn keys(table: &Table, chosen: &[Chosen], notes: &mut Notes) -> Resul
         } else {
             prose.push(chosen.column);
         }
-        limits::check_columns(keys.len()).map_err(|error| {
-            anyhow!("with the values of {}, {error}", table.title(chosen.column))
-        })?;
+        limits::check_columns(keys.len())
+            .at(|| format!("with the values of {}", table.title(chosen.column)))?;
     }
     if !prose.is_empty() {
-        notes.push(format!(
-            "left out {}, where nearly every row differs; --name-column shows such a column in results, and --category-columns trains on it",
-            table.titles(prose)
+        notes.push(message!(
+            "left out {}, where nearly every row differs", table.titles(prose);
+            "<name_column> shows such a column in results, and <category_columns> trains on it"
         ));
     }
     if !empty.is_empty() {
-        notes.push(format!(
+        notes.push(message!(
             "left out {}, which has no values",
             table.titles(empty)
         ));

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::split::{self, Delimiter, LINE_ENDS, Row, Rows};
 use super::{Expected, words};
+use crate::message;
 use crate::number::is_number;
 use crate::{Notes, counted};
 
@@ -135,9 +136,9 @@ fn has_marked_ids(
         return true;
     }
     if like_rows > 0 {
-        notes.push(format!(
-            "skipped {} starting with # or % as comments; put such ids in quotes to keep them",
-            counted(like_rows, "line")
+        notes.push(message!(
+            "skipped {} starting with # or % as comments", counted(like_rows, "line");
+            "put such ids in quotes to keep them"
         ));
     }
     false

@@ -7,7 +7,7 @@ use crate::Decimal;
 
 /// How tables are written. What is left `None` is found from each file.
 #[derive(Clone, Copy, Debug, Default)]
-// Transitional: #[non_exhaustive] comes back.
+#[non_exhaustive]
 pub struct TableOptions {
     /// Whether the first row names the columns.
     pub header: Option<bool>,

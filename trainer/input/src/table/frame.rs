@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
+use crate::error::{Result, fail};
+use crate::message;
 
 use super::heading::{self, Verdict};
 use super::split::{self, Delimiter, LINE_ENDS, Row, Rows};
@@ -24,7 +25,7 @@ pub(super) fn find<'a>(text: &'a str, expected: &Expected, notes: &mut Notes) ->
     if titles > 0 {
         let first = sample[0].texts().collect::<Vec<_>>().join(" ");
         let lines = counted(titles, "title line");
-        notes.push(format!(
+        notes.push(message!(
             "skipped {lines} above the table, from {}",
             quoted(first.trim())
         ));
@@ -42,7 +43,7 @@ pub(super) fn find<'a>(text: &'a str, expected: &Expected, notes: &mut Notes) ->
         commented_header(text, &sample).filter(|_| expected.options.header != Some(false))
     };
     let totals = totals_line(text, &rows, expected);
-    notes.extend(totals.map(|line| format!("skipped the totals on line {line}")));
+    notes.extend(totals.map(|line| message!("skipped the totals on line {line}")));
     Ok(Frame {
         header,
         rows,
@@ -85,10 +86,7 @@ fn has_header(sample: &[Row], rows: &Rows, expected: &Expected, notes: &mut Note
         })
     };
     let for_data = |notes: &mut Notes| {
-        notes.push(format!(
-            "took {} for data; if it is a header, pass --header",
-            line()
-        ));
+        notes.push(message!("took {} for data", line(); "if it is a header, pass <header>"));
         false
     };
     Ok(match (expected.options.header, verdict) {
@@ -100,16 +98,12 @@ fn has_header(sample: &[Row], rows: &Rows, expected: &Expected, notes: &mut Note
         (None, Verdict::Header) => true,
         (None, Verdict::LikelyHeader | Verdict::Unclear) if recurs() => false,
         (None, Verdict::LikelyHeader) => {
-            notes.push(format!(
-                "took {} for a header; if it is data, pass --no-header",
-                line()
-            ));
+            notes.push(message!("took {} for a header", line(); "if it is data, pass <no_header>"));
             true
         }
         (None, Verdict::Unclear) if is_like_the_others(sample, expected) => for_data(notes),
-        (None, Verdict::Unclear) => bail!(
-            "{} could be a header or data; pass --header or --no-header",
-            line()
+        (None, Verdict::Unclear) => fail!(
+            Ambiguous, "{} could be a header or data", line(); "pass <header> or <no_header>"
         ),
     })
 }

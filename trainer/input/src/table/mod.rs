@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use crate::error::{At, Result, Setting, fail, fault, require};
 use serde::de::IgnoredAny;
 
 pub(super) use self::expected::Expected;
@@ -13,7 +13,7 @@ use self::split::{LINE_ENDS, Rows};
 pub(super) use self::split::{Row, is_comment};
 pub(super) use self::words::{Role, folded, is_column_name, names_ids};
 use super::number::{self, Decimal};
-use super::{Notes, listed, quoted};
+use super::{Notes, counted, listed, quoted};
 
 mod dialect;
 mod expected;
@@ -150,11 +150,13 @@ impl<'a> Table<'a> {
 
     /// Fails if there is no row of data.
     pub fn require_rows(&self) -> Result<()> {
-        let first = self.rows().next().context(match self.header {
-            Some(_) => "it has a header and no rows; if that line is data, pass --no-header",
-            None => "it is empty; check the step that wrote it",
-        })?;
-        first.map(drop)
+        match self.rows().next() {
+            Some(first) => first.map(drop),
+            None if self.has_header() => {
+                fail!("it has a header and no rows"; "if that line is data, pass <no_header>")
+            }
+            None => fail!("it is empty"; "check the step that wrote it"),
+        }
     }
 
     pub fn width(&self) -> usize {
@@ -220,22 +222,20 @@ impl<'a> Table<'a> {
             })
     }
 
-    /// [`Table::find`], for a column that the user named with `flag`.
-    pub fn column(&self, wanted: &str, flag: &str) -> Result<usize> {
-        self.find(wanted).with_context(|| {
-            let choices = match self.header {
-                Some(_) => format!("it has {}", self.titles(0..self.width)),
-                None => format!(
-                    "no header was found, so pass --header or a number from 1 to {}",
-                    self.width
-                ),
-            };
-            format!("it has no column {} for {flag}; {choices}", quoted(wanted))
+    /// [`Table::find`], for a column that the user named in `setting`.
+    pub fn column(&self, wanted: &str, setting: Setting) -> Result<usize> {
+        let (name, all) = (quoted(wanted), 0..self.width);
+        self.find(wanted).ok_or_else(|| match self.header {
+            Some(_) => fault!("it has no column {name}, only {}", self.titles(all); setting.by_name),
+            None => fault!("it has no column {name}, and no header was found over its {}", counted(self.width, "column"); setting.by_number),
         })
     }
 
-    pub fn columns(&self, wanted: &[String], flag: &str) -> Result<Vec<usize>> {
-        wanted.iter().map(|name| self.column(name, flag)).collect()
+    pub fn columns(&self, wanted: &[String], setting: Setting) -> Result<Vec<usize>> {
+        wanted
+            .iter()
+            .map(|name| self.column(name, setting))
+            .collect()
     }
 
     /// Where the row on `line` is, for a message.
@@ -258,12 +258,10 @@ impl<'a> Table<'a> {
     /// Fails if `row` has more cells than the table has columns: its cells would be out of place.
     pub fn check_width(&self, row: &Row) -> Result<()> {
         let width = self.header.as_ref().map_or(self.width, Vec::len);
-        ensure!(
+        require!(
             row.extent() <= width,
-            "{} has {} cells where the table has {width}; put quotes around a cell that holds the delimiter, \
-             or pass --delimiter",
-            self.line(row.line),
-            row.extent()
+            "{} has {} cells where the table has {width}", self.line(row.line), row.extent();
+            "put quotes around a cell that holds the delimiter, or pass <delimiter>"
         );
         Ok(())
     }
@@ -280,20 +278,17 @@ impl<'a> Table<'a> {
 
     /// [`Table::text`], which must not be empty.
     pub fn id<'r>(&self, row: &'r Row, column: usize) -> Result<Cow<'r, str>> {
-        ensure!(
+        require!(
             !row.cell(column).is_empty(),
-            "{} has no id; fill it in, or remove the row",
-            self.place(row.line, column)
+            "{} has no id", self.place(row.line, column); "fill it in, or remove the row"
         );
         let cell = row.cell(column);
         let is_nested =
             || cell.starts_with(['[', '{']) && serde_json::from_str::<IgnoredAny>(cell).is_ok();
-        ensure!(
+        require!(
             !(number::starts_with_error(cell)
                 || matches!(self.body, Body::Entries(_)) && is_nested()),
-            "{}: {} is not an id; give one id, or remove the row",
-            self.place(row.line, column),
-            quoted(cell)
+            "{}: {} is not an id", self.place(row.line, column), quoted(cell); "give one id, or remove the row"
         );
         Ok(self.text(row, column))
     }
@@ -303,17 +298,24 @@ impl<'a> Table<'a> {
     }
 
     pub fn number(&self, row: &Row, column: usize) -> Result<f32> {
-        self.number_in(row.cell(column), row.line, column)
+        self.number_in(row.cell(column), row.line, column, |_| None)
     }
 
     /// The number `text`, which is all or part of the cell at `line` and `column`.
-    pub fn number_in(&self, text: &str, line: usize, column: usize) -> Result<f32> {
-        self.parse_number(text).map_err(|why| match text {
-            "" => anyhow!(
-                "{} has no number; fill it in, or remove the row",
-                self.place(line, column)
-            ),
-            _ => anyhow!("{}: {} {why}", self.place(line, column), quoted(text)),
-        })
+    /// `remedy` may have better advice than to correct it.
+    pub fn number_in(
+        &self,
+        text: &str,
+        line: usize,
+        column: usize,
+        remedy: impl FnOnce(number::Unreadable) -> Option<&'static str>,
+    ) -> Result<f32> {
+        let place = || self.place(line, column);
+        require!(!text.is_empty(), "{} has no number", place(); "fill it in, or remove the row");
+        let refusal = |why: number::Unreadable| match remedy(why) {
+            Some(remedy) => why.of(text).map(|message| message.advise(remedy)),
+            None => why.of(text),
+        };
+        self.parse_number(text).map_err(refusal).at(place)
     }
 }

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, bail};
+use crate::error::{At, Result, fail};
 
 use crate::{limits, number};
 
@@ -127,7 +127,7 @@ impl<'a> Rows<'a> {
                 break;
             }
             row.cells.push(self.cell()?);
-            limits::check_columns(row.cells.len()).with_context(|| format!("line {}", row.line))?;
+            limits::check_columns(row.cells.len()).at(|| format!("line {}", row.line))?;
             match self.delimiter.strip(self.rest) {
                 Some(rest) => self.rest = rest,
                 None => break,
@@ -181,10 +181,7 @@ impl<'a> Rows<'a> {
             }
             break;
         }
-        bail!(
-            "line {} opens a quote that is never closed; close it or remove it",
-            self.line
-        )
+        fail!("line {} opens a quote that is never closed", self.line; "close it or remove it")
     }
 }
 

@@ -1,8 +1,8 @@
-use anyhow::Result;
+use crate::Result;
 
 use super::{Case, assert_refused, attributes_of, edges_of, floats, graph, source};
 use crate::dataset::Dataset;
-use crate::{Additions, Columns, DatasetBuilder, TableOptions, Trained};
+use crate::{Additions, Columns, DatasetBuilder, Known, TableOptions};
 
 fn described(features: impl AsRef<[u8]>) -> Case {
     graph("1,2\n2,3\n").features(features)
@@ -74,7 +74,7 @@ fn codes_are_categories() {
         "features",
         "line 4, column 4 (`size`)",
         "`XL`",
-        "--category-columns size",
+        "--category-columns",
     ]);
     let dataset = described(text)
         .with(|files| files.columns.categories = vec!["size".into()])
@@ -209,7 +209,7 @@ fn add(
         table: TableOptions::default(),
         columns: Columns::default(),
     };
-    let run = Trained {
+    let run = Known {
         columns: trained
             .attributes
             .as_ref()

@@ -23,7 +23,7 @@ fn nodes(text: &str) -> Vec<String> {
         .collect()
 }
 
-fn pairs(text: &str) -> anyhow::Result<Vec<String>> {
+fn pairs(text: &str) -> crate::Result<Vec<String>> {
     let listed = read_pairs(
         &source(text),
         TableOptions::default(),

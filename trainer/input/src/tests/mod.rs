@@ -4,7 +4,7 @@ use crate::SparseRows;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
-use anyhow::Result;
+use crate::Result;
 
 use super::attributes::Key;
 use super::{GraphFiles, Source};
@@ -18,6 +18,11 @@ mod limits;
 mod lists;
 mod points;
 mod published;
+
+/// A setting as the command line spells it.
+fn as_flag(setting: &str) -> String {
+    format!("--{}", setting.replace('_', "-"))
+}
 
 fn source(bytes: impl AsRef<[u8]>) -> Source {
     Source::from_reader("file".to_owned(), bytes.as_ref()).unwrap()
@@ -67,7 +72,7 @@ impl Case {
         };
         self.options
             .read_with(&open)
-            .map(|(dataset, summary)| (dataset, summary.to_string()))
+            .map(|(dataset, summary)| (dataset, summary.spelled(as_flag)))
     }
 
     #[track_caller]
@@ -98,8 +103,9 @@ impl Case {
 }
 
 #[track_caller]
-fn assert_refused<T: std::fmt::Debug>(result: Result<T>, words: &[&str]) {
-    let message = format!("{:#}", result.unwrap_err());
+fn assert_refused<T: std::fmt::Debug>(result: Result<T, impl Into<anyhow::Error>>, words: &[&str]) {
+    let error: crate::Error = result.map_err(Into::into).unwrap_err().downcast().unwrap();
+    let message = error.message().spelled(as_flag);
     assert!(words.iter().all(|word| message.contains(word)), "{message}");
 }
 

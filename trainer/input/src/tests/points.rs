@@ -1,4 +1,4 @@
-use anyhow::Result;
+use crate::Result;
 
 use super::{assert_refused, floats, gzip, npy, source, vector, zip};
 use crate::{Columns, Notes, Points, TableOptions, read_points, read_truth};
@@ -124,7 +124,7 @@ fn labels_are_carried_and_never_clustered_on() {
 fn true_classes_that_look_like_slips_get_a_note() {
     let points = b"id,a,b\np,1,0\nq,0,2\nr,3,4\ns,5,6\n";
     let read = |truth: &[u8]| labels_of_points(points, truth, &Columns::default()).unwrap();
-    let says = |notes: &Notes, text: &str| notes.iter().any(|note| note.contains(text));
+    let says = |notes: &Notes, text: &str| notes.iter().any(|note| note.fact().contains(text));
 
     let (labels, notes) = read(b"id,label\ns,rest\nr,rest\nq,WALK\np,walk\n");
     assert_eq!(labels, ["walk", "WALK", "rest", "rest"]);
@@ -273,5 +273,5 @@ fn truth_in_any_order_follows_the_points_own_ids() {
     }
     let unmatched = b"name,label\ncy,c\nann,a\nbob,b\n";
     let (_, notes) = labels_of_points(bare.as_bytes(), unmatched, &Columns::default()).unwrap();
-    assert!(notes.concat().contains("taken in order"), "{notes:?}");
+    assert!(format!("{notes:?}").contains("taken in order"), "{notes:?}");
 }
