@@ -66,6 +66,12 @@ impl Error {
         }
         self
     }
+
+    /// A failure of a dependency that no input or setting should cause.
+    #[cfg(feature = "train")]
+    pub(crate) fn failed(cause: impl fmt::Display) -> Self {
+        Error::Failed(Message::new(cause.to_string()))
+    }
 }
 
 impl fmt::Display for Error {

@@ -52,6 +52,22 @@ impl<'a> Progress<'a> {
         }
     }
 
+    /// Gives `work` a few of `items` for each thread at a time, with a step after each stretch, and joins its results.
+    #[cfg(feature = "train")]
+    pub(crate) fn in_stretches<T, R>(
+        self,
+        stage: &'static str,
+        items: &[T],
+        work: impl Fn(&[T]) -> Result<Vec<R>>,
+    ) -> Result<Vec<R>> {
+        let mut results = Vec::with_capacity(items.len());
+        for stretch in items.chunks(128 * rayon::current_num_threads()) {
+            results.extend(work(stretch)?);
+            self.step(stage, results.len(), items.len())?;
+        }
+        Ok(results)
+    }
+
     pub(crate) fn note(self, note: Message) {
         let _ = self.0(Event::Note(&note));
     }

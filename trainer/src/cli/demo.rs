@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use sneq_runtime::retrieve::Filter;
+use sneq_runtime::retrieve::{Filter, Query};
 
+use super::graph_args::summarised;
 use super::report::{self, Cell, Format};
-use crate::query::{Directory, ModelFile, Side, top_k_of_each};
-use crate::{GraphFiles, Settings, demo, output};
+use super::terminal::{progress, say};
+use crate::model_file::ModelFile;
+use crate::names::Side;
+use crate::recommender::Recommender;
+use crate::{Settings, demo, learn, output};
 
 const QUERIES: [&str; 3] = ["gimp", "git", "gdb"];
 const SHOWN: usize = 10;
@@ -21,45 +25,38 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(Args { folder }: Args) -> Result<()> {
-    demo::write_examples(&folder)?;
+    let graph = demo::write_examples(&folder)?;
     let path = folder.join(demo::MODEL);
     output::check_output(&path, [])?;
     let [edges, tags, sections, model] = [demo::EDGES, demo::TAGS, demo::SECTIONS, demo::MODEL]
         .map(|name| for_a_shell(&folder.join(name)));
-    eprintln!(
-        "Wrote Debian's programs, with their relations, tags and sections. Training as if by\n"
-    );
-    eprintln!("  sneq train {edges} --features {tags} \\\n    --labels {sections} -o {model}\n");
+    say("Wrote Debian's programs, with their relations, tags and sections. Training as if by\n");
+    say(&format!(
+        "  sneq train {edges} --features {tags} \\\n    --labels {sections} -o {model}\n"
+    ));
+    let dataset = summarised(graph.load()?);
+    say("");
+    let trained = learn::train_with(&dataset, &Settings::default(), progress())?;
+    let file = ModelFile::from_bytes(trained.bytes)?;
+    file.save(&path)?;
 
-    let mut graph = GraphFiles::new(folder.join(demo::EDGES));
-    graph.features = Some(folder.join(demo::TAGS));
-    graph.labels = Some(folder.join(demo::SECTIONS));
-    let (dataset, summary) = graph.read()?;
-    eprintln!("{}\n", report::printable_lines(&summary.to_string()));
-    output::replace(&path, &crate::train(&dataset, &Settings::default())?)?;
-
-    show_answers(&ModelFile::read(&path)?)?;
-    eprintln!("\nTry next:\n");
-    eprintln!("  sneq recommend {model} --like inkscape gimp");
-    eprintln!("  sneq classify {model} mutt nmap");
-    eprintln!("  sneq inspect {model} --board pico");
+    show_answers(&file)?;
+    say("\nTry next:\n");
+    say(&format!("  sneq recommend {model} --like inkscape gimp"));
+    say(&format!("  sneq classify {model} mutt nmap"));
+    say(&format!("  sneq inspect {model} --board pico"));
     Ok(())
 }
 
 /// Prints each query's best programs, side by side.
 fn show_answers(file: &ModelFile) -> Result<()> {
-    let model = file.open()?;
-    let directory = Directory::new(&model);
-    let queries = QUERIES
-        .iter()
-        .map(|name| directory.find(Side::Source, name));
-    let lists = top_k_of_each(
-        &model,
-        &queries.collect::<Result<Vec<_>, _>>()?,
-        SHOWN,
-        |_| Filter::default(),
-    )?;
-    let bits = model.shape().code_bits();
+    let (directory, mut recommender) = (file.directory(), Recommender::new(file.view()));
+    let answer = |name: &&str| {
+        let query = Query::Node(directory.find(Side::Source, name)?);
+        recommender.top_k(query, &Filter::default(), SHOWN)
+    };
+    let lists: Vec<_> = QUERIES.iter().map(answer).collect::<Result<_, _>>()?;
+    let bits = file.view().shape().code_bits();
     report::to_stdout(|out| writeln!(out, "From {bits} bits a program, in integers:\n"))?;
     let header = QUERIES.map(|name| format!("what goes with {name}"));
     let rows = (0..SHOWN).map(|rank| {

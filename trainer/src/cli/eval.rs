@@ -1,19 +1,16 @@
 //! `sneq eval`
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::graph_args::GraphArgs;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::settings_args::SettingsArgs;
-use crate::eval::{self, Outcome, Protocol, Split};
-use crate::learn::Settings;
-use crate::math::graph::{self, Pair};
+use super::terminal::{clear_bar, progress};
+use crate::eval::{MethodFigures, Protocol, SPLIT_FILES, evaluate};
 use crate::output;
-use crate::plot::evaluation::Portrait;
-use sneq_input::{self as dataset, SparseRows};
 
 /// Train on part of a graph, and test the model and some baselines on the rest
 #[derive(clap::Args)]
@@ -66,165 +63,52 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let dataset = args.graph.read()?;
     let protocol = Protocol {
+        runs: args.runs.get(),
         label_share: args.label_share,
         spare_test: args.spare_test,
         baselines: !args.no_baselines,
     };
-    let (mut runs, mut portrait) = (Vec::new(), None);
-    for index in 0..args.runs.get() {
-        let settings = Settings {
-            seed: settings.seed.wrapping_add(index as u64),
-            ..settings.clone()
+    let evaluation = evaluate(&dataset, &settings, &protocol, progress())?;
+    clear_bar();
+    if let Some(folder) = &args.save_split {
+        for (name, file) in evaluation.split_files() {
+            output::replace(&folder.join(name), &file)?;
+        }
+    }
+    if let Some(path) = &args.plot {
+        output::replace(path, evaluation.plot()?.as_bytes())?;
+    }
+    print(args.format.format, evaluation.methods())
+}
+
+/// A name, the decimals to show, and the value for a method.
+type FigureColumn = (&'static str, usize, fn(&MethodFigures) -> Option<f64>);
+
+const COLUMNS: [FigureColumn; 10] = [
+    ("bits", 0, |row| row.bits.mean()),
+    ("auc", 2, |row| row.auc.mean()),
+    ("ndcg", 2, |row| row.ndcg.mean()),
+    ("ndcg_all", 2, |row| row.ndcg_all.mean()),
+    ("micro_f1", 2, |row| row.micro_f1.mean()),
+    ("macro_f1", 2, |row| row.macro_f1.mean()),
+    ("auc_sd", 2, |row| row.auc.deviation()),
+    ("ndcg_sd", 2, |row| row.ndcg.deviation()),
+    ("seconds", 2, |row| row.seconds.mean()),
+    ("step_seconds", 2, |row| row.step_seconds.mean()),
+];
+
+/// A table leaves out the columns that are empty in its first row; CSV and JSON always have them all.
+fn print(format: Format, methods: &[MethodFigures]) -> Result<()> {
+    let mut columns = COLUMNS.to_vec();
+    columns.retain(|(_, _, value)| format != Format::Table || value(&methods[0]).is_some());
+    let mut header = vec!["method"];
+    header.extend(columns.iter().map(|column| column.0));
+    let cells = |row: &MethodFigures| {
+        let cell = |&(_, decimals, value): &FigureColumn| {
+            value(row).map_or(Cell::Empty, |value| Cell::Real(value, decimals))
         };
-        let run = eval::run(&dataset, &settings, &protocol)?;
-        eprintln!(
-            "seed {}: {} steps; tested on {} pairs, and on the top {} of {} nodes",
-            settings.seed,
-            run.trained
-                .learned
-                .curve
-                .last()
-                .map_or(0, |point| point.step),
-            run.split.test.len(),
-            eval::depth(&dataset),
-            run.split.queries.len()
-        );
-        if let (0, Some(folder)) = (index, &args.save_split) {
-            save_split(folder, &run.split)?;
-        }
-        if index == 0 && args.plot.is_some() {
-            portrait = Some(Portrait::new(&dataset, &run));
-        }
-        runs.push(run.outcomes);
-    }
-    if let Some((path, portrait)) = args.plot.zip(portrait) {
-        output::replace(&path, portrait.draw(&dataset, &runs)?.as_bytes())?;
-    }
-    print(args.format.format, &runs)
-}
-
-const SPLIT_FILES: [&str; 6] = [
-    "train.csv",
-    "validation.csv",
-    "test.csv",
-    "non-edges.csv",
-    "queries.csv",
-    "labelled.csv",
-];
-
-fn save_split(folder: &Path, split: &Split) -> Result<()> {
-    let name = |node: u32| Cell::Text(split.known.names[node as usize].clone());
-    let pairs = |pairs: &[Pair]| {
-        (
-            vec!["source", "target"],
-            pairs
-                .iter()
-                .map(|pair| pair.map(name).into())
-                .collect::<Vec<Vec<Cell>>>(),
-        )
+        let name = Cell::Text(row.method.to_owned());
+        [name].into_iter().chain(columns.iter().map(cell)).collect()
     };
-    let mut training = pairs(
-        &graph::edges(&split.training)
-            .map(|edge| edge.0)
-            .collect::<Vec<_>>(),
-    );
-    if split.known.adjacency.entries().any(|entry| entry.2 != 1.0) {
-        training.0.push("weight");
-        training
-            .1
-            .iter_mut()
-            .zip(graph::edges(&split.training))
-            .for_each(|(row, edge)| row.push(Cell::Text(edge.1.to_string())));
-    }
-    let labelled = split.known.labels.iter().flat_map(
-        |dataset::Labels {
-             classes,
-             membership,
-         }| {
-            membership.entries().map(move |(node, class, _)| {
-                vec![name(node), Cell::Text(classes[class as usize].clone())]
-            })
-        },
-    );
-    let tables = [
-        training,
-        pairs(&split.validation),
-        pairs(&split.test),
-        pairs(&split.non_edges),
-        (
-            vec!["node"],
-            split.queries.iter().map(|&node| vec![name(node)]).collect(),
-        ),
-        (vec!["node", "label"], labelled.collect()),
-    ];
-    for (file, (header, rows)) in SPLIT_FILES.iter().zip(tables) {
-        let mut bytes = Vec::new();
-        report::write_csv(&mut bytes, &header, rows.into_iter())?;
-        output::replace(&folder.join(file), &bytes)?;
-    }
-    Ok(())
-}
-
-type Figure = fn(&Outcome) -> Option<f64>;
-type Statistic = fn(&[f64]) -> Option<f64>;
-
-/// Each column's name, its figure in one run, and what is made of all the runs' figures.
-const COLUMNS: [(&str, Figure, Statistic); 10] = [
-    ("bits", |outcome| outcome.bits, mean),
-    ("auc", |outcome| Some(outcome.auc), mean),
-    ("ndcg", |outcome| Some(outcome.ndcg), mean),
-    ("ndcg_all", |outcome| outcome.ndcg_all, mean),
-    ("micro_f1", |outcome| outcome.micro_f1, mean),
-    ("macro_f1", |outcome| outcome.macro_f1, mean),
-    ("auc_sd", |outcome| Some(outcome.auc), deviation),
-    ("ndcg_sd", |outcome| Some(outcome.ndcg), deviation),
-    ("seconds", |outcome| Some(outcome.seconds?[0]), mean),
-    ("step_seconds", |outcome| Some(outcome.seconds?[1]), mean),
-];
-
-fn mean(values: &[f64]) -> Option<f64> {
-    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-}
-
-fn deviation(values: &[f64]) -> Option<f64> {
-    let mean = mean(values).filter(|_| values.len() > 1)?;
-    Some(
-        (values
-            .iter()
-            .map(|value| (value - mean).powi(2))
-            .sum::<f64>()
-            / (values.len() - 1) as f64)
-            .sqrt(),
-    )
-}
-
-/// A table leaves out its empty columns; CSV and JSON always have them all.
-fn print(format: Format, runs: &[Vec<Outcome>]) -> Result<()> {
-    let value = |method: usize, (_, figure, statistic): &(&str, Figure, Statistic)| {
-        statistic(
-            &runs
-                .iter()
-                .filter_map(|run| figure(&run[method]))
-                .collect::<Vec<_>>(),
-        )
-    };
-    let columns: Vec<_> = COLUMNS
-        .iter()
-        .filter(|column| format != Format::Table || value(0, column).is_some())
-        .collect();
-    let header: Vec<&str> = ["method"]
-        .into_iter()
-        .chain(columns.iter().map(|column| column.0))
-        .collect();
-    let rows = runs[0].iter().enumerate().map(|(method, outcome)| {
-        let decimals = |name| if name == "bits" { 0 } else { 2 };
-        let cells = columns.iter().map(|column| {
-            value(method, column).map_or(Cell::Empty, |value| Cell::Real(value, decimals(column.0)))
-        });
-        [Cell::Text(outcome.method.to_owned())]
-            .into_iter()
-            .chain(cells)
-            .collect()
-    });
-    report::print(format, &header, rows)
+    report::print(format, &header, methods.iter().map(cells))
 }

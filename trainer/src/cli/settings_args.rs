@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 
 use super::size;
-use crate::learn::{Backend, CodeSize, Part, Recipe, Settings};
+use crate::learn::{Backend, CodeSize, Recipe, RecipePart, Settings};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Training")]
@@ -45,7 +45,7 @@ pub(crate) struct SettingsArgs {
     backend: Backend,
     /// Parts of the tuned recipe to leave out, for the benchmarks
     #[arg(long, value_enum, value_delimiter = ',', hide = true)]
-    without: Vec<Part>,
+    without: Vec<RecipePart>,
 }
 
 impl SettingsArgs {

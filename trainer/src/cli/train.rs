@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::graph_args::GraphArgs;
 use super::settings_args::SettingsArgs;
-use crate::learn::encoder::Encoder;
+use super::terminal::{progress, say};
 use crate::{learn, output};
 
 /// Train on a graph and write a model
@@ -25,7 +25,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let settings = args.settings.settings()?;
+    let mut settings = args.settings.settings()?;
+    settings.with_encoder = args.save_encoder.is_some();
     output::check_output(&args.output, args.graph.paths())?;
     if let Some(path) = &args.save_encoder {
         output::check_output(path, args.graph.paths())?;
@@ -37,26 +38,18 @@ pub(super) fn run(args: Args) -> Result<()> {
     }
     let dataset = args.graph.read()?;
 
-    let trained = learn::on_every_edge(&dataset, &settings)?;
-    let file = trained.model.to_bytes()?;
-    let encoder = args.save_encoder.as_deref().map(|path| {
-        anyhow::Ok((
-            path,
-            Encoder::fit(&dataset, &settings, &trained).to_bytes()?,
-        ))
-    });
-    let encoder = encoder.transpose()?;
-    output::replace(&args.output, &file)?;
-    if let Some((path, bytes)) = encoder {
-        output::replace(path, &bytes)?;
+    let trained = learn::train_with(&dataset, &settings, progress())?;
+    output::replace(&args.output, &trained.bytes)?;
+    if let Some((path, encoder)) = args.save_encoder.zip(trained.encoder) {
+        output::replace(&path, &encoder.to_bytes()?)?;
     }
-    eprintln!(
+    say(&format!(
         "wrote {}: {} nodes at {} bits, {} bytes in all, after {:.1} s",
         args.output.display(),
-        trained.model.nodes(),
-        trained.model.shape.code_bits(),
-        file.len(),
+        trained.nodes,
+        trained.code_bits,
+        trained.bytes.len(),
         trained.time.as_secs_f64()
-    );
+    ));
     Ok(())
 }

@@ -1,19 +1,18 @@
 //! The ways to rank that are compared: the model's codes, floats, and baselines that read the edges.
 
-use anyhow::Result;
 use rayon::prelude::*;
 use sneq_formats::model::Model;
+use sneq_input::{Sparse, SparseRows};
 use sneq_runtime::retrieve::{Filter, MAX_TOTAL_WEIGHT, Query, Weighted};
 
-use super::metrics::best;
-use crate::learn::Embedding;
+use crate::error::Result;
 use crate::learn::classes::Classifier;
+use crate::learn::embedding::FloatModel;
 use crate::math::dense::{Matrix, add_scaled, dot};
 use crate::math::graph::{self, Pair};
 use crate::math::random::Seed;
-use crate::query::Recommender;
-use sneq_input::Labels;
-use sneq_input::{Sparse, SparseRows};
+use crate::math::ranking::best;
+use crate::recommender::Recommender;
 
 /// What a ranking may hold.
 pub(super) struct Rules<'a> {
@@ -38,7 +37,7 @@ impl Rules<'_> {
     }
 }
 
-pub(super) trait Method: Sync {
+pub(super) trait RankingMethod: Sync {
     /// score(a→b) for each pair.
     fn scores(&self, pairs: &[Pair]) -> Result<Vec<f64>>;
 
@@ -70,14 +69,14 @@ fn rank_by_rows(
 }
 
 /// A saved model, through the integer runtime.
-pub(super) struct Codes<'a> {
+pub(super) struct StoredModel<'a> {
     pub model: Model<'a>,
     /// The users that an items-only model leaves out. Each is asked for by their neighbours in `histories`.
     pub left_out: u32,
     pub histories: &'a Sparse,
 }
 
-impl Codes<'_> {
+impl StoredModel<'_> {
     fn ask<R>(&self, node: u32, answer: impl FnOnce(Query<'_>, usize) -> R) -> R {
         if node >= self.left_out {
             return answer(Query::Node(node - self.left_out), 1);
@@ -97,7 +96,7 @@ impl Codes<'_> {
     }
 }
 
-impl Method for Codes<'_> {
+impl RankingMethod for StoredModel<'_> {
     fn scores(&self, pairs: &[Pair]) -> Result<Vec<f64>> {
         let score = |recommender: &mut Recommender, &[a, b]: &Pair| {
             self.ask(a, |query, members| {
@@ -141,27 +140,22 @@ impl Method for Codes<'_> {
 }
 
 /// Vectors in floats.
-pub(super) struct Floats {
-    embedding: Embedding,
-    classifier: Option<Classifier>,
+pub(super) struct FloatRanking {
+    pub embedding: FloatModel,
+    pub classifier: Option<Classifier>,
 }
 
-impl Floats {
-    pub fn new(embedding: Embedding, labels: Option<&Labels>, seed: Seed) -> Self {
-        Floats {
-            classifier: labels.map(|labels| Classifier::fit(&embedding.vectors, labels, seed)),
-            embedding,
-        }
-    }
-
+impl FloatRanking {
     /// Ranks by degree alone.
     pub fn popularity(graph: &Sparse) -> Self {
-        let bias = (0..graph.height())
-            .map(|node| graph.columns(node).len() as f32)
+        let bias = graph
+            .degrees()
+            .iter()
+            .map(|&degree| degree as f32)
             .collect();
-        Floats {
-            embedding: Embedding {
-                vectors: Matrix::zeros(graph.height(), 1),
+        FloatRanking {
+            embedding: FloatModel {
+                vectors: Matrix::zeros(graph.rows(), 1),
                 bias,
             },
             classifier: None,
@@ -177,7 +171,7 @@ pub(super) fn sign_hash(
     users: usize,
     histories: &Sparse,
     seed: Seed,
-) -> Embedding {
+) -> FloatModel {
     let mut signs = vectors.product(&Matrix::random(
         vectors.width(),
         bits,
@@ -198,15 +192,15 @@ pub(super) fn sign_hash(
             _ => row.copy_from_slice(signs.row(node)),
         }
     });
-    Embedding {
+    FloatModel {
         bias: vec![0.0; hashes.height()],
         vectors: hashes,
     }
 }
 
-impl Method for Floats {
+impl RankingMethod for FloatRanking {
     fn scores(&self, pairs: &[Pair]) -> Result<Vec<f64>> {
-        let Embedding { vectors, bias } = &self.embedding;
+        let FloatModel { vectors, bias } = &self.embedding;
         let score = |&[a, b]: &Pair| {
             2.0 * dot(vectors.row(a as usize), vectors.row(b as usize)) + bias[b as usize]
         };
@@ -238,7 +232,7 @@ impl AdamicAdar<'_> {
     }
 }
 
-impl Method for AdamicAdar<'_> {
+impl RankingMethod for AdamicAdar<'_> {
     fn scores(&self, pairs: &[Pair]) -> Result<Vec<f64>> {
         let score = |&[a, b]: &Pair| {
             let common = self
@@ -255,7 +249,7 @@ impl Method for AdamicAdar<'_> {
 
     fn rankings(&self, queries: &[u32], rules: &Rules) -> Result<Vec<Vec<u32>>> {
         Ok(rank_by_rows(queries, rules, |queries| {
-            Matrix::from_rows(queries.len(), self.0.height(), |query, scores| {
+            Matrix::from_rows(queries.len(), self.0.rows(), |query, scores| {
                 for &middle in self.0.columns(queries[query] as usize) {
                     let weight = self.weight(middle);
                     self.0
@@ -289,7 +283,7 @@ impl PageRank {
 
     /// A column for each source.
     fn visits(&self, sources: &[u32]) -> Matrix {
-        let mut visits = Matrix::zeros(self.steps.height(), sources.len());
+        let mut visits = Matrix::zeros(self.steps.rows(), sources.len());
         let restart = |visits: &mut Matrix, mass: f32| {
             sources
                 .iter()
@@ -305,7 +299,7 @@ impl PageRank {
     }
 }
 
-impl Method for PageRank {
+impl RankingMethod for PageRank {
     fn scores(&self, pairs: &[Pair]) -> Result<Vec<f64>> {
         let score = |pairs: &[Pair]| {
             let visits = self.visits(&pairs.iter().map(|pair| pair[0]).collect::<Vec<_>>());
@@ -353,9 +347,9 @@ mod tests {
         };
         let walks = PageRank::new(&graph);
         for method in [
-            &AdamicAdar(&graph) as &dyn Method,
+            &AdamicAdar(&graph) as &dyn RankingMethod,
             &walks,
-            &Floats::popularity(&graph),
+            &FloatRanking::popularity(&graph),
         ] {
             assert_eq!(method.rankings(&[0], &rules)?, [[2, 4]]);
         }

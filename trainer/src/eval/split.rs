@@ -2,19 +2,30 @@
 
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
+use sneq_input::{Dataset, Labels, Sparse, SparseRows};
 
-use super::Protocol;
-use crate::learn::VALIDATION_SHARE;
-use crate::math::graph::{self, Held, Pair};
+use super::protocol::Protocol;
+use crate::learn::task::VALIDATION_SHARE;
+use crate::math::graph::{self, Pair};
+use crate::math::hold_out::{HeldOut, hold_out};
 use crate::math::random::Seed;
-use sneq_input::{Dataset, Labels};
-use sneq_input::{Sparse, SparseRows};
+use crate::output;
 
 const TEST_SHARE: f64 = 0.1;
 /// Ranking is tested on a sample of the nodes when more than this have a test pair.
 const MOST_QUERIES: usize = 5000;
 
-pub(crate) struct Split {
+/// The names of the files of [`Evaluation::split_files`](super::Evaluation::split_files).
+pub const SPLIT_FILES: [&str; 6] = [
+    "train.csv",
+    "validation.csv",
+    "test.csv",
+    "non-edges.csv",
+    "queries.csv",
+    "labelled.csv",
+];
+
+pub(super) struct Split {
     /// The graph without its test pairs, and with the labels that training may see.
     pub known: Dataset,
     /// The known edges without the validation pairs.
@@ -34,19 +45,19 @@ impl Split {
         let (graph, nodes) = (&dataset.adjacency, dataset.node_count());
         // A rare item may lose its only rating, as a new one would have none.
         let protected = dataset.users.unwrap_or(nodes);
-        let Held {
+        let HeldOut {
             mut kept,
             pairs: mut test,
-        } = graph::hold_out(graph, TEST_SHARE, protected, seed.of("test"));
+        } = hold_out(graph, TEST_SHARE, protected, seed.of("test"));
         if protocol.spare_test {
-            Held { kept, pairs: test } =
-                graph::hold_out(&kept, TEST_SHARE, protected, seed.of("trial"));
+            HeldOut { kept, pairs: test } =
+                hold_out(&kept, TEST_SHARE, protected, seed.of("trial"));
         }
-        let share = VALIDATION_SHARE * graph.stored() as f64 / kept.stored() as f64;
-        let Held {
+        let share = VALIDATION_SHARE * graph.nnz() as f64 / kept.nnz() as f64;
+        let HeldOut {
             kept: training,
             pairs: validation,
-        } = graph::hold_out(&kept, share, nodes, seed.of("validation"));
+        } = hold_out(&kept, share, nodes, seed.of("validation"));
 
         let mut queries: Vec<u32> = test
             .iter()
@@ -78,6 +89,41 @@ impl Split {
             test,
             queries,
         }
+    }
+
+    /// The contents of [`SPLIT_FILES`].
+    pub fn files(&self) -> [Vec<u8>; 6] {
+        let name = |node: u32| &self.known.names[node as usize];
+        let pairs = |pairs: &[Pair]| {
+            output::csv(
+                &["source", "target"],
+                pairs.iter().map(|pair| pair.map(name)),
+            )
+        };
+        let is_weighted = self
+            .known
+            .adjacency
+            .data()
+            .iter()
+            .any(|&weight| weight != 1.0);
+        let header = &["source", "target", "weight"][..2 + usize::from(is_weighted)];
+        let edge = |([a, b], weight): (Pair, f32)| {
+            [name(a).clone(), name(b).clone(), weight.to_string()]
+                .into_iter()
+                .take(header.len())
+        };
+        let labelled = self.known.labels.iter().flat_map(|labels| {
+            (labels.membership.entries())
+                .map(|(node, class, _)| [name(node), &labels.classes[class as usize]])
+        });
+        [
+            output::csv(header, graph::edges(&self.training).map(edge)),
+            pairs(&self.validation),
+            pairs(&self.test),
+            pairs(&self.non_edges),
+            output::csv(&["node"], self.queries.iter().map(|&node| [name(node)])),
+            output::csv(&["node", "label"], labelled),
+        ]
     }
 
     /// The edges that a method may learn from. Where users and items are tested, validation is the method's own affair.

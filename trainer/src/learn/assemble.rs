@@ -1,27 +1,29 @@
 //! From what a recipe learned to a whole model, and the size that it will have.
 
-use anyhow::{Result, bail};
 use sneq_formats::model::{Class, ModelParts, Shape};
 
 use super::classes::Classifier;
-use super::{CodeSize, Job, Learned};
-use crate::learn::evidence::Weights;
-use crate::learn::quantise::Codebooks;
+use super::evidence::EvidenceWeights;
+use super::quantise::Codebooks;
+use super::settings::{CodeSize, Recipe};
+use super::task::{Learned, TrainingTask};
+use crate::error::{Result, require};
 use crate::math::random::Seed;
 
-pub(super) fn model(job: &Job, learned: &Learned) -> Result<ModelParts> {
+pub(super) fn model(task: &TrainingTask, learned: &Learned) -> Result<ModelParts> {
     let mut model = learned.quantised.clone().into_parts();
-    if let Some(labels) = &job.dataset.labels {
+    if let Some(labels) = &task.dataset.labels {
         let decoded = Codebooks::of_model(&model).decode(&model.codes);
-        let classifier = Classifier::fit(&decoded, labels, Seed(job.settings.seed).of("classes"));
+        let seed = Seed(task.settings.seed).of("classes");
+        let classifier = Classifier::fit(&decoded, labels, seed, task.progress)?;
         model.classes = classifier.into_classes(&labels.classes, model.scale);
     }
-    Ok(described(job, model))
+    Ok(described(task, model))
 }
 
 /// Adds the names to a model of every node, and leaves out the users if it should.
-fn described(job: &Job, mut model: ModelParts) -> ModelParts {
-    let (dataset, first) = (job.dataset, job.first_kept());
+fn described(task: &TrainingTask, mut model: ModelParts) -> ModelParts {
+    let (dataset, first) = (task.dataset, task.first_kept());
     model.codes.drain(..first * model.shape.codebooks());
     model.users = (dataset.users.unwrap_or(0) - first) as u32;
     model.is_items_only = first > 0;
@@ -34,49 +36,43 @@ fn described(job: &Job, mut model: ModelParts) -> ModelParts {
 }
 
 /// The shape that the settings ask for, or the one with the most bits whose file fits their limit.
-pub(super) fn choose_shape(job: &Job) -> Result<Shape> {
-    let shapes = job.settings.shapes()?;
-    let CodeSize::FileBytes(limit) = job.settings.size else {
+pub(super) fn choose_shape(task: &TrainingTask) -> Result<Shape> {
+    let shapes = task.settings.shapes()?;
+    let CodeSize::FileBytes(limit) = task.settings.size else {
         return Ok(shapes[0]);
     };
-    let smallest = file_bytes(job, shapes[0])?;
-    if smallest > limit {
-        bail!(
-            "no model of this graph fits in {limit} bytes: the smallest, at {} bits a node, takes {smallest} with its names; \
-             raise --max-size, or number the nodes from 0 so that names cost nothing",
-            shapes[0].code_bits()
-        );
-    }
-    Ok(shapes[shapes
-        .partition_point(|&shape| file_bytes(job, shape).is_ok_and(|bytes| bytes <= limit))
-        - 1])
+    let smallest = file_bytes(task, shapes[0])?;
+    require!(smallest <= limit, DoesNotFit,
+        "no model of this graph fits in {limit} bytes: the smallest, at {} bits a node, takes {smallest} with its names",
+        shapes[0].code_bits(); "raise <max_size>, or number the nodes from 0 so that names cost nothing");
+    let fits = |&shape: &Shape| file_bytes(task, shape).is_ok_and(|bytes| bytes <= limit);
+    Ok(shapes[shapes.partition_point(fits) - 1])
 }
 
 /// A file's size does not depend on its values, so a blank model measures it.
-fn file_bytes(job: &Job, shape: Shape) -> Result<usize> {
-    let codes = vec![0; job.dataset.names.len() * shape.codebooks()];
+fn file_bytes(task: &TrainingTask, shape: Shape) -> Result<usize> {
+    let codes = vec![0; task.dataset.names.len() * shape.codebooks()];
     let mut model = ModelParts::new(
         shape,
         1.0,
         vec![0; shape.total_words() * shape.dims()],
         codes,
     );
-    model.bias =
-        (job.settings.recipe == super::Recipe::Tuned).then(|| vec![0; shape.total_words()]);
+    model.bias = (task.settings.recipe == Recipe::Tuned).then(|| vec![0; shape.total_words()]);
     let blank = |name: &String| Class {
         name: name.clone(),
         vector: vec![0; shape.dims()],
         intercept: 0,
     };
-    model.classes = job
+    model.classes = task
         .dataset
         .labels
         .iter()
         .flat_map(|labels| &labels.classes)
         .map(blank)
         .collect();
-    if job.settings.with_edges {
-        Weights::default().store(&mut model, job.whole.unwrap_or(job.graph));
+    if task.settings.with_edges {
+        EvidenceWeights::default().store(&mut model, task.whole.unwrap_or(task.graph));
     }
-    Ok(described(job, model).to_bytes()?.len())
+    Ok(described(task, model).to_bytes()?.len())
 }

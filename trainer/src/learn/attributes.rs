@@ -1,25 +1,24 @@
 //! Putting attribute columns on one scale, whatever units they came in.
 
-use sneq_input::Attributes;
-use sneq_input::{Sparse, SparseRows};
+use sneq_input::{Attributes, Sparse, SparseRows};
 
 /// For each column, a stored value v becomes (v − shift) · factor.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Scaling {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct AttributeScaling {
     pub shifts: Vec<f32>,
     pub factors: Vec<f32>,
 }
 
-impl Scaling {
+impl AttributeScaling {
     /// A column that most nodes have is a measurement, and is standardised. Any other is a word or a tag:
     /// it stays sparse, and weighs more the rarer it is.
     pub fn fit(attributes: &Attributes) -> Self {
         let matrix = &attributes.matrix;
-        let described = (0..matrix.height())
+        let described = (0..matrix.rows())
             .filter(|&node| !matrix.columns(node).is_empty())
             .count() as f64;
         let columns = matrix.transposed();
-        let (shifts, factors) = (0..columns.height())
+        let (shifts, factors) = (0..columns.rows())
             .map(|column| {
                 let values = columns.values(column).iter().map(|&value| f64::from(value));
                 let stored = values.len() as f64;
@@ -39,7 +38,7 @@ impl Scaling {
                 (shift as f32, factor as f32)
             })
             .unzip();
-        Scaling { shifts, factors }
+        AttributeScaling { shifts, factors }
     }
 
     /// The scaled rows, each of unit length. A node with no attributes stays empty.
@@ -49,8 +48,7 @@ impl Scaling {
             .filter(|(_, shift)| **shift != 0.0)
             .map(|(column, _)| column)
             .collect();
-        let mut scaled = Sparse::with_width(matrix.width());
-        for node in 0..matrix.height() {
+        let scaled = |node: usize| {
             let mut row: Vec<(u32, f64)> = matrix
                 .row(node)
                 .map(|(column, value)| (column, value.into()))
@@ -74,12 +72,10 @@ impl Scaling {
                 .map(|entry| entry.1 * entry.1)
                 .sum::<f64>()
                 .sqrt();
-            scaled.push_row(
-                row.into_iter()
-                    .map(|(column, value)| (column, (value / length) as f32)),
-            );
-        }
-        scaled
+            row.into_iter()
+                .map(move |(column, value)| (column, (value / length) as f32))
+        };
+        Sparse::from_rows(matrix.cols(), (0..matrix.rows()).map(scaled))
     }
 }
 
@@ -107,13 +103,13 @@ mod tests {
             matrix,
             columns: Vec::new(),
         };
-        Scaling::fit(&attributes).apply(&attributes.matrix)
+        AttributeScaling::fit(&attributes).apply(&attributes.matrix)
     }
 
     #[test]
     fn units_offsets_and_constant_columns_change_nothing() {
         let (plain, wild) = (scaled([1.0; 4], 0.0), scaled([1.0, 1e-6, 3e30, 1e6], 1e6));
-        assert_eq!(plain.stored(), wild.stored());
+        assert_eq!(plain.nnz(), wild.nnz());
         assert!(
             plain
                 .entries()

@@ -3,11 +3,12 @@
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sneq_formats::model::Class;
-use sneq_input::SparseRows;
+use sneq_input::{Labels, SparseRows};
 
+use crate::error::Result;
 use crate::math::dense::{Matrix, add_scaled, dot, softmax, vectorised};
 use crate::math::random::Seed;
-use sneq_input::Labels;
+use crate::progress::Progress;
 
 const STEPS: usize = 200;
 const BATCH: usize = 512;
@@ -19,7 +20,7 @@ const PENALTY: f32 = 0.5;
 pub(crate) struct Classifier(Matrix);
 
 impl Classifier {
-    pub fn fit(vectors: &Matrix, labels: &Labels, seed: Seed) -> Self {
+    pub fn fit(vectors: &Matrix, labels: &Labels, seed: Seed, progress: Progress) -> Result<Self> {
         let (dims, labelled) = (vectors.width(), labels.labelled_nodes());
         let length = (dot(vectors.values(), vectors.values()) / vectors.height() as f32)
             .sqrt()
@@ -45,9 +46,10 @@ impl Classifier {
             });
             let rate = (2.0 * (1.0 - step as f32 / STEPS as f32)).min(1.0) * 2.0;
             add_scaled(weights.values_mut(), -rate, velocity.values());
+            progress.step("classes", step + 1, STEPS)?;
         }
         weights.update_rows(|_, row| row[..dims].iter_mut().for_each(|value| *value /= length));
-        Classifier(weights)
+        Ok(Classifier(weights))
     }
 
     pub fn scores(&self, vector: &[f32]) -> impl Iterator<Item = f32> {

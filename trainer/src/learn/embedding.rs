@@ -1,18 +1,18 @@
 //! Trained floats, and the record of how training went.
 
-use anyhow::{Result, ensure};
 use candle_core::Tensor;
 
+use crate::error::{Result, require};
 use crate::math::dense::{Matrix, add_scaled};
 
 /// Floats that score as a model does: score(a→b) = 2 a·b + bias(b).
 #[derive(Clone)]
-pub(crate) struct Embedding {
+pub(crate) struct FloatModel {
     pub vectors: Matrix,
     pub bias: Vec<f32>,
 }
 
-impl Embedding {
+impl FloatModel {
     /// A function that gives a row of every node's score for each of its queries.
     pub fn scorer(&self) -> impl Fn(&[u32]) -> Matrix + Sync {
         let mut doubled = self.vectors.transposed();
@@ -42,7 +42,7 @@ impl Checkpoint {
     /// The `losses` of the steps since the last one wait on the device until now, since reading one stalls a GPU.
     pub(super) fn after(step: usize, losses: &[Tensor], validation: Option<f32>) -> Result<Self> {
         let loss = Tensor::stack(losses, 0)?.mean_all()?.to_scalar::<f32>()?;
-        ensure!(loss.is_finite(), DIVERGED);
+        check_finite(&[loss])?;
         Ok(Checkpoint {
             step,
             loss,
@@ -51,13 +51,9 @@ impl Checkpoint {
     }
 }
 
-const DIVERGED: &str = "training diverged, so no model was written; check the weights and attributes for extreme values, or try another --seed";
-
-/// Passes on a trained table, unless training diverged.
-pub(super) fn finite(table: Matrix) -> Result<Matrix> {
-    ensure!(
-        table.values().iter().all(|value| value.is_finite()),
-        DIVERGED
-    );
-    Ok(table)
+/// Fails if training diverged.
+pub(super) fn check_finite(values: &[f32]) -> Result<()> {
+    require!(values.iter().all(|value| value.is_finite()), Failed, "training diverged, so no model was written";
+        "check the weights and attributes for extreme values, or try another <seed>");
+    Ok(())
 }

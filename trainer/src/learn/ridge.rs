@@ -1,20 +1,24 @@
 //! Least squares: on sparse rows, and for a line.
 
-use crate::math::dense::{Matrix, add_scaled, dot};
 use sneq_input::{Sparse, SparseRows};
+
+use crate::error::Result;
+use crate::math::dense::{Matrix, add_scaled, dot};
+use crate::progress::Progress;
 
 /// The weight of the squared coefficients, for rows of unit length.
 const PENALTY: f32 = 1.0;
 const STEPS: usize = 40;
 
 /// The W that minimises |rows × W − wanted|² + PENALTY · |W|², by conjugate gradients.
-pub(crate) fn solve(rows: &Sparse, wanted: &Matrix) -> Matrix {
+pub(crate) fn solve(rows: &Sparse, wanted: &Matrix, progress: Progress) -> Result<Matrix> {
     let (columns, width) = (rows.transposed(), wanted.width());
     let mut residual = Matrix::sparse_product(&columns, wanted.values(), width);
-    let (mut solution, mut direction) = (Matrix::zeros(rows.width(), width), residual.clone());
+    let (mut solution, mut direction) = (Matrix::zeros(rows.cols(), width), residual.clone());
     let mut error = dot(residual.values(), residual.values());
     let negligible = 1e-10 * error;
-    for _ in 0..STEPS {
+    for step in 1..=STEPS {
+        progress.step("regression", step, STEPS)?;
         if error <= negligible {
             break;
         }
@@ -34,7 +38,7 @@ pub(crate) fn solve(rows: &Sparse, wanted: &Matrix) -> Matrix {
             .zip(residual.values())
             .for_each(|(along, residual)| *along = residual + error / earlier * *along);
     }
-    solution
+    Ok(solution)
 }
 
 /// The intercept and slope of a line under most of `points`: their trend if it rises, lowered to their first quartile.
@@ -68,7 +72,7 @@ mod tests {
         // The normal equations are 3a + b = 4 and a + 2b = 3.
         let rows =
             Sparse::from_entries(2, 2, vec![(0, 0, 1.0), (1, 0, 1.0), (1, 1, 1.0)], f32::max);
-        let solution = solve(&rows, &Matrix::new(vec![1.0, 3.0], 1));
+        let solution = solve(&rows, &Matrix::new(vec![1.0, 3.0], 1), Progress::SILENT).unwrap();
         assert!(
             solution
                 .values()

@@ -1,11 +1,11 @@
 //! The semantic-margin loss, by which labels shape the embedding in both recipes.
 
 use candle_core::{Result, Tensor};
+use candle_nn::loss::mse;
 use rand::seq::IndexedRandom;
+use sneq_input::{Labels, Sparse, SparseRows};
 
 use crate::math::random::Generator;
-use sneq_input::Labels;
-use sneq_input::{Sparse, SparseRows};
 
 /// Draws labelled nodes.
 pub(super) struct LabelSampler<'a> {
@@ -74,7 +74,7 @@ impl LabelBatch {
                 .broadcast_add(&squares)?
                 .broadcast_add(&squares.t()?)?,
         )?;
-        (distances - wanted)?.sqr()?.mean_all()
+        mse(&distances, &wanted)
     }
 }
 

@@ -1,7 +1,11 @@
 //! What to train, and the checks that turn it into a code's shape.
 
-use anyhow::{Context, Result, bail, ensure};
+use candle_core::Device;
 use sneq_formats::model::Shape;
+use sneq_input::message;
+
+use super::ops::{Engine, OpForm};
+use crate::error::{Error, Result, fail, require};
 
 /// How to train.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -25,6 +29,28 @@ pub enum Backend {
     Cpu,
     /// The first NVIDIA GPU
     Cuda,
+}
+
+impl Backend {
+    pub(crate) fn engine(self) -> Result<Engine> {
+        let cpu = Engine::new(Device::Cpu, OpForm::Fused);
+        match self {
+            Backend::Cpu => Ok(cpu),
+            Backend::Cuda => cuda(),
+            Backend::Auto => Ok(cuda().unwrap_or(cpu)),
+        }
+    }
+}
+
+fn cuda() -> Result<Engine> {
+    require!(cfg!(feature = "cuda"), Settings, "this sneq was built for the CPU alone";
+        "for a GPU, run `cargo xtask cuda build` in a checkout, or install with `--features cuda` where the CUDA toolkit is");
+    match Device::new_cuda(0) {
+        Ok(device) => Ok(Engine::new(device, OpForm::Plain)),
+        Err(cause) => {
+            fail!(Settings, "cannot open a CUDA GPU: {cause}"; "check `nvidia-smi`, or use <backend> cpu")
+        }
+    }
 }
 
 /// How large a node's code is.
@@ -68,13 +94,15 @@ pub struct Settings {
     pub items_only: bool,
     /// Stores the edges too, so that the runtime hides known neighbours and weighs the graph's evidence.
     pub with_edges: bool,
+    /// Has [`train_with`](super::train_with) fit an encoder too, with which new nodes can be coded later.
+    pub with_encoder: bool,
     /// Parts of the tuned recipe to leave out, to measure what they add.
-    pub(crate) without: Vec<Part>,
+    pub(crate) without: Vec<RecipePart>,
 }
 
 /// A part of the tuned recipe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Part {
+pub(crate) enum RecipePart {
     /// Each node's prior
     Prior,
     /// Fitting the prior on validation pairs: it follows the degree alone
@@ -100,6 +128,7 @@ impl Default for Settings {
             backend: Backend::default(),
             items_only: false,
             with_edges: false,
+            with_encoder: false,
             without: Vec::new(),
         }
     }
@@ -113,19 +142,14 @@ const MAX_PAPER_DIMS: usize = 4096;
 impl Settings {
     /// Checks what can be checked before any file is read.
     pub(crate) fn check(&self) -> Result<()> {
-        ensure!(self.steps != Some(0), "--steps must be at least 1");
-        ensure!(
-            !(self.items_only && self.with_edges),
-            "--items-only leaves out the users, and so every edge; drop it or --with-edges"
-        );
-        ensure!(
-            !self.shapes()?.is_empty(),
-            "no code suits --dims under the paper recipe; drop --dims"
-        );
+        require!(self.steps != Some(0), Settings, "training cannot take no steps"; "<steps> must be at least 1");
+        require!(!(self.items_only && self.with_edges), Settings,
+            "a model of items alone has no edge to store"; "drop <items_only> or <with_edges>");
+        require!(!self.shapes()?.is_empty(), Settings, "no code suits vectors of this length"; "drop <dims>");
         Ok(())
     }
 
-    pub(crate) fn has(&self, part: Part) -> bool {
+    pub(crate) fn has(&self, part: RecipePart) -> bool {
         !self.without.contains(&part)
     }
 
@@ -141,9 +165,8 @@ impl Settings {
                     .into_iter()
                     .find(divides)
                 else {
-                    bail!(
-                        "a code cannot have {bits} bits; choose --bits from the multiples of 4 up to 256, or of 8 up to 512"
-                    )
+                    fail!(Settings, "a code cannot have {bits} bits";
+                        "choose <bits> from the multiples of 4 up to 256, or of 8 up to 512")
                 };
                 Ok(vec![self.shape(bits / word_bits, 1 << word_bits)?])
             }
@@ -165,31 +188,32 @@ impl Settings {
     }
 
     fn shape(&self, codebooks: usize, words: usize) -> Result<Shape> {
-        let bits = (Shape::new(codebooks, words, 1).ok().map(Shape::code_bits)).with_context(|| {
-            format!("a model cannot have {codebooks} codebooks of {words} words; --codebooks goes from 1 to 64, and --words is a power of two from 2 to 256")
-        })?;
-        let dims = match self.recipe {
+        let with_dims = |dims| {
+            Shape::new(codebooks, words, dims).map_err(|_| {
+                Error::Settings(
+                    message!("a model cannot have {codebooks} codebooks of {words} words";
+                    "<codebooks> goes from 1 to 64, and <words> is a power of two from 2 to 256"),
+                )
+            })
+        };
+        let bits = with_dims(1)?.code_bits();
+        match self.recipe {
             Recipe::Tuned => {
-                let dims = self.dims.unwrap_or_else(|| super::tuned::dims_for(bits));
-                ensure!(
-                    (2..=MAX_TUNED_DIMS).contains(&dims),
-                    "--dims must be from 2 to {MAX_TUNED_DIMS}"
-                );
-                dims
+                // At three bits a dimension, coding and shortness together lose least.
+                let dims = (self.dims).unwrap_or((bits / 3).next_multiple_of(4).clamp(4, 64));
+                require!((2..=MAX_TUNED_DIMS).contains(&dims), Settings,
+                    "vectors have from 2 to {MAX_TUNED_DIMS} dimensions, not {dims}"; "change <dims>");
+                with_dims(dims)
             }
             Recipe::Paper => {
                 let dims = codebooks * words;
-                ensure!(
-                    self.dims.is_none_or(|asked| asked == dims),
-                    "the paper recipe has M × K = {dims} dimensions; drop --dims"
-                );
-                ensure!(
-                    dims <= MAX_PAPER_DIMS,
-                    "the paper recipe would have M × K = {dims} dimensions, and takes at most {MAX_PAPER_DIMS}; choose fewer --codebooks or --words"
-                );
-                dims
+                require!(self.dims.is_none_or(|asked| asked == dims), Settings,
+                    "the paper recipe has M × K = {dims} dimensions"; "drop <dims>");
+                require!(dims <= MAX_PAPER_DIMS, Settings,
+                    "the paper recipe would have M × K = {dims} dimensions, and takes at most {MAX_PAPER_DIMS}";
+                    "choose fewer <codebooks> or <words>");
+                with_dims(dims)
             }
-        };
-        Ok(Shape::new(codebooks, words, dims)?)
+        }
     }
 }

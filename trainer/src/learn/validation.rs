@@ -1,10 +1,11 @@
 //! The validation pairs: all that training may steer by.
 
 use rayon::prelude::*;
-
-use super::{Embedding, Job};
-use crate::math::graph::Pair;
 use sneq_input::{Sparse, SparseRows};
+
+use super::embedding::FloatModel;
+use super::task::TrainingTask;
+use crate::math::graph::Pair;
 
 /// With fewer pairs any figure is noise.
 const FEWEST_PAIRS: usize = 30;
@@ -18,14 +19,14 @@ pub(super) struct Validation<'a> {
 
 impl<'a> Validation<'a> {
     /// `None` when the graph is too small to spare enough pairs.
-    pub fn new(job: &Job<'a>) -> Option<Self> {
-        let first_candidate = job.dataset.users.unwrap_or(0);
-        let directed = job.validation.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
+    pub fn new(task: &TrainingTask<'a>) -> Option<Self> {
+        let first_candidate = task.dataset.users.unwrap_or(0);
+        let directed = task.validation.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
         let pairs = directed
             .filter(|pair| pair[1] as usize >= first_candidate)
             .collect();
-        (job.validation.len() >= FEWEST_PAIRS).then_some(Validation {
-            graph: job.graph,
+        (task.validation.len() >= FEWEST_PAIRS).then_some(Validation {
+            graph: task.graph,
             first_candidate,
             pairs,
         })
@@ -34,7 +35,7 @@ impl<'a> Validation<'a> {
     /// Calls `judge` on up to `most` pairs, each with its query's score for every node.
     pub fn map_pairs<R: Send>(
         &self,
-        embedding: &Embedding,
+        embedding: &FloatModel,
         most: usize,
         judge: impl Fn(Pair, &[f32]) -> R + Sync,
     ) -> Vec<R> {
@@ -54,19 +55,19 @@ impl<'a> Validation<'a> {
     }
 
     /// The mean of 1 / log₂(1 + rank), from 0 to 100: NDCG with no cut-off, which is steadier than NDCG@50.
-    pub fn score(&self, embedding: &Embedding) -> f32 {
+    pub fn score(&self, embedding: &FloatModel) -> f32 {
         // Enough for a steady figure, and few enough to cost less than the steps between two checks.
         const MOST_QUERIES: usize = 1024;
         100.0 * self.mean(embedding, MOST_QUERIES, |rank| (1.0 + rank).log2().recip())
     }
 
     /// The mean logarithm of the rank. Unlike NDCG, it minds a near miss less than a wild one.
-    pub fn log_rank(&self, embedding: &Embedding) -> f32 {
+    pub fn log_rank(&self, embedding: &FloatModel) -> f32 {
         const MOST_QUERIES: usize = 4096;
         self.mean(embedding, MOST_QUERIES, f32::ln)
     }
 
-    fn mean(&self, embedding: &Embedding, most: usize, of_rank: fn(f32) -> f32) -> f32 {
+    fn mean(&self, embedding: &FloatModel, most: usize, of_rank: fn(f32) -> f32) -> f32 {
         let values = self.map_pairs(embedding, most, |[query, target], scores| {
             let is_ahead = |score: &&f32| **score >= scores[target as usize];
             let known = self.graph.columns(query as usize).iter().chain([&query]);

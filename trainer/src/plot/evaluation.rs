@@ -1,106 +1,83 @@
 //! The figure of `sneq eval`: the metrics, the training curve, and a map of the nodes.
 
-use sneq_input::SparseRows;
 use std::cmp::Reverse;
 
-use anyhow::Result;
 use rand::seq::index;
+use sneq_input::{Dataset, SparseRows};
 
-use super::{Panel, Series, Titles, bars, figure, layout, lines, scatter};
-use crate::eval::{self, Outcome, Run};
-use crate::learn::Checkpoint;
-use crate::learn::quantise::Quantised;
+use super::chart::{Panel, Series, Titles, bars, figure, lines, scatter};
+use super::layout;
+use crate::error::{Error, Result};
+use crate::eval::{Evaluation, Measurement, MethodFigures};
+use crate::learn::embedding::Checkpoint;
 use crate::math::random::Seed;
-use sneq_input::Dataset;
 
 /// A map shows a sample of the nodes when there are more.
 const MOST_MAPPED: usize = 4000;
 
-/// What the figure shows of one run.
-pub(crate) struct Portrait {
-    curve: Vec<Checkpoint>,
-    map: Vec<Series>,
-}
-
-impl Portrait {
-    /// Maps the nodes that can be recommended, by what their codes decode to.
-    pub fn new(dataset: &Dataset, run: &Run) -> Portrait {
-        let random = &mut Seed(0).generator();
-        let first = dataset.users.unwrap_or(0);
-        let count = dataset.node_count() - first;
-        let sample = index::sample(random, count, count.min(MOST_MAPPED));
-        let nodes: Vec<u32> = sample.iter().map(|node| (first + node) as u32).collect();
-        let learned = &run.trained.learned;
-        let Quantised { books, codes } = &learned.quantised;
-        let places = layout::in_two_dimensions(books.decode(codes).select(&nodes), random);
-        Portrait {
-            curve: learned.curve.clone(),
-            map: by_class(dataset, &nodes, places),
-        }
-    }
-
-    /// An SVG document. The bars are the mean of `runs`.
-    pub fn draw(&self, dataset: &Dataset, runs: &[Vec<Outcome>]) -> Result<String> {
-        let compare = |panel: &Panel<'_>, title: &str, metric: fn(&Outcome) -> Option<f64>| {
-            let mean = |method: usize| {
-                runs.iter()
-                    .map(|run| metric(&run[method]))
-                    .sum::<Option<f64>>()
-                    .map(|sum| sum / runs.len() as f64)
-            };
-            let values = (runs[0].iter().enumerate()).map(|(index, outcome)| {
-                (outcome.method.to_owned(), mean(index).unwrap_or(f64::NAN))
-            });
-            bars(panel, title, &values.collect::<Vec<_>>())
-        };
-        let follow =
-            |panel: &Panel<'_>, title: &str, y: &str, value: fn(&Checkpoint) -> Option<f32>| {
-                let points = self
-                    .curve
-                    .iter()
-                    .filter_map(|point| Some((point.step as f64, value(point)?.into())));
-                let series = Series {
-                    name: String::new(),
-                    points: points.collect(),
+impl Evaluation<'_> {
+    /// An SVG document: the metrics' means, the first run's training curve, and a map of its nodes.
+    pub fn plot(&self) -> Result<String> {
+        let compare =
+            |panel: &Panel<'_>, title: &str, metric: fn(&MethodFigures) -> &Measurement| {
+                let bar = |row: &MethodFigures| {
+                    (
+                        row.method.to_owned(),
+                        metric(row).mean().unwrap_or(f64::NAN),
+                    )
                 };
-                lines(
+                bars(
                     panel,
-                    Titles {
-                        panel: title,
-                        x: "step",
-                        y,
-                    },
-                    &[series],
+                    title,
+                    &self.methods().iter().map(bar).collect::<Vec<_>>(),
                 )
             };
-        figure((2, 3), |panels| {
-            let ranking = format!("Ranking: NDCG@{}", eval::depth(dataset));
-            compare(&panels[0], &ranking, |outcome| Some(outcome.ndcg))?;
-            compare(&panels[1], "Links: AUC", |outcome| Some(outcome.auc))?;
-            if runs[0][0].micro_f1.is_some() {
-                compare(&panels[2], "Classes: micro-F1", |outcome| outcome.micro_f1)?;
-            } else {
-                compare(&panels[2], "Size: bits a node", |outcome| outcome.bits)?;
+        let follow =
+            |panel: &Panel<'_>, title: &str, y: &str, value: fn(&Checkpoint) -> Option<f32>| {
+                let place = |point: &Checkpoint| Some((point.step as f64, value(point)?.into()));
+                let (name, points) = (String::new(), self.curve.iter().filter_map(place).collect());
+                let titles = Titles {
+                    panel: title,
+                    x: "step",
+                    y,
+                };
+                lines(panel, titles, &[Series { name, points }])
+            };
+        let page = figure((2, 3), |panels| {
+            let ranking = format!("Ranking: NDCG@{}", self.depth());
+            compare(&panels[0], &ranking, |row| &row.ndcg)?;
+            compare(&panels[1], "Links: AUC", |row| &row.auc)?;
+            match self.methods()[0].micro_f1.mean() {
+                Some(_) => compare(&panels[2], "Classes: micro-F1", |row| &row.micro_f1)?,
+                None => compare(&panels[2], "Size: bits a node", |row| &row.bits)?,
             }
             follow(&panels[3], "Training", "loss", |point| Some(point.loss))?;
             follow(&panels[4], "Validation", "NDCG with no cut-off", |point| {
                 point.validation
             })?;
-            let panel = if dataset.users.is_some() {
-                "The items: near means alike"
-            } else {
-                "The nodes: near means alike"
+            let panel = match self.dataset.users {
+                Some(_) => "The items: near means alike",
+                None => "The nodes: near means alike",
             };
-            scatter(
-                &panels[5],
-                Titles {
-                    panel,
-                    x: "",
-                    y: "",
-                },
-                &self.map,
-            )
-        })
+            let (x, y) = ("", "");
+            scatter(&panels[5], Titles { panel, x, y }, &self.map())
+        });
+        page.map_err(Error::failed)
+    }
+
+    /// Maps the nodes that can be recommended, by what their codes decode to.
+    fn map(&self) -> Vec<Series> {
+        let random = &mut Seed(0).generator();
+        let first = self.dataset.users.unwrap_or(0);
+        let count = self.dataset.node_count() - first;
+        let sample = index::sample(random, count, count.min(MOST_MAPPED));
+        let nodes: Vec<u32> = sample.iter().map(|node| (first + node) as u32).collect();
+        let vectors = self.codes.books.decode(&self.codes.codes).select(&nodes);
+        by_class(
+            self.dataset,
+            &nodes,
+            layout::in_two_dimensions(vectors, random),
+        )
     }
 }
 

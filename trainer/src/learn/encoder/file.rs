@@ -1,24 +1,24 @@
 //! The encoder's file: safetensors, laid out as `docs/training.md` says.
 
 use std::collections::HashMap;
+use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use sneq_input::message;
 
 use super::{About, Encoder};
-use crate::learn::attributes::Scaling;
+use crate::error::{Error, Result, require};
+use crate::learn::attributes::AttributeScaling;
 use crate::math::dense::Matrix;
 
 const VERSION: u64 = 1;
 /// The one key of the metadata. Several would be written in no fixed order.
 const KEY: &str = "sneq-encoder";
 const TENSORS: [&str; 3] = ["shifts", "factors", "projection"];
-const DAMAGED: &str =
-    "it is damaged, or no encoder; name the file that `sneq train --save-encoder` wrote";
 
 #[derive(serde::Serialize, serde::Deserialize)]
-struct Header<A> {
+struct EncoderHeader<A> {
     version: u64,
     /// The CRC-32 of the tensors' bytes.
     checksum: u32,
@@ -32,6 +32,7 @@ fn checksum<'a>(tensors: impl Iterator<Item = &'a [u8]>) -> u32 {
 }
 
 impl Encoder {
+    /// The bytes of the encoder's file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let (columns, dims) = (self.about.columns.len(), self.projection.width());
         let bytes = [
@@ -50,20 +51,35 @@ impl Encoder {
             .into_iter()
             .zip(&bytes)
             .map(|(shape, bytes)| TensorView::new(Dtype::F32, shape, bytes));
-        let views = views.collect::<Result<Vec<_>, _>>()?;
-        let header = Header {
+        let views = views
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(Error::failed)?;
+        let header = EncoderHeader {
             version: VERSION,
             checksum: checksum(bytes.iter().map(Vec::as_slice)),
             about: &self.about,
         };
-        let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&header)?)]);
-        Ok(safetensors::serialize(
-            TENSORS.into_iter().zip(views),
-            Some(metadata),
-        )?)
+        let header = serde_json::to_string(&header).map_err(Error::failed)?;
+        let metadata = HashMap::from([(KEY.to_owned(), header)]);
+        safetensors::serialize(TENSORS.into_iter().zip(views), Some(metadata))
+            .map_err(Error::failed)
     }
 
+    /// [`from_bytes`](Self::from_bytes) for the file at `path`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        let place = format!("cannot read the encoder {}", path.as_ref().display());
+        let file =
+            std::fs::read(path).map_err(|cause| Error::Model(message!("{place}: {cause}")))?;
+        Self::from_bytes(&file).map_err(|error| Error::Model(error.message().at(place)))
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote. A damaged or newer file is an [`Error::Model`].
     pub fn from_bytes(file: &[u8]) -> Result<Self> {
+        let damaged = || {
+            Error::Model(
+                message!("it is damaged, or no encoder"; "name the file that <save_encoder> wrote in training"),
+            )
+        };
         let header = || {
             serde_json::from_str(
                 SafeTensors::read_metadata(file)
@@ -75,12 +91,9 @@ impl Encoder {
             )
             .ok()
         };
-        let header: Header<serde_json::Value> = header().context(DAMAGED)?;
-        ensure!(
-            header.version <= VERSION,
-            "it is of version {}, and this sneq reads up to version {VERSION}; use a newer sneq",
-            header.version
-        );
+        let header: EncoderHeader<serde_json::Value> = header().ok_or_else(damaged)?;
+        require!(header.version <= VERSION, Model,
+            "it is of version {}, and this sneq reads up to version {VERSION}", header.version; "use a newer sneq");
         let read = || {
             let (about, tensors) = (
                 serde_json::from_value::<About>(header.about).ok()?,
@@ -111,10 +124,10 @@ impl Encoder {
             });
             is_whole.then(|| Encoder {
                 about,
-                scaling: Scaling { shifts, factors },
+                scaling: AttributeScaling { shifts, factors },
                 projection: Matrix::new(projection, dims),
             })
         };
-        read().context(DAMAGED)
+        read().ok_or_else(damaged)
     }
 }

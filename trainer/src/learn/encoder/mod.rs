@@ -1,38 +1,37 @@
 //! The encoder: what a model's training leaves behind so that new nodes can be coded later.
 
-mod extend;
 mod file;
-#[cfg(test)]
-mod tests;
 
 use sneq_formats::model::ModelParts;
+use sneq_input::{Dataset, Sparse, SparseRows};
 
-pub(crate) use extend::extend;
-
-use crate::learn::attributes::Scaling;
-use crate::learn::quantise::Targets;
-use crate::learn::{Recipe, Settings, Trained, ridge, tempered, tuned};
+use super::attributes::AttributeScaling;
+use super::quantise::Targets;
+use super::settings::Recipe;
+use super::task::{TrainingRun, TrainingTask};
+use super::{ridge, tuned};
+use crate::error::Result;
 use crate::math::dense::{Matrix, add_scaled, normalise};
-use crate::math::graph;
-use sneq_input::Dataset;
-use sneq_input::{Sparse, SparseRows};
+use crate::math::graph::{self, tempered};
+use crate::progress::Progress;
 
 /// How many times a vector is passed on between new nodes. Each time reaches one edge further from the old ones.
 const MOST_ROUNDS: usize = 64;
 /// The rounds after the last node was reached, which let it answer back.
 const SETTLING_ROUNDS: usize = 2;
 
+/// What an [`Extender`](super::Extender) needs beside the model. It stays on the host.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Encoder {
-    pub about: About,
-    scaling: Scaling,
+pub struct Encoder {
+    pub(super) about: About,
+    scaling: AttributeScaling,
     /// A row for each attribute, then the mean vector.
     projection: Matrix,
 }
 
 /// What the encoder's file keeps as JSON.
 #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct About {
+pub(super) struct About {
     /// The [`fingerprint`] of its model.
     model: u32,
     pub bipartite: bool,
@@ -67,27 +66,25 @@ fn fingerprint(model: &ModelParts) -> u32 {
 impl Encoder {
     /// Regresses the trained vectors on the attributes. Unlike the network's own first layer, this
     /// expects no neighbours to average with.
-    pub fn fit(dataset: &Dataset, settings: &Settings, trained: &Trained) -> Self {
-        let floats = &trained.learned.floats;
+    pub(super) fn fit(task: &TrainingTask, trained: &TrainingRun) -> Result<Self> {
+        let (dataset, floats) = (task.dataset, &trained.learned.floats);
         let items: Vec<u32> =
             (dataset.users.unwrap_or(0) as u32..dataset.node_count() as u32).collect();
         let mean = floats.vectors.select(&items).mean();
-        let (mut scaling, mut values) = (
-            Scaling {
-                shifts: Vec::new(),
-                factors: Vec::new(),
-            },
-            Vec::new(),
-        );
+        let (mut scaling, mut values) = (AttributeScaling::default(), Vec::new());
         if let Some(attributes) = &dataset.attributes {
-            scaling = Scaling::fit(attributes);
+            scaling = AttributeScaling::fit(attributes);
             let mut centred = floats.vectors.clone();
             centred.update_rows(|_, row| add_scaled(row, -1.0, &mean));
-            values = ridge::solve(&scaling.apply(&attributes.matrix), &centred).into_values();
+            let rows = scaling.apply(&attributes.matrix);
+            values = ridge::solve(&rows, &centred, task.progress)?.into_values();
         }
         values.extend(mean);
 
-        let (is_tuned, bipartite) = (settings.recipe == Recipe::Tuned, dataset.users.is_some());
+        let (is_tuned, bipartite) = (
+            task.settings.recipe == Recipe::Tuned,
+            dataset.users.is_some(),
+        );
         let degrees = graph::degrees(&tempered(&dataset.adjacency));
         let points = items
             .iter()
@@ -112,25 +109,26 @@ impl Encoder {
                 [0.0; 2]
             },
         };
-        Encoder {
+        Ok(Encoder {
             about,
             scaling,
             projection: Matrix::new(values, floats.vectors.width()),
-        }
+        })
     }
 
-    pub fn belongs_to(&self, model: &ModelParts) -> bool {
+    pub(super) fn belongs_to(&self, model: &ModelParts) -> bool {
         self.about.model == fingerprint(model) && self.projection.width() == model.shape.dims()
     }
 
     /// Each node's vector: the one that is `known`, or else the mean of its neighbours' and of what its
     /// attributes suggest. It is `None` where there is nothing to go by.
-    fn vectors(
+    pub(super) fn vectors(
         &self,
         additions: &Dataset,
         graph: &Sparse,
         known: &[Option<Vec<f32>>],
-    ) -> Vec<Option<Vec<f32>>> {
+        progress: Progress,
+    ) -> Result<Vec<Option<Vec<f32>>>> {
         let dims = self.projection.width();
         let attributes = additions
             .attributes
@@ -147,9 +145,10 @@ impl Encoder {
             });
             Some(vector)
         };
-        let suggested: Vec<_> = (0..graph.height()).map(suggested).collect();
+        let suggested: Vec<_> = (0..graph.rows()).map(suggested).collect();
         let (mut vectors, mut settled) = (known.to_vec(), 0);
-        for _ in 0..MOST_ROUNDS {
+        for round in 0..MOST_ROUNDS {
+            progress.step("placing", round, None)?;
             let estimate = |node: usize| {
                 let neighbours = graph.row(node).filter_map(|(other, weight)| {
                     Some((vectors[other as usize].as_ref()?, weight))
@@ -181,10 +180,10 @@ impl Encoder {
                 break;
             }
         }
-        vectors
+        Ok(vectors)
     }
 
-    fn targets(&self, vectors: Matrix, degrees: impl Iterator<Item = f32>) -> Targets {
+    pub(super) fn targets(&self, vectors: Matrix, degrees: impl Iterator<Item = f32>) -> Targets {
         let [base, slope] = self.about.prior;
         Targets {
             // A node known by its attributes alone is ranked like one with a single edge.

@@ -1,12 +1,14 @@
 //! Adam, on a whole table or on the rows that a batch touched.
 
-use candle_core::backprop::GradStore;
-use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, Var, bail};
-use rayon::prelude::*;
 use std::sync::Mutex;
 
-use super::{Engine, Form, with_values};
-use crate::math::dense::{Matrix, vectorised};
+use candle_core::backprop::GradStore;
+use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, Var, bail};
+use candle_nn::Optimizer;
+use rayon::prelude::*;
+
+use super::engine::{OpForm, with_values};
+use crate::math::dense::vectorised;
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.99;
@@ -14,68 +16,92 @@ const EPSILON: f32 = 1e-8;
 /// Added to the moments, which would otherwise decay into slow subnormal numbers.
 const FLOOR: f32 = 1e-30;
 
-/// A trained table with its optimiser's state.
-pub(crate) struct Parameter {
-    table: Var,
-    moments: Moments,
+/// An optimiser that works in place, and can update some rows alone.
+pub(crate) struct Adam {
+    tables: Vec<(Var, AdamMoments)>,
+    rate: f64,
     steps: i32,
 }
 
 /// The running means of the gradient and of its square.
-enum Moments {
+enum AdamMoments {
     Fused(Mutex<[Vec<f32>; 2]>),
     Plain([Tensor; 2]),
 }
 
-impl Parameter {
-    pub fn new(start: Matrix, engine: &Engine) -> Result<Self> {
-        let table = Var::from_tensor(&engine.upload(start)?)?;
-        let zeros = || table.zeros_like()?.contiguous();
-        let moments = match engine.form {
-            Form::Fused => {
-                Moments::Fused(Mutex::new([(); 2].map(|()| vec![0.0; table.elem_count()])))
-            }
-            Form::Plain => Moments::Plain([zeros()?, zeros()?]),
+impl Optimizer for Adam {
+    /// The learning rate, and the form of the update.
+    type Config = (f64, OpForm);
+
+    fn new(tables: Vec<Var>, (rate, form): Self::Config) -> Result<Self> {
+        let at_rest = |table: Var| {
+            let zeros = || table.zeros_like()?.contiguous();
+            let moments = match form {
+                OpForm::Fused => {
+                    AdamMoments::Fused(Mutex::new([(); 2].map(|()| vec![0.0; table.elem_count()])))
+                }
+                OpForm::Plain => AdamMoments::Plain([zeros()?, zeros()?]),
+            };
+            Ok((table, moments))
         };
-        Ok(Parameter {
-            table,
-            moments,
+        let tables = tables.into_iter().map(at_rest).collect::<Result<_>>()?;
+        Ok(Adam {
+            tables,
+            rate,
             steps: 0,
         })
     }
 
-    pub fn tensor(&self) -> &Tensor {
-        self.table.as_tensor()
+    fn step(&mut self, gradients: &GradStore) -> Result<()> {
+        let rate = self.next_rate();
+        self.tables.iter_mut().try_for_each(|(table, moments)| {
+            moments.update(table, None, gradient_of(table, gradients)?, rate)
+        })
     }
 
-    /// A copy of some distinct, ascending rows, whose gradient stays as small as they are.
+    fn learning_rate(&self) -> f64 {
+        self.rate
+    }
+
+    fn set_learning_rate(&mut self, rate: f64) {
+        self.rate = rate;
+    }
+}
+
+impl Adam {
+    /// A copy of some distinct, ascending rows of its one table, whose gradient stays as small as they are.
     pub fn lend_rows(&self, rows: &[u32]) -> Result<Var> {
-        let rows = Tensor::from_slice(rows, rows.len(), self.table.device())?;
-        Var::from_tensor(&self.table.as_tensor().detach().index_select(&rows, 0)?)
-    }
-
-    pub fn step(&mut self, gradients: &GradStore, rate: f32) -> Result<()> {
-        self.update(None, gradient_of(&self.table, gradients)?, rate)
+        let table = self.tables[0].0.as_detached_tensor();
+        let rows = Tensor::from_slice(rows, rows.len(), table.device())?;
+        Var::from_tensor(&table.index_select(&rows, 0)?)
     }
 
     /// Updates only the `rows` that were lent as `lent`.
-    pub fn step_rows(
-        &mut self,
-        rows: &[u32],
-        lent: &Var,
-        gradients: &GradStore,
-        rate: f32,
-    ) -> Result<()> {
-        self.update(Some(rows), gradient_of(lent, gradients)?, rate)
+    pub fn step_rows(&mut self, rows: &[u32], lent: &Var, gradients: &GradStore) -> Result<()> {
+        let rate = self.next_rate();
+        let (table, moments) = &mut self.tables[0];
+        moments.update(table, Some(rows), gradient_of(lent, gradients)?, rate)
     }
 
-    fn update(&mut self, rows: Option<&[u32]>, gradient: Tensor, rate: f32) -> Result<()> {
+    /// Counts a step, and corrects its rate for the moments' start at zero.
+    fn next_rate(&mut self) -> f32 {
         self.steps += 1;
-        let rate = rate * (1.0 - SQUARE_DECAY.powi(self.steps)).sqrt()
-            / (1.0 - MEAN_DECAY.powi(self.steps));
-        let table = self.table.as_tensor().detach();
-        match (&mut self.moments, rows) {
-            (Moments::Fused(moments), _) => with_values(&gradient, |gradient| {
+        self.rate as f32 * (1.0 - SQUARE_DECAY.powi(self.steps)).sqrt()
+            / (1.0 - MEAN_DECAY.powi(self.steps))
+    }
+}
+
+impl AdamMoments {
+    fn update(
+        &mut self,
+        variable: &Var,
+        rows: Option<&[u32]>,
+        gradient: Tensor,
+        rate: f32,
+    ) -> Result<()> {
+        let table = variable.as_detached_tensor();
+        match (self, rows) {
+            (AdamMoments::Fused(moments), _) => with_values(&gradient, |gradient| {
                 table.inplace_op1(&FusedStep {
                     moments,
                     rows,
@@ -83,13 +109,13 @@ impl Parameter {
                     rate,
                 })
             })?,
-            (Moments::Plain(moments), None) => {
+            (AdamMoments::Plain(moments), None) => {
                 let [values, mean, square] =
                     plain_step([&table, &moments[0], &moments[1]], &gradient, rate)?;
                 *moments = [mean, square];
-                self.table.set(&values)
+                variable.set(&values)
             }
-            (Moments::Plain([mean, square]), Some(rows)) => {
+            (AdamMoments::Plain([mean, square]), Some(rows)) => {
                 let rows = Tensor::from_slice(rows, rows.len(), table.device())?;
                 let tables = [&table, &*mean, &*square];
                 let [values, mean, square] = tables.map(|table| table.index_select(&rows, 0));

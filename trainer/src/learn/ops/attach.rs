@@ -7,6 +7,7 @@ use candle_core::{
     CpuStorage, CudaStorage, CustomOp1, Layout, Result, Shape, Storage, Tensor, bail,
 };
 
+use super::engine::{download, upload};
 use crate::math::dense::Matrix;
 
 /// A finished result: on the host it moves into the graph, and on a device it is copied there.
@@ -30,7 +31,7 @@ impl Output {
 
     fn into_tensor(self) -> Result<Tensor> {
         match self {
-            Output::Host(matrix) => super::upload(matrix, &candle_core::Device::Cpu),
+            Output::Host(matrix) => upload(matrix, &candle_core::Device::Cpu),
             Output::Device(tensor) => Ok(tensor),
         }
     }
@@ -55,7 +56,7 @@ impl<F: Fn(&Tensor, &Tensor) -> Result<Output>> CustomOp1 for Attached<F> {
     fn cpu_fwd(&self, _: &CpuStorage, _: &Layout) -> Result<(CpuStorage, Shape)> {
         let matrix = match self.take() {
             Some(Output::Host(matrix)) => matrix,
-            Some(Output::Device(tensor)) => super::download(&tensor)?,
+            Some(Output::Device(tensor)) => download(&tensor)?,
             None => bail!("an attached result was used twice"),
         };
         let shape = (matrix.height(), matrix.width()).into();

@@ -3,10 +3,12 @@
 use std::sync::OnceLock;
 
 use candle_core::{Result, Tensor};
-
-use super::{Form, SparseMap};
-use crate::math::graph::{self, Pair};
 use sneq_input::{Sparse, SparseRows};
+
+use super::attach::Output;
+use super::engine::OpForm;
+use super::sparse_map::SparseMap;
+use crate::math::graph::{self, Pair};
 
 /// A graph, prepared once for the averagings of every step.
 pub(crate) struct Neighbourhoods<'a> {
@@ -38,8 +40,8 @@ pub(crate) struct Shares {
 }
 
 impl<'a> Neighbourhoods<'a> {
-    pub fn new(graph: &'a Sparse, form: Form) -> Self {
-        let resident = (form == Form::Plain).then(|| SparseMap::symmetric(graph.clone(), form));
+    pub fn new(graph: &'a Sparse, form: OpForm) -> Self {
+        let resident = (form == OpForm::Plain).then(|| SparseMap::symmetric(graph.clone(), form));
         Neighbourhoods {
             graph,
             degrees: graph::degrees(graph),
@@ -53,7 +55,7 @@ impl<'a> Neighbourhoods<'a> {
         hidden: &[(Pair, f32)],
         shares: impl Fn(usize, f32) -> Shares,
     ) -> Averaging {
-        let hidden = graph::from_edges(self.graph.height(), hidden.iter().copied());
+        let hidden = graph::from_edges(self.graph.rows(), hidden.iter().copied());
         let in_view = |node: usize| {
             let has_edges = hidden.columns(node).len() < self.graph.columns(node).len();
             if has_edges {
@@ -62,7 +64,7 @@ impl<'a> Neighbourhoods<'a> {
                 0.0
             }
         };
-        let shares: Vec<Shares> = (0..self.graph.height())
+        let shares: Vec<Shares> = (0..self.graph.rows())
             .map(|node| shares(node, in_view(node)))
             .collect();
         let Some(graph) = self.resident.clone() else {
@@ -73,9 +75,9 @@ impl<'a> Neighbourhoods<'a> {
             } else {
                 SparseMap::new
             };
-            return Averaging(Steps::Fused(map(matrix, Form::Fused)));
+            return Averaging(Steps::Fused(map(matrix, OpForm::Fused)));
         };
-        let hidden = (hidden.stored() > 0).then(|| SparseMap::symmetric(hidden, Form::Plain));
+        let hidden = (hidden.nnz() > 0).then(|| SparseMap::symmetric(hidden, OpForm::Plain));
         Averaging(Steps::Plain {
             graph,
             hidden,
@@ -85,21 +87,19 @@ impl<'a> Neighbourhoods<'a> {
     }
 
     fn folded(&self, hidden: &Sparse, shares: &[Shares]) -> Sparse {
-        let mut matrix = Sparse::with_width(self.graph.width());
-        let mut row = Vec::new();
-        for (node, &Shares { own, into, .. }) in (0..).zip(shares) {
+        let row = |(node, &Shares { own, into, .. }): (u32, _)| {
             let mut hidden = hidden.columns(node as usize).iter().peekable();
-            let edges = self
-                .graph
-                .row(node as usize)
-                .filter(|(other, _)| hidden.next_if_eq(&other).is_none());
-            row.extend(
-                edges.map(|(other, weight)| (other, into * shares[other as usize].from * weight)),
-            );
-            row.insert(row.partition_point(|entry| entry.0 < node), (node, own));
-            matrix.push_row(row.drain(..).filter(|entry| entry.1 != 0.0));
-        }
-        matrix
+            let weighted = move |(other, weight): (u32, f32)| {
+                (other, into * shares[other as usize].from * weight)
+            };
+            let edges = self.graph.row(node as usize).map(weighted);
+            let earlier =
+                (self.graph.columns(node as usize)).partition_point(|&other| other < node);
+            (edges.clone().take(earlier).chain([(node, own)]))
+                .chain(edges.skip(earlier))
+                .filter(move |(other, value)| hidden.next_if_eq(&other).is_none() && *value != 0.0)
+        };
+        Sparse::from_rows(self.graph.cols(), (0..).zip(shares).map(row))
     }
 }
 
@@ -145,9 +145,6 @@ impl Averaging {
 
 /// Candle would also find the constant's gradient, which costs more than the product.
 fn scale_rows(rows: &Tensor, scales: Tensor) -> Result<Tensor> {
-    let scale = move |rows: &Tensor| {
-        rows.broadcast_mul(&scales)
-            .map(super::attach::Output::Device)
-    };
+    let scale = move |rows: &Tensor| rows.broadcast_mul(&scales).map(Output::Device);
     scale(&rows.detach())?.attach(rows, move |_, gradient| scale(gradient))
 }

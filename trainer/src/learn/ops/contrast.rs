@@ -4,7 +4,8 @@ use candle_core::{D, Result, Tensor};
 use rayon::prelude::*;
 
 use super::attach::Output;
-use super::{Form, SparseMap, with_values};
+use super::engine::{OpForm, with_values};
+use super::sparse_map::SparseMap;
 use crate::math::dense::{Matrix, add_scaled, dot, multiply_add, softmax, vectorised};
 
 /// The logit of an anchor that meets itself among its rivals.
@@ -13,7 +14,7 @@ const EXCLUDED: f32 = -1e4;
 const TILE: usize = 32;
 
 /// One group of a batch. Every group has as many anchors as any other, and as many rivals.
-pub(crate) struct Group {
+pub(crate) struct ContrastGroup {
     pub anchors: Vec<u32>,
     pub partners: Vec<u32>,
     /// How much each anchor counts.
@@ -21,8 +22,8 @@ pub(crate) struct Group {
     pub rivals: Vec<u32>,
 }
 
-type Role = fn(&Group) -> &[u32];
-const ROLES: [Role; 3] = [
+type GroupRole = fn(&ContrastGroup) -> &[u32];
+const ROLES: [GroupRole; 3] = [
     |group| &group.anchors,
     |group| &group.partners,
     |group| &group.rivals,
@@ -30,17 +31,18 @@ const ROLES: [Role; 3] = [
 
 /// The weighted cross-entropy of a batch, with logits of `sharpness` times a product.
 pub(crate) struct Contrast {
-    groups: Vec<Group>,
+    groups: Vec<ContrastGroup>,
     sharpness: f32,
     /// In the plain form, the maps that pick the anchors, the partners and the rivals.
     picks: Option<[SparseMap; 3]>,
 }
 
 impl Contrast {
-    pub fn new(groups: Vec<Group>, sharpness: f32, nodes: usize, form: Form) -> Self {
-        let pick =
-            |role: Role| SparseMap::selection(groups.iter().flat_map(role).copied(), nodes, form);
-        let picks = (form == Form::Plain).then(|| ROLES.map(pick));
+    pub fn new(groups: Vec<ContrastGroup>, sharpness: f32, nodes: usize, form: OpForm) -> Self {
+        let pick = |role: GroupRole| {
+            SparseMap::selection(groups.iter().flat_map(role).copied(), nodes, form)
+        };
+        let picks = (form == OpForm::Plain).then(|| ROLES.map(pick));
         Contrast {
             groups,
             sharpness,
@@ -63,7 +65,7 @@ impl Contrast {
         let anchors = (anchors? * f64::from(self.sharpness))?;
         let own = row_sums(&(&anchors * partners?)?)?;
         let nodes =
-            |role: Role| Tensor::from_iter(self.groups.iter().flat_map(role).copied(), device);
+            |role: GroupRole| Tensor::from_iter(self.groups.iter().flat_map(role).copied(), device);
         let is_itself = nodes(ROLES[0])?
             .reshape((count, (), 1))?
             .broadcast_eq(&nodes(ROLES[2])?.reshape((count, 1, ()))?)?;
@@ -128,7 +130,7 @@ struct Slopes {
     by_role: [Matrix; 3],
 }
 
-impl Group {
+impl ContrastGroup {
     fn slopes(&self, vectors: &[f32], dims: usize, sharpness: f32) -> Slopes {
         let [mut anchors, partners, rivals] =
             ROLES.map(|role| Matrix::gather(vectors, dims, role(self)));

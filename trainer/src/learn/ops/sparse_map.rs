@@ -3,11 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use candle_core::{Device, Result, Tensor};
+use sneq_input::{Sparse, SparseRows};
 
 use super::attach::Output;
-use super::{Form, with_values};
+use super::engine::{OpForm, with_values};
 use crate::math::dense::Matrix;
-use sneq_input::{Sparse, SparseRows};
 
 /// A sparse matrix and its transpose, prepared on the host, on any thread.
 #[derive(Clone)]
@@ -17,7 +17,7 @@ pub(crate) struct SparseMap {
 }
 
 impl SparseMap {
-    pub fn new(matrix: Sparse, form: Form) -> Self {
+    pub fn new(matrix: Sparse, form: OpForm) -> Self {
         let backward = Arc::new(Product::new(matrix.transposed(), form));
         SparseMap {
             forward: Arc::new(Product::new(matrix, form)),
@@ -26,7 +26,7 @@ impl SparseMap {
     }
 
     /// For a matrix that is its own transpose.
-    pub fn symmetric(matrix: Sparse, form: Form) -> Self {
+    pub fn symmetric(matrix: Sparse, form: OpForm) -> Self {
         let forward = Arc::new(Product::new(matrix, form));
         SparseMap {
             backward: forward.clone(),
@@ -35,11 +35,9 @@ impl SparseMap {
     }
 
     /// The map that picks `rows` from a tensor of `height` rows.
-    pub fn selection(rows: impl IntoIterator<Item = u32>, height: usize, form: Form) -> Self {
-        let mut matrix = Sparse::with_width(height);
-        rows.into_iter()
-            .for_each(|row| matrix.push_row([(row, 1.0)]));
-        SparseMap::new(matrix, form)
+    pub fn selection(rows: impl IntoIterator<Item = u32>, height: usize, form: OpForm) -> Self {
+        let rows = rows.into_iter().map(|row| [(row, 1.0)]);
+        SparseMap::new(Sparse::from_rows(height, rows), form)
     }
 
     pub fn apply(&self, dense: &Tensor) -> Result<Tensor> {
@@ -57,10 +55,10 @@ enum Product {
 }
 
 impl Product {
-    fn new(matrix: Sparse, form: Form) -> Self {
+    fn new(matrix: Sparse, form: OpForm) -> Self {
         match form {
-            Form::Fused => Product::Fused(matrix),
-            Form::Plain => Product::Plain(levels(matrix)),
+            OpForm::Fused => Product::Fused(matrix),
+            OpForm::Plain => Product::Plain(levels(matrix)),
         }
     }
 
@@ -97,8 +95,8 @@ struct Level {
 /// Cuts the rows into runs of equal length, then sums each row's runs in the same way, until one is left.
 fn levels(mut matrix: Sparse) -> Vec<Level> {
     let mut levels = Vec::new();
-    while (0..matrix.height()).any(|row| matrix.columns(row).len() > 1) {
-        let rows = 0..matrix.height();
+    while matrix.max_outer_nnz() > 1 {
+        let rows = 0..matrix.rows();
         let runs: Vec<_> = rows
             .flat_map(|row| {
                 matrix
@@ -108,18 +106,15 @@ fn levels(mut matrix: Sparse) -> Vec<Level> {
             })
             .collect();
         levels.push(Level::new(&runs, LANES));
-        let mut next = Sparse::with_width(runs.len());
-        for row in 0..matrix.height() {
-            let first = next.stored() as u32;
-            next.push_row(
-                (first..)
-                    .take(matrix.columns(row).len().div_ceil(LANES))
-                    .map(|run| (run, 1.0)),
-            );
-        }
-        matrix = next;
+        let mut end = 0;
+        let runs_of = |row: usize| {
+            let first = end;
+            end += matrix.columns(row).len().div_ceil(LANES) as u32;
+            (first..end).map(|run| (run, 1.0))
+        };
+        matrix = Sparse::from_rows(runs.len(), (0..matrix.rows()).map(runs_of));
     }
-    let rows: Vec<_> = (0..matrix.height())
+    let rows: Vec<_> = (0..matrix.rows())
         .map(|row| (matrix.columns(row), matrix.values(row)))
         .collect();
     levels.push(Level::new(&rows, 1));

@@ -1,12 +1,15 @@
-//! Each fused op against its twin: the same values, and the same gradients.
+//! Each fused op against its twin, and against `candle_nn`'s where it has one: the same values, and the same gradients.
 
 use candle_core::{Device, Result, Tensor, Var};
+use candle_nn::{AdamW, Optimizer, ParamsAdamW, loss};
 use rand::Rng;
+use sneq_input::{Sparse, SparseRows};
 
+use super::engine::upload;
 use super::*;
+use crate::math::dense::Matrix;
 use crate::math::graph::{self, Pair};
 use crate::math::random::{Generator, Seed};
-use sneq_input::{Sparse, SparseRows};
 
 const NODES: usize = 70;
 
@@ -27,12 +30,12 @@ fn assert_close(fused: &Tensor, plain: &Tensor) {
 }
 
 /// Runs both `ops` on one random input, and sends one random gradient back through each.
-fn assert_twins(random: &mut Generator, op: impl Fn(Form, &Tensor) -> Result<Tensor>) {
+fn assert_twins(random: &mut Generator, op: impl Fn(OpForm, &Tensor) -> Result<Tensor>) {
     let dims = random.random_range(2..40);
     let input =
         Var::from_tensor(&upload(Matrix::random(NODES, dims, 0.3, random), &Device::Cpu).unwrap())
             .unwrap();
-    let outputs = [Form::Fused, Form::Plain].map(|form| op(form, &input).unwrap());
+    let outputs = [OpForm::Fused, OpForm::Plain].map(|form| op(form, &input).unwrap());
     assert_close(&outputs[0], &outputs[1]);
     let weights = Matrix::random(1, outputs[0].elem_count(), 1.0, random).into_values();
     let weights = Tensor::from_vec(weights, outputs[0].shape(), &Device::Cpu).unwrap();
@@ -76,8 +79,8 @@ fn sparse_products_agree_with_each_other_and_with_a_dense_one() {
             SparseMap::new(matrix.clone(), form).apply(input)
         });
         assert_twins(random, |form, input| match form {
-            Form::Fused => SparseMap::new(matrix.clone(), form).apply(input),
-            Form::Plain => dense.matmul(input),
+            OpForm::Fused => SparseMap::new(matrix.clone(), form).apply(input),
+            OpForm::Plain => dense.matmul(input),
         });
     }
 }
@@ -105,7 +108,7 @@ fn averagings_agree() {
 
 #[test]
 fn unit_rows_agree() {
-    cases().for_each(|mut random| assert_twins(&mut random, Form::unit_rows));
+    cases().for_each(|mut random| assert_twins(&mut random, OpForm::unit_rows));
 }
 
 #[test]
@@ -119,7 +122,7 @@ fn contrast_losses_agree() {
                     .map(|_| random.random_range(0..NODES as u32))
                     .collect::<Vec<_>>()
             };
-            let group = |_| Group {
+            let group = |_| ContrastGroup {
                 anchors: nodes(anchors),
                 partners: nodes(anchors),
                 weights: nodes(anchors)
@@ -134,30 +137,76 @@ fn contrast_losses_agree() {
 }
 
 #[test]
-fn adam_agrees_on_whole_tables_and_on_rows() -> Result<()> {
-    let start = Matrix::random(NODES, 90, 1.0, &mut Seed(0).generator());
-    let trained = [Form::Fused, Form::Plain].map(|form| -> Result<Tensor> {
-        let mut table = Parameter::new(start.clone(), &Engine::new(Device::Cpu, form))?;
-        for step in 0..6 {
-            table.step(&table.tensor().sin()?.sum_all()?.backward()?, 0.1)?;
-            let rows = [step, 20, 69];
-            let lent = table.lend_rows(&rows)?;
-            table.step_rows(&rows, &lent, &lent.sqr()?.sum_all()?.backward()?, 0.1)?;
-        }
-        table.tensor().detach() - upload(start.clone(), &Device::Cpu)?
+fn the_contrast_loss_is_a_cross_entropy() {
+    for mut random in cases() {
+        assert_twins(&mut random, |form, input| {
+            if form == OpForm::Fused {
+                let group = ContrastGroup {
+                    anchors: (0..10).collect(),
+                    partners: (10..20).collect(),
+                    weights: vec![0.1; 10],
+                    rivals: (20..50).collect(),
+                };
+                return Contrast::new(vec![group], 4.0, NODES, form).loss(input);
+            }
+            let anchors = (input.narrow(0, 0, 10)? * 4.0)?;
+            let own = (&anchors * input.narrow(0, 10, 10)?)?.sum_keepdim(1)?;
+            let logits = Tensor::cat(&[own, anchors.matmul(&input.narrow(0, 20, 30)?.t()?)?], 1)?;
+            loss::cross_entropy(&logits, &Tensor::new(&[0u32; 10], &Device::Cpu)?)
+        });
+    }
+}
+
+/// How far `train` moves a random table.
+fn moved(train: impl Fn(&Var) -> Result<()>) -> Tensor {
+    let start = upload(
+        Matrix::random(NODES, 90, 1.0, &mut Seed(0).generator()),
+        &Device::Cpu,
+    )
+    .unwrap();
+    let table = Var::from_tensor(&start).unwrap();
+    train(&table).unwrap();
+    (table.as_detached_tensor() - start).unwrap()
+}
+
+#[test]
+fn adam_agrees_with_adamw() {
+    fn by<O: Optimizer<Config: Clone>>(config: O::Config) -> Tensor {
+        moved(|table| {
+            let mut optimiser = O::from_slice(&[table], config.clone())?;
+            (0..6).try_for_each(|_| optimiser.backward_step(&table.exp()?.sum_all()?))
+        })
+    }
+    let like_ours = ParamsAdamW {
+        lr: 0.1,
+        beta2: 0.99,
+        weight_decay: 0.0,
+        ..ParamsAdamW::default()
+    };
+    for form in [OpForm::Fused, OpForm::Plain] {
+        assert_close(&by::<Adam>((0.1, form)), &by::<AdamW>(like_ours.clone()));
+    }
+}
+
+#[test]
+fn adam_agrees_on_rows() {
+    let [fused, plain] = [OpForm::Fused, OpForm::Plain].map(|form| {
+        moved(|table| {
+            let mut adam = Adam::from_slice(&[table], (0.1, form))?;
+            (0..6).try_for_each(|step| {
+                let rows = [step, 20, 69];
+                let lent = adam.lend_rows(&rows)?;
+                adam.step_rows(&rows, &lent, &lent.sqr()?.sum_all()?.backward()?)
+            })
+        })
     });
-    let [fused, plain] = trained;
-    assert_close(&fused?, &plain?);
-    Ok(())
+    assert_close(&fused, &plain);
 }
 
 #[test]
 fn a_parameter_with_no_gradient_is_an_error() -> Result<()> {
-    let engine = Engine::new(Device::Cpu, Form::Fused);
-    let [mut idle, used] = [(); 2].map(|()| Parameter::new(Matrix::zeros(2, 2), &engine).unwrap());
-    assert!(
-        idle.step(&used.tensor().sum_all()?.backward()?, 0.1)
-            .is_err()
-    );
+    let [idle, used] = [(); 2].map(|()| Var::new(&[0f32], &Device::Cpu).unwrap());
+    let mut adam = Adam::from_slice(&[&used, &idle], (0.1, OpForm::Fused))?;
+    assert!(adam.backward_step(&used.sum_all()?).is_err());
     Ok(())
 }

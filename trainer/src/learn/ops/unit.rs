@@ -3,16 +3,16 @@
 use candle_core::{Result, Tensor};
 
 use super::attach::Output;
-use super::{Form, with_values};
+use super::engine::{OpForm, with_values};
 use crate::math::dense::{Matrix, add_scaled, dot};
 
 /// Added to squared lengths, so that a row of zeros has a gradient.
 const SOFTENING: f32 = 1e-10;
 
-impl Form {
+impl OpForm {
     pub fn unit_rows(self, rows: &Tensor) -> Result<Tensor> {
         let (height, width) = rows.dims2()?;
-        if self == Form::Plain {
+        if self == OpForm::Plain {
             // A product sums each row and spreads the sum along it, in one kernel.
             let ones = Tensor::ones((width, width), rows.dtype(), rows.device())?.contiguous()?;
             return rows / (rows.sqr()?.matmul(&ones)? + f64::from(SOFTENING))?.sqrt()?;

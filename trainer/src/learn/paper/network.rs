@@ -1,6 +1,8 @@
-//! The paper's encoder and self-attention layer, as functions of their weights.
+//! The paper's encoder and self-attention layer.
 
 use candle_core::{D, Result, Tensor};
+use candle_nn::{Activation, Linear, VarBuilder, ops};
+use sneq_formats::model::Shape;
 
 use crate::math::dense::Matrix;
 use crate::math::random::Generator;
@@ -9,65 +11,57 @@ use crate::math::random::Generator;
 pub(super) const HIDDEN: usize = 512;
 
 /// Everything after the first layer's product with the sparse input.
-pub(super) struct Network {
-    pub hidden_bias: Tensor,
-    pub output: Tensor,
-    pub output_bias: Tensor,
+pub(super) struct PaperNetwork {
+    hidden_bias: Tensor,
+    output: Linear,
     /// W_s of Eq. 9, which all blocks share.
-    pub attention: Tensor,
-    pub attention_bias: Tensor,
+    attention: Linear,
 }
 
-/// The layers' first values, in the order of [`Network::from_layers`].
-pub(super) fn first_layers(dims: usize, words: usize, random: &mut Generator) -> [Matrix; 5] {
-    let mut attention = Matrix::random(words, words, 0.1, random);
+/// The weights' first values, by name. Candle's own initialisers cannot be seeded on the CPU.
+pub(super) fn first_weights(shape: Shape, random: &mut Generator) -> [(&'static str, Matrix); 2] {
+    let mut attention = Matrix::random(shape.words(), shape.words(), 0.1, random);
     // Attention starts by favouring a block's largest value.
     attention.update_rows(|word, row| row[word] += 4.0);
-    let output = Matrix::random(HIDDEN, dims, (HIDDEN as f32).sqrt().recip(), random);
+    let output = Matrix::random(HIDDEN, shape.dims(), (HIDDEN as f32).sqrt().recip(), random);
     [
-        Matrix::zeros(1, HIDDEN),
-        output,
-        Matrix::zeros(1, dims),
-        attention,
-        Matrix::zeros(1, words),
+        ("attention.weight", attention.transposed()),
+        ("output.weight", output.transposed()),
     ]
 }
 
-impl Network {
-    pub fn from_layers(
-        [hidden_bias, output, output_bias, attention, attention_bias]: [Tensor; 5],
-    ) -> Self {
-        Network {
-            hidden_bias,
-            output,
-            output_bias,
-            attention,
-            attention_bias,
-        }
+impl PaperNetwork {
+    /// A bias that `weights` lacks starts at zero.
+    pub fn new(shape: Shape, weights: &VarBuilder) -> Result<Self> {
+        let layer = |name: &str, inputs: usize, outputs: usize| {
+            let layer = weights.pp(name);
+            let bias = layer.get(outputs, "bias")?;
+            layer
+                .get((outputs, inputs), "weight")
+                .map(|weight| Linear::new(weight, Some(bias)))
+        };
+        Ok(PaperNetwork {
+            hidden_bias: weights.get(HIDDEN, "hidden.bias")?,
+            output: layer("output", HIDDEN, shape.dims())?,
+            attention: layer("attention", shape.words(), shape.words())?,
+        })
     }
 
     /// Eq. 1: the embeddings, from the inputs times the first layer's weights.
     pub fn embed(&self, projected: &Tensor) -> Result<Tensor> {
-        let hidden = projected.broadcast_add(&self.hidden_bias)?.relu()?;
-        hidden
-            .matmul(&self.output)?
-            .broadcast_add(&self.output_bias)?
-            .tanh()
+        let hidden = projected.broadcast_add(&self.hidden_bias)?;
+        hidden.apply(&Activation::Relu)?.apply(&self.output)?.tanh()
     }
 
     /// Eq. 7 and 9: a row for each block of each embedding, with its share for each of the K words.
     pub fn assign(&self, embeddings: &Tensor) -> Result<Tensor> {
-        let blocks = embeddings.reshape(((), self.attention.dim(0)?))?;
-        let logits = blocks
-            .matmul(&self.attention)?
-            .broadcast_add(&self.attention_bias)?
-            .relu()?;
-        // The softmax's own divisor cancels in the L1 normalisation.
-        let attention = logits
-            .broadcast_sub(&logits.detach().max_keepdim(D::Minus1)?)?
-            .exp()?;
-        let shares = (blocks.affine(0.5, 0.5 + 1e-6)? * attention)?;
-        shares.broadcast_div(&shares.sum_keepdim(D::Minus1)?)
+        let blocks = embeddings.reshape(((), self.attention.weight().dim(0)?))?;
+        let logits = blocks.apply(&self.attention)?.apply(&Activation::Relu)?;
+        // Weighing (z + 1) / 2 by a softmax and normalising again is one softmax.
+        ops::softmax(
+            &(logits + blocks.affine(0.5, 0.5 + 1e-6)?.log()?)?,
+            D::Minus1,
+        )
     }
 
     /// Eq. 10: each block's strongest word.

@@ -2,9 +2,9 @@
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
+use sneq_input::{Sparse, SparseRows};
 
 use crate::math::random::Generator;
-use sneq_input::{Sparse, SparseRows};
 
 /// The distance of any node more than three hops away.
 const FAR: u32 = 4;
@@ -23,7 +23,7 @@ pub(super) fn draw(graph: &Sparse, anchor: u32, random: &mut Generator) -> Tripl
         let far = random.random_range(near + 1..=FAR);
         let mut ends = [near, far].map(|steps| {
             let node = if steps == FAR {
-                random.random_range(0..graph.height() as u32)
+                random.random_range(0..graph.rows() as u32)
             } else {
                 walk(graph, anchor, steps, random)
             };

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{Codebooks, Targets};
+use super::codebooks::{Codebooks, Targets};
 use crate::math::dense::{Matrix, add_scaled, dot, multiply_add, vectorised};
 
 /// The best code found for each target, keeping `width` partial codes at each codebook.
@@ -15,7 +15,7 @@ pub(super) fn encode(books: &Codebooks, targets: &Targets, width: usize) -> Vec<
                 .collect::<Vec<_>>(),
         )
     };
-    let search = Search {
+    let search = BeamSearch {
         books,
         targets,
         width,
@@ -40,7 +40,7 @@ pub(super) fn encode(books: &Codebooks, targets: &Targets, width: usize) -> Vec<
     codes
 }
 
-struct Search<'a> {
+struct BeamSearch<'a> {
     books: &'a Codebooks,
     targets: &'a Targets,
     width: usize,
@@ -71,7 +71,7 @@ struct Scratch {
     trail: Vec<u32>,
 }
 
-impl Search<'_> {
+impl BeamSearch<'_> {
     #[inline(always)]
     fn best_code(&self, node: usize, scratch: &mut Scratch, code: &mut [u8]) {
         let (vector, words) = (self.targets.vectors.row(node), self.books.shape.words());

@@ -3,6 +3,7 @@
 use rand::Rng;
 use sneq_formats::model::Shape;
 
+use super::codebooks::sums;
 use crate::math::dense::{Matrix, add_scaled, dot};
 use crate::math::random::Generator;
 
@@ -16,7 +17,7 @@ pub(super) fn least_squares(
     sweeps: usize,
 ) {
     let (codebooks, words) = (shape.codebooks(), shape.words());
-    let mut residuals = super::sums(table, shape, codes);
+    let mut residuals = sums(table, shape, codes);
     residuals.update_rows(|node, row| {
         row.iter_mut()
             .zip(wanted.row(node))

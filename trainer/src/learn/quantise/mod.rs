@@ -1,14 +1,18 @@
 //! Additive codes: a node's vector and its bias are each the sum of one entry from every codebook.
 
 mod beam;
+mod codebooks;
 mod fit;
 
 use rand::seq::index;
 use sneq_formats::model::{ModelParts, Shape};
 
+use crate::error::Result;
 use crate::math::dense::{Matrix, add_scaled, dot};
 use crate::math::random::{Generator, Seed};
-use crate::progress;
+use crate::progress::Progress;
+use codebooks::BIAS_WEIGHT;
+pub(crate) use codebooks::{Codebooks, Targets};
 
 /// Codebooks are fitted on this many nodes for each word of a codebook; the rest are only encoded.
 const NODES_A_WORD: usize = 1024;
@@ -18,68 +22,20 @@ const FIRST_NOISE: f32 = 1.0;
 const FITTING_BEAM: usize = 8;
 const FINAL_BEAM: usize = 32;
 
-/// What the codes should stand for.
-#[derive(Clone)]
-pub(crate) struct Targets {
-    pub vectors: Matrix,
-    /// What each node's score should gain, whoever asks.
-    pub priors: Vec<f32>,
-    /// How much each node counts when the codebooks are fitted.
-    pub weights: Vec<f32>,
-    /// How much of the decoded vector's squared length the bias takes off. At one, scores rank by distance,
-    /// which the errors of coding disturb less than a product, because near nodes share much of theirs.
-    pub length_penalty: f32,
-}
-
-impl Targets {
-    #[inline(always)]
-    fn bias(&self, node: usize, decoded_square: f32) -> f32 {
-        self.priors[node] - self.length_penalty * decoded_square
-    }
-
-    /// The cost of a code, from its vector's squared error and squared length, and its bias.
-    #[inline(always)]
-    fn cost(&self, node: usize, error: f32, decoded_square: f32, bias: f32) -> f32 {
-        error + BIAS_WEIGHT * (bias - self.bias(node, decoded_square)).powi(2)
-    }
-
-    fn biases(&self, decoded: &Matrix) -> Matrix {
-        Matrix::from_rows(decoded.height(), 1, |node, bias| {
-            bias[0] = self.bias(node, dot(decoded.row(node), decoded.row(node)))
-        })
-    }
-
-    fn select(&self, nodes: &[u32]) -> Targets {
-        let pick = |values: &[f32]| nodes.iter().map(|&node| values[node as usize]).collect();
-        Targets {
-            vectors: self.vectors.select(nodes),
-            priors: pick(&self.priors),
-            weights: pick(&self.weights),
-            ..*self
-        }
-    }
-}
-
-/// An error in the bias reaches every score whole; one in the vector, only by its part along the way to the query.
-const BIAS_WEIGHT: f32 = 10.0;
-
-/// M × K words, each with a bias.
-#[derive(Clone)]
-pub(crate) struct Codebooks {
-    pub shape: Shape,
-    pub words: Matrix,
-    pub bias: Vec<f32>,
-}
-
 /// Codebooks, and M words for each node.
 #[derive(Clone)]
-pub(crate) struct Quantised {
+pub(crate) struct AdditiveCodes {
     pub books: Codebooks,
     pub codes: Vec<u8>,
 }
 
 /// Residual k-means, then beam search and least squares by turns, under fading noise.
-pub(crate) fn quantise(targets: &Targets, shape: Shape, seed: Seed) -> Quantised {
+pub(crate) fn quantise(
+    targets: &Targets,
+    shape: Shape,
+    seed: Seed,
+    progress: Progress,
+) -> Result<AdditiveCodes> {
     let random = &mut seed.generator();
     let nodes = targets.vectors.height();
     let sample = index::sample(
@@ -88,8 +44,8 @@ pub(crate) fn quantise(targets: &Targets, shape: Shape, seed: Seed) -> Quantised
         nodes.min(NODES_A_WORD * shape.words()).min(1 << 16),
     );
     let sample = targets.select(&sample.iter().map(|node| node as u32).collect::<Vec<_>>());
-    let bar = progress::bar("codebooks", ROUNDS);
-    let mut fitted = Quantised::by_residuals(&sample, shape, random);
+
+    let mut fitted = AdditiveCodes::by_residuals(&sample, shape, random);
     for round in 0..ROUNDS {
         let heat = (1.0 - round as f32 / (0.7 * ROUNDS as f32)).max(0.0);
         let deviation =
@@ -102,75 +58,26 @@ pub(crate) fn quantise(targets: &Targets, shape: Shape, seed: Seed) -> Quantised
         };
         fitted.codes = beam::encode(&fitted.books, &shaken, FITTING_BEAM);
         fitted.refit(&sample);
-        bar.inc(1);
+        progress.step("codebooks", round + 1, ROUNDS)?;
     }
-    drop(bar);
-    fitted.codes = fitted.books.encode(targets);
+    fitted.codes = encode(&fitted.books, targets, progress)?;
     fitted.refit(targets);
-    fitted
+    Ok(fitted)
 }
 
-/// The sums of the rows of `table` that each code picks.
-fn sums(table: &Matrix, shape: Shape, codes: &[u8]) -> Matrix {
-    Matrix::from_rows(
-        codes.len() / shape.codebooks(),
-        table.width(),
-        |node, sum| {
-            for (book, &word) in codes[node * shape.codebooks()..][..shape.codebooks()]
-                .iter()
-                .enumerate()
-            {
-                add_scaled(
-                    sum,
-                    1.0,
-                    table.row(book * shape.words() + usize::from(word)),
-                );
-            }
-        },
-    )
+/// The code of each target.
+pub(crate) fn encode(books: &Codebooks, targets: &Targets, progress: Progress) -> Result<Vec<u8>> {
+    const NODES_A_STEP: usize = 8192;
+    let nodes: Vec<u32> = (0..targets.vectors.height() as u32).collect();
+    let (mut codes, steps) = (Vec::new(), nodes.len().div_ceil(NODES_A_STEP));
+    for (step, nodes) in (1..).zip(nodes.chunks(NODES_A_STEP)) {
+        codes.extend(beam::encode(books, &targets.select(nodes), FINAL_BEAM));
+        progress.step("codes", step, steps)?;
+    }
+    Ok(codes)
 }
 
-impl Codebooks {
-    /// The codebooks of a stored model, on the scale that they were trained at.
-    pub fn of_model(parts: &ModelParts) -> Self {
-        let words = parts
-            .words
-            .iter()
-            .map(|&value| f32::from(value) * parts.scale)
-            .collect();
-        let bias = match &parts.bias {
-            Some(bias) => bias
-                .iter()
-                .map(|&entry| entry as f32 * parts.scale.powi(2))
-                .collect(),
-            None => vec![0.0; parts.shape.total_words()],
-        };
-        Codebooks {
-            shape: parts.shape,
-            words: Matrix::new(words, parts.shape.dims()),
-            bias,
-        }
-    }
-
-    pub fn encode(&self, targets: &Targets) -> Vec<u8> {
-        const NODES_A_TICK: usize = 8192;
-        let nodes: Vec<u32> = (0..targets.vectors.height() as u32).collect();
-        let bar = progress::bar("codes", nodes.len().div_ceil(NODES_A_TICK));
-        bar.wrap_iter(nodes.chunks(NODES_A_TICK))
-            .flat_map(|nodes| beam::encode(self, &targets.select(nodes), FINAL_BEAM))
-            .collect()
-    }
-
-    pub fn decode(&self, codes: &[u8]) -> Matrix {
-        sums(&self.words, self.shape, codes)
-    }
-
-    pub fn biases(&self, codes: &[u8]) -> Vec<f32> {
-        sums(&Matrix::new(self.bias.clone(), 1), self.shape, codes).into_values()
-    }
-}
-
-impl Quantised {
+impl AdditiveCodes {
     fn by_residuals(targets: &Targets, shape: Shape, random: &mut Generator) -> Self {
         let (codebooks, dims) = (shape.codebooks(), shape.dims());
         let books = Codebooks {
@@ -178,7 +85,7 @@ impl Quantised {
             words: Matrix::zeros(shape.total_words(), dims),
             bias: vec![0.0; shape.total_words()],
         };
-        let mut fitted = Quantised {
+        let mut fitted = AdditiveCodes {
             books,
             codes: vec![0; targets.vectors.height() * codebooks],
         };
@@ -260,7 +167,7 @@ impl Quantised {
 
     /// Rounds to int8 words and i32 biases, at the finest scale at which no score can overflow.
     pub fn into_parts(self) -> ModelParts {
-        let Quantised { books, codes } = self;
+        let AdditiveCodes { books, codes } = self;
         let peak = books
             .words
             .values()
@@ -304,7 +211,13 @@ mod tests {
             weights: vec![1.0; 4000],
             length_penalty: 1.0,
         };
-        let fitted = quantise(&targets, Shape::new(8, 16, 16).unwrap(), Seed(0));
+        let fitted = quantise(
+            &targets,
+            Shape::new(8, 16, 16).unwrap(),
+            Seed(0),
+            Progress::SILENT,
+        )
+        .unwrap();
         // Seven nibbles of 16 dimensions cannot pass 0.088 on fresh vectors, and scalar codes of as many bits give 0.18.
         assert!(
             fitted.mean_error(&targets.vectors) < 0.135,

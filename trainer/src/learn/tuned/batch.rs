@@ -2,14 +2,16 @@
 
 use rand::Rng;
 use rand::seq::index;
+use sneq_input::{Sparse, SparseRows};
 
-use crate::learn::Job;
-use crate::learn::ops::{Averaging, Contrast, Form, Group, Neighbourhoods, Shares, SparseMap};
+use crate::learn::ops::{
+    Averaging, Contrast, ContrastGroup, Neighbourhoods, OpForm, Shares, SparseMap,
+};
 use crate::learn::semantic::{LabelBatch, LabelSampler};
-use crate::learn::settings::Part;
+use crate::learn::settings::RecipePart;
+use crate::learn::task::TrainingTask;
 use crate::math::graph::{self, Pair};
 use crate::math::random::Generator;
-use sneq_input::{Sparse, SparseRows};
 
 /// A step hides one edge in so many, and learns to find those. Its cost is then linear in the graph's size,
 /// and the number of steps hardly grows with it.
@@ -20,21 +22,21 @@ const LABELLED_A_STEP: usize = 128;
 const DROPOUT: f32 = 0.7;
 
 /// What the network sees of the graph and the attributes.
-pub(super) struct View {
+pub(super) struct GraphView {
     pub attributes: Option<SparseMap>,
     pub averaging: Option<Averaging>,
     /// In a bipartite graph, replaces each user by the mean of their items, as a query by history does.
     pub histories: Option<Averaging>,
 }
 
-pub(super) struct Batch {
-    pub view: View,
+pub(super) struct TunedBatch {
+    pub view: GraphView,
     pub contrast: Contrast,
     pub labelled: Option<(LabelBatch, SparseMap)>,
 }
 
-pub(super) struct Sampler<'a> {
-    job: &'a Job<'a>,
+pub(super) struct TunedSampler<'a> {
+    task: &'a TrainingTask<'a>,
     nodes: usize,
     attributes: Option<&'a Sparse>,
     edges: Vec<(Pair, f32)>,
@@ -42,7 +44,7 @@ pub(super) struct Sampler<'a> {
     rivals: Vec<u32>,
     neighbourhoods: Neighbourhoods<'a>,
     labels: Option<LabelSampler<'a>>,
-    form: Form,
+    form: OpForm,
 }
 
 /// The factor from a cosine to a logit. The more nodes a neighbour must stand out from, the larger.
@@ -50,22 +52,22 @@ pub(super) fn sharpness(nodes: usize) -> f32 {
     (nodes as f32).ln().max(6.0) + 2.0
 }
 
-impl<'a> Sampler<'a> {
+impl<'a> TunedSampler<'a> {
     pub fn new(
-        job: &'a Job<'a>,
+        task: &'a TrainingTask<'a>,
         graph: &'a Sparse,
         attributes: Option<&'a Sparse>,
-        form: Form,
+        form: OpForm,
     ) -> Self {
-        let labels = job
+        let labels = task
             .dataset
             .labels
             .as_ref()
-            .filter(|_| job.settings.has(Part::Labels));
-        let items = job.dataset.users.unwrap_or(0) as u32..graph.height() as u32;
-        Sampler {
-            job,
-            nodes: graph.height(),
+            .filter(|_| task.settings.has(RecipePart::Labels));
+        let items = task.dataset.users.unwrap_or(0) as u32..graph.rows() as u32;
+        TunedSampler {
+            task,
+            nodes: graph.rows(),
             attributes,
             edges: graph::edges(graph).collect(),
             rivals: items
@@ -78,11 +80,11 @@ impl<'a> Sampler<'a> {
     }
 
     /// Every edge and every attribute.
-    pub fn whole_view(&self) -> View {
+    pub fn whole_view(&self) -> GraphView {
         self.view(&[], self.attributes.cloned())
     }
 
-    fn view(&self, hidden: &[(Pair, f32)], attributes: Option<Sparse>) -> View {
+    fn view(&self, hidden: &[(Pair, f32)], attributes: Option<Sparse>) -> GraphView {
         let with_loop = |_, degree: f32| {
             let share = (1.0 + degree).sqrt().recip();
             Shares {
@@ -101,15 +103,15 @@ impl<'a> Sampler<'a> {
                 }
             })
         };
-        let averages = self.job.settings.has(Part::Averaging);
-        View {
+        let averages = self.task.settings.has(RecipePart::Averaging);
+        GraphView {
             attributes: attributes.map(|matrix| SparseMap::new(matrix, self.form)),
             averaging: averages.then(|| self.neighbourhoods.averaging(hidden, with_loop)),
-            histories: self.job.dataset.users.map(histories),
+            histories: self.task.dataset.users.map(histories),
         }
     }
 
-    pub fn draw(&self, random: &mut Generator) -> Batch {
+    pub fn draw(&self, random: &mut Generator) -> TunedBatch {
         let picks = index::sample(
             random,
             self.edges.len(),
@@ -124,8 +126,8 @@ impl<'a> Sampler<'a> {
             let pick = SparseMap::selection(batch.nodes.iter().copied(), self.nodes, self.form);
             (batch, pick)
         });
-        let is_masked = self.job.settings.has(Part::Masking);
-        Batch {
+        let is_masked = self.task.settings.has(RecipePart::Masking);
+        TunedBatch {
             view: self.view(if is_masked { &edges } else { &[] }, attributes),
             contrast: self.contrast(&edges, random),
             labelled,
@@ -133,7 +135,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn contrast(&self, edges: &[(Pair, f32)], random: &mut Generator) -> Contrast {
-        let users = self.job.dataset.users.unwrap_or(0) as u32;
+        let users = self.task.dataset.users.unwrap_or(0) as u32;
         let directed = edges
             .iter()
             .flat_map(|&([a, b], weight)| [(a, b, weight), (b, a, weight)]);
@@ -142,7 +144,7 @@ impl<'a> Sampler<'a> {
         let size = pairs.len() / groups;
         pairs.truncate(groups * size);
         let total: f32 = pairs.iter().map(|pair| pair.2).sum();
-        let group = |pairs: &[(u32, u32, f32)]| Group {
+        let group = |pairs: &[(u32, u32, f32)]| ContrastGroup {
             anchors: pairs.iter().map(|pair| pair.0).collect(),
             partners: pairs.iter().map(|pair| pair.1).collect(),
             weights: pairs.iter().map(|pair| pair.2 / total).collect(),

@@ -2,19 +2,21 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
-use candle_core::Tensor;
-use indicatif::ProgressBar;
+use candle_core::{Tensor, Var};
+use candle_nn::Optimizer;
+use sneq_input::Sparse;
 
-use super::batch::{Batch, Sampler, View};
+use super::batch::{GraphView, TunedBatch, TunedSampler};
 use super::prior::Prior;
-use crate::learn::ops::{Engine, Parameter, download};
+use crate::error::Result;
+use crate::learn::embedding::{Checkpoint, FloatModel, check_finite};
+use crate::learn::ops::{Adam, Engine, download};
+use crate::learn::prefetch;
+use crate::learn::task::TrainingTask;
 use crate::learn::validation::Validation;
-use crate::learn::{Checkpoint, Embedding, Job, finite, prefetch};
 use crate::math::dense::{Matrix, add_scaled, normalise};
+use crate::math::graph;
 use crate::math::random::Seed;
-use crate::{math::graph, progress};
-use sneq_input::{Sparse, SparseRows};
 
 const PROJECTION_RATE: f32 = 0.003;
 const FREE_RATE: f32 = 0.03;
@@ -31,44 +33,56 @@ const MOST_STEPS: usize = 300;
 /// For a graph too small to spare validation pairs.
 const UNVALIDATED_STEPS: usize = 60;
 
-pub(super) struct Network<'a> {
-    job: &'a Job<'a>,
+pub(super) struct TunedNetwork<'a> {
+    task: &'a TrainingTask<'a>,
     attributes: Option<&'a Sparse>,
     /// A row for each attribute.
-    projection: Option<Parameter>,
+    projection: Option<Var>,
     /// A row for each node.
-    free: Option<Parameter>,
+    free: Option<Var>,
+    /// One for each of those tables, with its full rate.
+    optimisers: Vec<(Adam, f32)>,
     engine: &'a Engine,
     seed: Seed,
     pub curve: Vec<Checkpoint>,
 }
 
-impl<'a> Network<'a> {
+impl<'a> TunedNetwork<'a> {
     /// It needs `attributes`, or free vectors, or both.
     pub fn new(
-        job: &'a Job<'a>,
+        task: &'a TrainingTask<'a>,
         attributes: Option<&'a Sparse>,
         has_free: bool,
         dims: usize,
         engine: &'a Engine,
     ) -> Result<Self> {
-        let seed = Seed(job.settings.seed).of("network");
+        let seed = Seed(task.settings.seed).of("network");
         let random = &mut seed.of("start").generator();
-        let projection =
-            attributes.map(|matrix| Matrix::random(matrix.width(), dims, 0.03, random));
-        let free = has_free.then(|| {
-            smoothed(
-                job.graph,
-                Matrix::random(job.graph.height(), dims, 0.2, random),
+        let mut optimisers = Vec::new();
+        let mut trained = |start: Matrix, rate: f32| {
+            let table = engine.variable(start)?;
+            optimisers.push((
+                Adam::from_slice(&[&table], (rate.into(), engine.form))?,
+                rate,
+            ));
+            Ok(table)
+        };
+        let projection: Option<Result<Var>> = attributes.map(|matrix| {
+            trained(
+                Matrix::random(matrix.cols(), dims, 0.03, random),
+                PROJECTION_RATE,
             )
         });
-        let [projection, free] = [projection, free]
-            .map(|start| start.map(|start| Parameter::new(start, engine)).transpose());
-        Ok(Network {
-            job,
+        let free = has_free.then(|| {
+            let start = Matrix::random(task.graph.rows(), dims, 0.2, random);
+            trained(smoothed(task, start)?, FREE_RATE)
+        });
+        Ok(TunedNetwork {
+            task,
             attributes,
-            projection: projection?,
-            free: free?,
+            projection: projection.transpose()?,
+            free: free.transpose()?,
+            optimisers,
             engine,
             seed,
             curve: Vec::new(),
@@ -80,30 +94,30 @@ impl<'a> Network<'a> {
     }
 
     /// Trains without the validation pairs until they stop gaining.
-    pub fn warm_up(&mut self) -> Result<Embedding> {
-        let job = self.job;
-        let sampler = Sampler::new(job, job.graph, self.attributes, self.engine.form);
-        let (view, validation) = (sampler.whole_view(), Validation::new(job));
-        let priors = Prior::by_degree(job).of_degrees(job.graph);
-        let asked = job.settings.steps.map(|steps| steps - steps / 3);
+    pub fn warm_up(&mut self) -> Result<FloatModel> {
+        let task = self.task;
+        let sampler = TunedSampler::new(task, task.graph, self.attributes, self.engine.form);
+        let (view, validation) = (sampler.whole_view(), Validation::new(task));
+        let priors = Prior::by_degree(task).of_degrees(task.graph);
+        let asked = task.settings.steps.map(|steps| steps - steps / 3);
         let fixed = asked.or(validation.is_none().then_some(UNVALIDATED_STEPS));
-        let bar = progress::bar("training", 0);
+        let report = |done| task.progress.step("training", done, fixed);
         let (seed, mut best, mut best_step) = (self.seed, f32::MIN, 0);
         let draw = |step| sampler.draw(&mut seed.at(step).generator());
         // One run of samplers for all the checks, so that batches are ready when a check ends.
         prefetch::with_batches(0..fixed.unwrap_or(MOST_STEPS), draw, |batches| {
             loop {
                 let goal = fixed.unwrap_or(MOST_STEPS.min(best_step + PATIENCE));
-                bar.set_length(goal as u64);
+
                 if self.steps() >= goal {
-                    return Ok(Embedding {
+                    return Ok(FloatModel {
                         vectors: self.vectors(&view)?,
                         bias: priors,
                     });
                 }
                 let steps = self.steps()..goal.min(self.steps() + STEPS_A_CHECK);
-                let losses = self.train(batches, steps.clone(), |_| 1.0, &bar)?;
-                let embedding = Embedding {
+                let losses = self.train(batches, steps.clone(), |_| 1.0, report)?;
+                let embedding = FloatModel {
                     vectors: self.vectors(&view)?,
                     bias: priors.clone(),
                 };
@@ -121,16 +135,17 @@ impl<'a> Network<'a> {
 
     /// Trains on `graph` for half as long again, at a falling rate, and returns the vectors.
     pub fn cool_down(&mut self, graph: &Sparse) -> Result<Matrix> {
-        let sampler = Sampler::new(self.job, graph, self.attributes, self.engine.form);
-        let (first, asked) = (self.steps(), self.job.settings.steps);
+        let sampler = TunedSampler::new(self.task, graph, self.attributes, self.engine.form);
+        let (first, asked) = (self.steps(), self.task.settings.steps);
         let steps = first..asked.unwrap_or(first + first / 2);
         if !steps.is_empty() {
-            let bar = progress::bar("cooling", steps.len());
+            let progress = self.task.progress;
+            let report = |done| progress.step("cooling", done - first, steps.len());
             let rate = |step: usize| (steps.end - step) as f32 / steps.len() as f32;
             let seed = self.seed;
             let draw = |step| sampler.draw(&mut seed.at(step).generator());
             let losses = prefetch::with_batches(steps.clone(), draw, |batches| {
-                self.train(batches, steps.clone(), rate, &bar)
+                self.train(batches, steps.clone(), rate, report)
             })?;
             self.curve
                 .push(Checkpoint::after(steps.end, &losses, None)?);
@@ -140,20 +155,20 @@ impl<'a> Network<'a> {
 
     fn train(
         &mut self,
-        batches: &mut dyn Iterator<Item = Batch>,
+        batches: &mut dyn Iterator<Item = TunedBatch>,
         steps: Range<usize>,
         rate: impl Fn(usize) -> f32,
-        bar: &ProgressBar,
+        report: impl Fn(usize) -> Result<()>,
     ) -> Result<Vec<Tensor>> {
         let engine = self.engine;
         let step = |(step, batch)| {
-            bar.inc(1);
+            report(step + 1)?;
             self.step(&batch, rate(step))
         };
         engine.timed(|| steps.zip(batches).map(step).collect())
     }
 
-    fn step(&mut self, batch: &Batch, rate: f32) -> Result<Tensor> {
+    fn step(&mut self, batch: &TunedBatch, rate: f32) -> Result<Tensor> {
         let vectors = self.embed(&batch.view)?;
         let mut loss = batch.contrast.loss(&vectors)?;
         if let Some((labelled, pick)) = &batch.labelled {
@@ -161,23 +176,23 @@ impl<'a> Network<'a> {
             loss = (loss + (semantic * SEMANTIC_WEIGHT)?)?;
         }
         let gradients = loss.backward()?;
-        if let Some(projection) = &mut self.projection {
-            projection.step(&gradients, rate * PROJECTION_RATE)?;
-        }
-        if let Some(free) = &mut self.free {
-            free.step(&gradients, rate * FREE_RATE)?;
+        for (optimiser, full_rate) in &mut self.optimisers {
+            optimiser.set_learning_rate((rate * *full_rate).into());
+            optimiser.step(&gradients)?;
         }
         Ok(loss.detach())
     }
 
-    fn vectors(&self, view: &View) -> Result<Matrix> {
-        finite(download(&self.embed(view)?)?)
+    fn vectors(&self, view: &GraphView) -> Result<Matrix> {
+        let vectors = download(&self.embed(view)?)?;
+        check_finite(vectors.values())?;
+        Ok(vectors)
     }
 
-    fn embed(&self, view: &View) -> Result<Tensor> {
-        let mut parts = Vec::from_iter(self.free.as_ref().map(|free| free.tensor().clone()));
+    fn embed(&self, view: &GraphView) -> Result<Tensor> {
+        let mut parts = Vec::from_iter(self.free.as_ref().map(|free| free.as_tensor().clone()));
         if let (Some(projection), Some(attributes)) = (&self.projection, &view.attributes) {
-            parts.push(attributes.apply(projection.tensor())?);
+            parts.push(attributes.apply(projection)?);
         }
         let first = parts
             .pop()
@@ -201,10 +216,11 @@ impl<'a> Network<'a> {
 }
 
 /// A start that already knows the graph's slow modes: random vectors, averaged and whitened by turns.
-fn smoothed(graph: &Sparse, mut vectors: Matrix) -> Matrix {
-    let degrees = graph::degrees(graph);
-    for _ in 0..SMOOTHING_ROUNDS {
-        let mut sums = Matrix::sparse_product(graph, vectors.values(), vectors.width());
+fn smoothed(task: &TrainingTask, mut vectors: Matrix) -> Result<Matrix> {
+    let degrees = graph::degrees(task.graph);
+    for round in 1..=SMOOTHING_ROUNDS {
+        task.progress.step("smoothing", round, SMOOTHING_ROUNDS)?;
+        let mut sums = Matrix::sparse_product(task.graph, vectors.values(), vectors.width());
         sums.update_rows(|node, row| {
             add_scaled(row, 1.0, vectors.row(node));
             row.iter_mut()
@@ -213,5 +229,5 @@ fn smoothed(graph: &Sparse, mut vectors: Matrix) -> Matrix {
         vectors = sums.whitened();
         vectors.update_rows(|_, row| normalise(row));
     }
-    vectors
+    Ok(vectors)
 }

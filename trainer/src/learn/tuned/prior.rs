@@ -2,16 +2,18 @@
 
 use rand::Rng;
 use rayon::prelude::*;
+use sneq_input::{Sparse, SparseRows};
 
 use super::batch::sharpness;
-use crate::eval::best;
-use crate::learn::evidence::softmax::{Choice, Contest, fit};
+use crate::learn::contest::{Contest, Entrant, fit};
+use crate::learn::embedding::FloatModel;
+use crate::learn::settings::RecipePart;
+use crate::learn::task::TrainingTask;
 use crate::learn::validation::Validation;
-use crate::learn::{Embedding, Job, Part};
 use crate::math::dense::{Matrix, dot};
 use crate::math::graph;
 use crate::math::random::Seed;
-use sneq_input::{Sparse, SparseRows};
+use crate::math::ranking::best;
 
 const TRAITS: usize = 6;
 /// The weight of ln(1 + degree), until the validation pairs say otherwise.
@@ -21,9 +23,9 @@ const DEGREE_WEIGHT: f32 = 0.17;
 pub(super) struct Prior([f32; TRAITS]);
 
 impl Prior {
-    pub fn by_degree(job: &Job) -> Self {
+    pub fn by_degree(task: &TrainingTask) -> Self {
         let mut weights = [0.0; TRAITS];
-        weights[0] = if job.settings.has(Part::Prior) {
+        weights[0] = if task.settings.has(RecipePart::Prior) {
             DEGREE_WEIGHT
         } else {
             0.0
@@ -40,19 +42,19 @@ impl Prior {
     }
 
     /// Fits the weights that best pick out the validation pairs, which `vectors` must not have seen.
-    pub fn fit(job: &Job, vectors: Matrix, seed: Seed) -> Self {
+    pub fn fit(task: &TrainingTask, vectors: Matrix, seed: Seed) -> Self {
         const MOST_PAIRS: usize = 4096;
         const LEADERS: usize = 64;
         const OTHERS: usize = 128;
-        let start = Prior::by_degree(job);
-        let Some(validation) = Validation::new(job)
-            .filter(|_| job.settings.has(Part::Prior) && job.settings.has(Part::PriorFit))
-        else {
+        let start = Prior::by_degree(task);
+        let Some(validation) = Validation::new(task).filter(|_| {
+            task.settings.has(RecipePart::Prior) && task.settings.has(RecipePart::PriorFit)
+        }) else {
             return start;
         };
-        let (graph, traits) = (job.graph, traits(job.graph, &vectors));
-        let candidates = job.dataset.users.unwrap_or(0) as u32..graph.height() as u32;
-        let embedding = Embedding {
+        let (graph, traits) = (task.graph, traits(task.graph, &vectors));
+        let candidates = task.dataset.users.unwrap_or(0) as u32..graph.rows() as u32;
+        let embedding = FloatModel {
             bias: start.of_degrees(graph),
             vectors,
         };
@@ -77,7 +79,7 @@ impl Prior {
                         embedding.vectors.row(node as usize),
                     ); TRAITS + 1];
                     features[..TRAITS].copy_from_slice(&traits[node as usize]);
-                    Choice {
+                    Entrant {
                         features,
                         copies,
                         is_right: node == target,
@@ -91,7 +93,7 @@ impl Prior {
                     .map(choice)
                     .collect()
             });
-        let sharpness = f64::from(sharpness(graph.height()));
+        let sharpness = f64::from(sharpness(graph.rows()));
         let expected = std::array::from_fn(|index| {
             start
                 .0
@@ -133,5 +135,5 @@ fn traits(graph: &Sparse, vectors: &Matrix) -> Vec<[f32; TRAITS]> {
             dot(vectors.row(node), &centre),
         ]
     };
-    (0..graph.height()).into_par_iter().map(of_node).collect()
+    (0..graph.rows()).into_par_iter().map(of_node).collect()
 }

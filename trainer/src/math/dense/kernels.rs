@@ -1,7 +1,5 @@
 //! Inner loops, written over fixed lanes so that they vectorise and give the same bits on any processor.
 
-use super::Matrix;
-
 const LANES: usize = 8;
 
 /// Runs `work` compiled for the widest vectors at hand. Only code inlined into it gains.
@@ -59,9 +57,9 @@ pub(crate) fn normalise(row: &mut [f32]) {
     row.iter_mut().for_each(|value| *value *= scale);
 }
 
-/// `sums += left × right`, where `sums` and `left` are rows laid end to end.
-pub(crate) fn multiply_add(sums: &mut [f32], left: &[f32], right: &Matrix) {
-    let (inner, width) = (right.height(), right.width());
+/// `sums += left × right`, where each is rows laid end to end, and `right` has `width` columns.
+pub(super) fn multiply_add(sums: &mut [f32], left: &[f32], right: &[f32], width: usize) {
+    let inner = right.len() / width;
     vectorised(
         #[inline(always)]
         || {
@@ -70,30 +68,36 @@ pub(crate) fn multiply_add(sums: &mut [f32], left: &[f32], right: &Matrix) {
                 left.chunks_exact(4 * inner),
             );
             for (sums, left) in (&mut sums).zip(&mut left) {
-                multiply_rows::<4>(sums, left, right, inner);
+                multiply_rows::<4>(sums, left, right, inner, width);
             }
             let rest = sums
                 .into_remainder()
                 .chunks_exact_mut(width)
                 .zip(left.remainder().chunks_exact(inner));
             for (sums, left) in rest {
-                multiply_rows::<1>(sums, left, right, inner);
+                multiply_rows::<1>(sums, left, right, inner, width);
             }
         },
     );
 }
 
 #[inline(always)]
-fn multiply_rows<const ROWS: usize>(sums: &mut [f32], left: &[f32], right: &Matrix, inner: usize) {
+fn multiply_rows<const ROWS: usize>(
+    sums: &mut [f32],
+    left: &[f32],
+    right: &[f32],
+    inner: usize,
+    width: usize,
+) {
     let left: [&[f32]; ROWS] = std::array::from_fn(|row| &left[row * inner..][..inner]);
     let mut column = 0;
-    while column < right.width() {
-        column += match right.width() - column {
-            24 => multiply_tile::<ROWS, 24>(sums, left, right, column),
-            16.. => multiply_tile::<ROWS, 16>(sums, left, right, column),
-            8.. => multiply_tile::<ROWS, 8>(sums, left, right, column),
-            4.. => multiply_tile::<ROWS, 4>(sums, left, right, column),
-            _ => multiply_tile::<ROWS, 1>(sums, left, right, column),
+    while column < width {
+        column += match width - column {
+            24 => multiply_tile::<ROWS, 24>(sums, left, right, width, column),
+            16.. => multiply_tile::<ROWS, 16>(sums, left, right, width, column),
+            8.. => multiply_tile::<ROWS, 8>(sums, left, right, width, column),
+            4.. => multiply_tile::<ROWS, 4>(sums, left, right, width, column),
+            _ => multiply_tile::<ROWS, 1>(sums, left, right, width, column),
         };
     }
 }
@@ -103,14 +107,14 @@ fn multiply_rows<const ROWS: usize>(sums: &mut [f32], left: &[f32], right: &Matr
 fn multiply_tile<const ROWS: usize, const COLUMNS: usize>(
     sums: &mut [f32],
     left: [&[f32]; ROWS],
-    right: &Matrix,
+    right: &[f32],
+    width: usize,
     column: usize,
 ) -> usize {
-    let width = right.width();
     let mut tile = [[0.0f32; COLUMNS]; ROWS];
     let mut start = column;
     for inner in 0..left[0].len() {
-        let factors = right.values()[start..]
+        let factors = right[start..]
             .first_chunk::<COLUMNS>()
             .expect("the tile is inside the matrix");
         start = start.wrapping_add(width);
@@ -176,30 +180,12 @@ mod tests {
     use crate::math::random::Seed;
 
     #[test]
-    fn products_equal_the_naive_sums_at_any_size() {
-        let random = &mut Seed(2).generator();
-        for _ in 0..200 {
-            let [height, inner, width] = [(); 3].map(|()| random.random_range(1..45));
-            let left = Matrix::random(height, inner, 1.0, random);
-            let right = Matrix::random(inner, width, 1.0, random);
-            let (product, columns) = (left.product(&right), right.transposed());
-            for (row, column) in
-                (0..height).flat_map(|row| (0..width).map(move |column| (row, column)))
-            {
-                let naive: f32 = (0..inner)
-                    .map(|at| left.row(row)[at] * right.row(at)[column])
-                    .sum();
-                assert!((product.row(row)[column] - naive).abs() < 1e-4);
-                assert!((dot(left.row(row), columns.row(column)) - naive).abs() < 1e-4);
-            }
-        }
-    }
-
-    #[test]
     fn softmax_equals_the_definition() {
         let random = &mut Seed(3).generator();
         for length in 1..40 {
-            let logits = Matrix::random(1, length, 20.0, random).into_values();
+            let logits: Vec<f32> = (0..length)
+                .map(|_| random.random_range(-50.0..50.0))
+                .collect();
             let sum = logits
                 .iter()
                 .chain(&[5.0])

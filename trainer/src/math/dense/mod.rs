@@ -2,13 +2,13 @@
 
 mod kernels;
 
+use nalgebra::{Cholesky, DMatrix};
 use rand::Rng;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-
-pub(crate) use kernels::{add_scaled, dot, multiply_add, normalise, softmax, vectorised};
-
 use sneq_input::{Sparse, SparseRows};
+
+pub(crate) use kernels::{add_scaled, dot, normalise, softmax, vectorised};
 
 /// The rows that one thread takes at a time.
 pub(crate) const ROWS_A_TASK: usize = 256;
@@ -67,7 +67,7 @@ impl Matrix {
     /// `sparse` times the matrix whose rows of `width` values are `dense`.
     pub fn sparse_product(sparse: &Sparse, dense: &[f32], width: usize) -> Self {
         Matrix::from_rows(
-            sparse.height(),
+            sparse.rows(),
             width,
             #[inline(always)]
             |row, sum| {
@@ -167,47 +167,34 @@ impl Matrix {
                 part.transposed().product(&part)
             })
             .collect();
-        let covariance = |row: usize, column: usize| {
-            parts
-                .iter()
-                .map(|part| f64::from(part.row(row)[column]))
-                .sum::<f64>()
-                / self.height() as f64
-        };
-        let covariance: Vec<Vec<f64>> = (0..width)
-            .map(|row| (0..width).map(|column| covariance(row, column)).collect())
-            .collect();
-        self.product(&orthonormal_basis(&covariance).transposed())
+        let covariance = DMatrix::from_fn(width, width, |row, column| {
+            let terms = parts.iter().map(|part| f64::from(part.row(row)[column]));
+            terms.sum::<f64>() / self.height() as f64
+        });
+        self.product(&whitening(&covariance).transposed())
     }
 }
 
-/// Gram–Schmidt on the axes, with `metric` as the inner product. An axis that adds nothing becomes zero.
-fn orthonormal_basis(metric: &[Vec<f64>]) -> Matrix {
-    let inner = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
-    let mut basis: Vec<Vec<f64>> = Vec::new();
-    for (axis, products) in metric.iter().enumerate() {
-        let mut vector = vec![0.0; metric.len()];
-        vector[axis] = 1.0;
-        let mut variance = products[axis];
-        for earlier in &basis {
-            let overlap = inner(earlier, products);
-            vector
-                .iter_mut()
-                .zip(earlier)
-                .for_each(|(value, earlier)| *value -= overlap * earlier);
-            variance -= overlap * overlap;
+/// `sums += left × right`, where `sums` and `left` are rows laid end to end.
+#[inline(always)]
+pub(crate) fn multiply_add(sums: &mut [f32], left: &[f32], right: &Matrix) {
+    kernels::multiply_add(sums, left, &right.values, right.width);
+}
+
+/// The inverse of the Cholesky factor, with a row of zeros for each axis that adds nothing to the earlier ones.
+fn whitening(covariance: &DMatrix<f64>) -> Matrix {
+    let width = covariance.nrows();
+    // An axis with no variance left gets the greatest, which takes it out of every later axis.
+    let factor = Cholesky::new_with_substitute(covariance.clone(), f64::MAX)
+        .expect("the substitute is positive")
+        .unpack();
+    let mut inverse = DMatrix::identity(width, width);
+    factor.solve_lower_triangular_unchecked_mut(&mut inverse);
+    Matrix::from_rows(width, width, |axis, row| {
+        if factor[(axis, axis)].powi(2) > 1e-4 * covariance[(axis, axis)] {
+            (0..width).for_each(|column| row[column] = inverse[(axis, column)] as f32);
         }
-        let scale = if variance > 1e-4 * products[axis] {
-            variance.sqrt().recip()
-        } else {
-            0.0
-        };
-        basis.push(vector.iter().map(|value| value * scale).collect());
-    }
-    Matrix::new(
-        basis.iter().flatten().map(|&value| value as f32).collect(),
-        metric.len(),
-    )
+    })
 }
 
 #[cfg(test)]
@@ -216,15 +203,35 @@ mod tests {
     use crate::math::random::Seed;
 
     #[test]
+    fn products_equal_the_naive_sums_at_any_size() {
+        let random = &mut Seed(2).generator();
+        for _ in 0..200 {
+            let [height, inner, width] = [(); 3].map(|()| random.random_range(1..45));
+            let left = Matrix::random(height, inner, 1.0, random);
+            let right = Matrix::random(inner, width, 1.0, random);
+            let (product, columns) = (left.product(&right), right.transposed());
+            for (row, column) in
+                (0..height).flat_map(|row| (0..width).map(move |column| (row, column)))
+            {
+                let naive: f32 = (0..inner)
+                    .map(|at| left.row(row)[at] * right.row(at)[column])
+                    .sum();
+                assert!((product.row(row)[column] - naive).abs() < 1e-4);
+                assert!((dot(left.row(row), columns.row(column)) - naive).abs() < 1e-4);
+            }
+        }
+    }
+
+    #[test]
     fn whitening_leaves_an_identity_covariance_and_drops_a_repeated_column() {
         let random = &mut Seed(1).generator();
         let mut mixed =
             Matrix::random(5000, 4, 1.0, random).product(&Matrix::random(4, 4, 3.0, random));
-        mixed.update_rows(|_, row| row[3] = row[0] + 7.0);
+        mixed.update_rows(|_, row| row[1] = row[0] + 7.0);
         let white = mixed.whitened();
         let covariance = white.transposed().product(&white);
         for (index, value) in covariance.values().iter().enumerate() {
-            let expected = f32::from([0, 5, 10].contains(&index));
+            let expected = f32::from([0, 10, 15].contains(&index));
             assert!((value / 5000.0 - expected).abs() < 1e-2, "{covariance:?}");
         }
     }

@@ -1,17 +1,16 @@
 //! The weights of the evidence that `--with-edges` adds to a score, fitted on validation pairs.
 
-pub(crate) mod softmax;
-
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use rayon::prelude::*;
 use sneq_formats::model::{EdgeParts, Model, ModelParts, SIGNALS};
+use sneq_input::{Sparse, SparseRows};
 use sneq_runtime::retrieve::{Filter, Query};
 
-use crate::query::Recommender;
-use sneq_input::{Sparse, SparseRows};
-use softmax::{Choice, Contest};
+use super::contest::{self, Contest, Entrant};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::recommender::Recommender;
 
 /// The nodes from which a walk goes on at each step. Each takes 72 bytes of the device's RAM.
 const BEAM: u32 = 32;
@@ -31,47 +30,48 @@ const LEAST_TRUST_IN_CODES: f64 = 0.05;
 /// The weight of each signal, in units of the trained embedding's score, so that it carries over
 /// to codes of another scale. The default gives no evidence.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Weights([f64; SIGNALS]);
+pub(crate) struct EvidenceWeights([f64; SIGNALS]);
 
-impl Weights {
+impl EvidenceWeights {
     /// Fits the weights that best pick out the `validation` pairs, which neither `model` nor `graph` has seen.
-    pub fn fit(model: &ModelParts, graph: &Sparse, validation: &[[u32; 2]]) -> Result<Self> {
-        let mut parts = model.clone();
-        Weights::default().store(&mut parts, graph);
-        let file = parts.to_bytes()?;
-        let with_edges = Model::open(&file)?;
-        parts.edges = None;
-        let file = parts.to_bytes()?;
-        let codes_alone = Model::open(&file)?;
-
-        let mut contests = (queries(validation, model.users).par_iter())
-            .map_init(
-                || Judges {
-                    walks: Recommender::new(&with_edges),
-                    codes: Recommender::new(&codes_alone),
-                    graph,
-                    users: model.users,
-                },
-                |judges, (source, targets)| judges.contest(*source, targets),
-            )
-            .collect::<Result<Vec<_>>>()?;
-        let spread = softmax::standardise(&mut contests, CODES);
+    pub fn fit(
+        mut model: ModelParts,
+        graph: &Sparse,
+        validation: &[[u32; 2]],
+        progress: Progress,
+    ) -> Result<Self> {
+        let plain_file = model.to_bytes()?;
+        EvidenceWeights::default().store(&mut model, graph);
+        let file = model.to_bytes()?;
+        let judges = Judges {
+            with_edges: Model::open(&file)?,
+            codes_alone: Model::open(&plain_file)?,
+            graph,
+        };
+        let queries = queries(validation, model.users);
+        let mut contests = progress.in_stretches("evidence", &queries, |queries| {
+            let judge = |(source, targets): &(u32, Vec<u32>)| judges.contest(*source, targets);
+            queries.par_iter().map(judge).collect()
+        })?;
+        let spread = contest::standardise(&mut contests, CODES);
 
         // What a graph with few validation pairs gets: common neighbours count, and so do the codes.
         let mut prior = [0.0; SIGNALS + 1];
         for feature in [HAS_COMMON_NEIGHBOURS, COMMON_NEIGHBOURS, CODES] {
             prior[feature] = 1.0;
         }
-        let fitted = softmax::fit(&contests, prior);
+        let fitted = contest::fit(&contests, prior);
         let unit =
             spread * f64::from(model.scale).powi(2) / fitted[CODES].max(LEAST_TRUST_IN_CODES);
-        Ok(Weights(std::array::from_fn(|signal| fitted[signal] * unit)))
+        Ok(EvidenceWeights(std::array::from_fn(|signal| {
+            fitted[signal] * unit
+        })))
     }
 
     /// Gives `model` the edges of `graph`, and these weights.
     pub fn store(&self, model: &mut ModelParts, graph: &Sparse) {
         model.edges = Some(EdgeParts {
-            neighbours: (0..graph.height())
+            neighbours: (0..graph.rows())
                 .map(|node| graph.columns(node).to_vec())
                 .collect(),
             beam: BEAM,
@@ -96,29 +96,28 @@ fn queries(validation: &[[u32; 2]], users: u32) -> Vec<(u32, Vec<u32>)> {
 
 /// The model with and without its edges.
 struct Judges<'a> {
-    walks: Recommender<'a>,
-    codes: Recommender<'a>,
+    with_edges: Model<'a>,
+    codes_alone: Model<'a>,
     graph: &'a Sparse,
-    users: u32,
 }
 
 impl Judges<'_> {
     /// The nodes that could reach the top of the list for `source`. Targets that could not are no guide to the weights.
-    fn contest(&mut self, source: u32, targets: &[u32]) -> Result<Contest<{ SIGNALS + 1 }>> {
+    fn contest(&self, source: u32, targets: &[u32]) -> Result<Contest<{ SIGNALS + 1 }>> {
+        let items = self.with_edges.candidates();
         let (query, known) = (Query::Node(source), self.graph.columns(source as usize));
         let mut signals = BTreeMap::new();
-        self.walks
+        Recommender::new(&self.with_edges)
             .retriever()
             .for_each_reached(source, |node, found| {
-                if node >= self.users && node != source && known.binary_search(&node).is_err() {
+                if items.contains(&node) && node != source && known.binary_search(&node).is_err() {
                     signals.insert(node, *found);
                 }
             })?;
 
         // Each node, and the number of nodes that it stands for.
-        let best = self
-            .codes
-            .top_k(query, &Filter::default().except(known), RIVALS)?;
+        let mut codes = Recommender::new(&self.codes_alone);
+        let best = codes.top_k(query, &Filter::default().except(known), RIVALS)?;
         let mut entrants: BTreeMap<u32, usize> = best.iter().map(|hit| (hit.node, 1)).collect();
         entrants.extend(
             targets
@@ -139,13 +138,13 @@ impl Judges<'_> {
                 .map(|alike| (alike[alike.len() / 2], alike.len())),
         );
 
-        let mut codes = self.codes.retriever();
+        let mut codes = codes.retriever();
         (entrants.into_iter())
             .map(|(node, copies)| {
                 let mut features = [codes.score(query, node)? as f32; SIGNALS + 1];
                 let signals = signals.get(&node).unwrap_or(&[0; SIGNALS]);
                 features[..SIGNALS].copy_from_slice(&signals.map(|signal| signal as f32 / 256.0));
-                Ok(Choice {
+                Ok(Entrant {
                     features,
                     copies: copies as f32,
                     is_right: targets.contains(&node),
@@ -184,18 +183,13 @@ mod tests {
         let graph = from_pairs(NODES as usize, known);
         let (validation, test): (Vec<_>, Vec<_>) =
             missing.as_chunks().0.iter().map(|&[a, b]| (a, b)).unzip();
-        Weights::fit(&model, &graph, &validation)
+        EvidenceWeights::fit(model.clone(), &graph, &validation, Progress::SILENT)
             .unwrap()
             .store(&mut model, &graph);
         let file = model.to_bytes().unwrap();
         let model = Model::open(&file).unwrap();
-        let mut recommender = Recommender::new(&model);
-        let mut first = |node| {
-            recommender
-                .top_k(Query::Node(node), &Filter::default(), 1)
-                .unwrap()[0]
-                .node
-        };
+        let (mut recommender, any) = (Recommender::new(&model), Filter::default());
+        let mut first = |node| recommender.top_k(Query::Node(node), &any, 1).unwrap()[0].node;
         test.iter().filter(|&&[a, b]| first(a) == b).count() as f64 / test.len() as f64
     }
 

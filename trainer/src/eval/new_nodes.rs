@@ -2,28 +2,29 @@
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use sneq_formats::model::Model;
+
+use sneq_input::{Attributes, Dataset, Sparse, SparseRows};
 use sneq_runtime::retrieve::Query;
 
-use super::*;
+use super::metrics::auc;
+use crate::learn::{Encoder, Extender, Settings, train_with};
 use crate::math::random::Seed;
-use crate::query::{Directory, Recommender, Side};
-use sneq_input::Attributes;
+use crate::model_file::ModelFile;
+use crate::names::Side;
+use crate::progress::Progress;
+use crate::recommender::Recommender;
 
 /// The part of `dataset` on the ascending `nodes`, with no labels.
 fn part(dataset: &Dataset, nodes: &[u32], has_edges: bool) -> Dataset {
     let given = dataset.attributes.as_ref().unwrap();
-    let (mut adjacency, mut matrix) = (
-        Sparse::with_width(nodes.len()),
-        Sparse::with_width(given.matrix.width()),
-    );
-    for &node in nodes {
+    let renumbered = |(other, weight)| Some((nodes.binary_search(&other).ok()? as u32, weight));
+    let edges = |&node: &u32| {
         let edges = dataset.adjacency.row(node as usize).filter(|_| has_edges);
-        adjacency.push_row(edges.filter_map(|(other, weight)| {
-            Some((nodes.binary_search(&other).ok()? as u32, weight))
-        }));
-        matrix.push_row(given.matrix.row(node as usize));
-    }
+        edges.filter_map(renumbered)
+    };
+    let adjacency = Sparse::from_rows(nodes.len(), nodes.iter().map(edges));
+    let rows = nodes.iter().map(|&node| given.matrix.row(node as usize));
+    let matrix = Sparse::from_rows(given.matrix.cols(), rows);
     let names = nodes
         .iter()
         .map(|&node| dataset.names[node as usize].clone())
@@ -57,19 +58,20 @@ fn the_links_of_a_hidden_tenth_of_cora_ml_are_found_from_attributes() -> anyhow:
     old.sort_unstable();
     new.sort_unstable();
 
-    let (seen, settings) = (part(&dataset, &old, true), Settings::default());
-    let trained = crate::learn::on_every_edge(&seen, &settings)?;
-    let encoder = Encoder::from_bytes(&Encoder::fit(&seen, &settings, &trained).to_bytes()?)?;
-    let file = extend(
-        &Model::open(&trained.model.to_bytes()?)?,
-        &encoder,
-        &part(&dataset, &new, false),
-    )?
-    .model
-    .to_bytes()?;
+    let settings = Settings {
+        with_encoder: true,
+        ..Settings::default()
+    };
+    let trained = train_with(&part(&dataset, &old, true), &settings, Progress::SILENT)?;
+    let encoder = Encoder::from_bytes(&trained.encoder.unwrap().to_bytes()?)?;
+    let model = ModelFile::from_bytes(trained.bytes)?;
+    let extender = Extender::new(&model, &encoder)?;
+    let file = extender
+        .add(&part(&dataset, &new, false), Progress::SILENT)?
+        .bytes;
 
-    let model = Model::open(&file)?;
-    let (directory, mut recommender) = (Directory::new(&model), Recommender::new(&model));
+    let model = ModelFile::from_bytes(file)?;
+    let (directory, mut recommender) = (model.directory(), Recommender::new(model.view()));
     let mut score = |pair: [u32; 2]| {
         let [a, b] = pair.map(|node| {
             directory
@@ -87,14 +89,14 @@ fn the_links_of_a_hidden_tenth_of_cora_ml_are_found_from_attributes() -> anyhow:
         .entries()
         .filter(|entry| new.contains(&entry.0))
     {
-        let mut strangers = std::iter::repeat_with(|| random.random_range(0..count));
-        let stranger = strangers
-            .find(|&stranger| stranger != node && !dataset.adjacency.contains(node, stranger))
+        let mut draws = std::iter::repeat_with(|| random.random_range(0..count));
+        let unlinked = draws
+            .find(|&unlinked| unlinked != node && !dataset.adjacency.contains(node, unlinked))
             .unwrap();
         links.push(score([node, other]));
-        others.push(score([node, stranger]));
+        others.push(score([node, unlinked]));
     }
-    let auc = crate::eval::auc(&links, others);
+    let auc = auc(&links, others);
     println!("AUC {auc:.2}");
     assert!(auc >= 90.5, "{auc}");
     Ok(())

@@ -1,8 +1,6 @@
 //! Undirected graphs as symmetric sparse matrices.
 
-mod split;
-
-pub(crate) use split::{Held, hold_out};
+use std::borrow::Cow;
 
 use sneq_input::{Sparse, SparseRows};
 
@@ -30,15 +28,23 @@ pub(crate) fn from_pairs(nodes: usize, pairs: &[Pair]) -> Sparse {
     from_edges(nodes, pairs.iter().map(|&pair| (pair, 1.0)))
 }
 
-/// `adjacency` without the edges `pairs`.
-pub(crate) fn without(adjacency: &Sparse, pairs: &[Pair]) -> Sparse {
-    let removed = from_pairs(adjacency.height(), pairs);
-    adjacency.filter_map(|a, b, weight| (!removed.contains(a, b)).then_some(weight))
-}
-
 /// The sum of the weights at each node.
 pub(crate) fn degrees(adjacency: &Sparse) -> Vec<f32> {
-    (0..adjacency.height())
+    (0..adjacency.rows())
         .map(|node| adjacency.values(node).iter().sum())
         .collect()
+}
+
+/// Weights as training uses them: the median becomes one, and a count of a million does not drown the rest.
+pub(crate) fn tempered(graph: &Sparse) -> Cow<'_, Sparse> {
+    if graph.data().iter().all(|&weight| weight == 1.0) {
+        return Cow::Borrowed(graph);
+    }
+    let mut weights = graph.data().to_vec();
+    let median = f64::from(
+        *weights
+            .select_nth_unstable_by(graph.nnz() / 2, f32::total_cmp)
+            .1,
+    );
+    Cow::Owned(graph.map(|&weight| (1.0 + f64::from(weight) / median).log2().max(1e-3) as f32))
 }

@@ -1,13 +1,13 @@
 //! Holding pairs out of training.
 
 use rand::seq::SliceRandom;
-
-use super::Pair;
-use crate::math::random::Seed;
 use sneq_input::{Sparse, SparseRows};
 
+use super::graph::{Pair, edges, from_pairs};
+use super::random::Seed;
+
 /// Edges split in two.
-pub(crate) struct Held {
+pub(crate) struct HeldOut {
     /// The graph that remains.
     pub kept: Sparse,
     /// The pairs taken out, in random order.
@@ -15,14 +15,12 @@ pub(crate) struct Held {
 }
 
 /// Takes out a random `share` of the edges, or as many as can go while each node below `protected` keeps one.
-pub(crate) fn hold_out(adjacency: &Sparse, share: f64, protected: usize, seed: Seed) -> Held {
+pub(crate) fn hold_out(adjacency: &Sparse, share: f64, protected: usize, seed: Seed) -> HeldOut {
     let random = &mut seed.generator();
-    let mut pairs: Vec<Pair> = super::edges(adjacency).map(|(pair, _)| pair).collect();
+    let mut pairs: Vec<Pair> = edges(adjacency).map(|(pair, _)| pair).collect();
     pairs.shuffle(random);
     let wanted = (pairs.len() as f64 * share).round() as usize;
-    let mut remaining: Vec<usize> = (0..adjacency.height())
-        .map(|node| adjacency.columns(node).len())
-        .collect();
+    let mut remaining = adjacency.degrees();
     let can_go = |pair: &Pair| {
         let is_spare = pair
             .iter()
@@ -35,16 +33,14 @@ pub(crate) fn hold_out(adjacency: &Sparse, share: f64, protected: usize, seed: S
     let mut pairs: Vec<Pair> = pairs.into_iter().filter(can_go).take(wanted).collect();
     // Later picks lean towards well-linked nodes, which must not set one part of them apart from another.
     pairs.shuffle(random);
-    Held {
-        kept: super::without(adjacency, &pairs),
-        pairs,
-    }
+    let removed = from_pairs(adjacency.rows(), &pairs);
+    let kept = adjacency.filter_map(|a, b, weight| (!removed.contains(a, b)).then_some(weight));
+    HeldOut { kept, pairs }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::graph::from_pairs;
 
     #[test]
     fn a_held_pair_is_gone_both_ways_and_every_node_keeps_an_edge() {
@@ -52,7 +48,7 @@ mod tests {
         let leaves = (0..100).map(|node| [node, node + 200]);
         let graph = from_pairs(300, &ring.chain(leaves).collect::<Vec<_>>());
         let held = hold_out(&graph, 0.3, 300, Seed(1));
-        assert_eq!((held.pairs.len(), held.kept.stored()), (150, 700));
+        assert_eq!((held.pairs.len(), held.kept.nnz()), (150, 700));
         assert!(
             held.pairs
                 .iter()

@@ -1,0 +1,53 @@
+//! What a run of training is given, and what it gives back.
+
+use std::time::Duration;
+
+use sneq_formats::model::ModelParts;
+use sneq_input::{Dataset, Sparse};
+
+use super::embedding::{Checkpoint, FloatModel};
+use super::quantise::AdditiveCodes;
+use super::settings::Settings;
+use crate::math::graph::Pair;
+use crate::progress::Progress;
+
+/// The share of the edges that decides when training stops.
+pub(crate) const VALIDATION_SHARE: f64 = 0.05;
+
+#[derive(Clone, Copy)]
+pub(crate) struct TrainingTask<'a> {
+    /// The nodes, attributes and labels. Its edges are not looked at.
+    pub dataset: &'a Dataset,
+    pub settings: &'a Settings,
+    /// The edges to train on.
+    pub graph: &'a Sparse,
+    /// Other edges, which say when to stop.
+    pub validation: &'a [Pair],
+    /// Both together, if training is to end on them.
+    pub whole: Option<&'a Sparse>,
+    pub progress: Progress<'a>,
+}
+
+impl TrainingTask<'_> {
+    /// The first node that the model keeps.
+    pub fn first_kept(&self) -> usize {
+        let users = self.dataset.users.unwrap_or(0);
+        if self.settings.items_only { users } else { 0 }
+    }
+}
+
+/// What a recipe learned.
+pub(crate) struct Learned {
+    pub floats: FloatModel,
+    pub quantised: AdditiveCodes,
+    pub curve: Vec<Checkpoint>,
+}
+
+/// A finished task.
+pub(crate) struct TrainingRun {
+    pub model: ModelParts,
+    pub learned: Learned,
+    pub time: Duration,
+    /// The part of that time that the training steps took.
+    pub step_time: Duration,
+}
