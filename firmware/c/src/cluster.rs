@@ -111,7 +111,7 @@ pub extern "C" fn sneq_kernel_linear() -> *const SneqKernel {
 /// # Safety
 ///
 /// The header's contract.
-unsafe fn checked(settings: Option<&SneqSettings>) -> Outcome<Settings> {
+unsafe fn checked(settings: Option<&SneqSettings>) -> OrStatus<Settings> {
     let settings = settings.ok_or(SNEQ_ERROR_ARGUMENT)?;
     // SAFETY: a kernel that is not null is one of the statics above.
     let kernel = unsafe { settings.kernel.as_ref() }.ok_or(SNEQ_ERROR_ARGUMENT)?;

@@ -50,7 +50,7 @@ impl AnySource {
 /// # Safety
 ///
 /// The header's contract.
-pub(crate) unsafe fn points_of<'a>(source: *mut SneqSource) -> Outcome<&'a mut dyn Source> {
+pub(crate) unsafe fn points_of<'a>(source: *mut SneqSource) -> OrStatus<&'a mut dyn Source> {
     // SAFETY: `as_source` was made for the type that is stored.
     unsafe {
         let any = &mut *held(source)?;

@@ -27,8 +27,6 @@ pub const SNEQ_ERROR_NOT_FOUND: SneqStatus = -6;
 pub const SNEQ_ERROR_NO_CLASSES: SneqStatus = -7;
 
 pub(crate) type OrStatus<T = ()> = Result<T, SneqStatus>;
-// Transitional.
-pub(crate) use OrStatus as Outcome;
 
 /// A status in a few words. The text is static.
 #[unsafe(no_mangle)]

@@ -1,68 +1,43 @@
-//! Seeded quality floors on real graphs.
-
-use std::path::Path;
+//! Seeded quality floors on real graphs, each about a point under the measured figure.
 
 use sneq_tests::{eval_row, real_data, succeeds};
 
-/// The three-seed floors are for the mean of seeds 0 to 2; `graph` is under `graphs/`.
-fn assert_floors(graph: &str, flags: &str, method: &str, floors: &[(&str, f64)]) {
+/// Holds the codes to their `floors` of AUC, NDCG and micro-F1, or the first few. `line` runs under `graphs/`.
+fn assert_floors(line: &str, floors: &[f64]) {
     let Some(folder) = real_data("graphs") else {
         return;
     };
-    let figure = eval_row(&folder, &format!("{graph} --no-baselines {flags}"), method);
-    for &(column, floor) in floors {
-        assert!(
-            figure(column) >= floor,
-            "{graph}: {column} is {}, under {floor}",
-            figure(column)
-        );
+    let figure = eval_row(&folder, &format!("{line} --no-baselines"), "codes");
+    for (column, &floor) in ["auc", "ndcg", "micro_f1"].into_iter().zip(floors) {
+        let found = figure(column);
+        assert!(found >= floor, "{line}: {column} is {found}, not {floor}");
     }
 }
 
 #[test]
 fn cora_ml_keeps_its_quality() {
-    assert_floors(
-        "cora_ml.npz",
-        "--runs 3",
-        "codes",
-        &[("auc", 97.2), ("ndcg", 39.0), ("micro_f1", 80.0)],
-    );
+    assert_floors("cora_ml.npz --runs 3", &[97.4, 41.6, 82.8]);
 }
 
 #[test]
 fn citeseer_keeps_its_quality() {
-    assert_floors(
-        "citeseer.npz",
-        "--runs 3",
-        "codes",
-        &[("auc", 98.0), ("ndcg", 39.0), ("micro_f1", 83.0)],
-    );
+    assert_floors("citeseer.npz --runs 3", &[98.2, 42.2, 85.5]);
 }
 
 #[test]
 fn dblp_keeps_its_quality() {
-    assert_floors(
-        "dblp.npz",
-        "",
-        "codes",
-        &[("auc", 98.0), ("ndcg", 24.0), ("micro_f1", 80.0)],
-    );
+    assert_floors("dblp.npz", &[98.1, 25.7, 81.8]);
 }
 
 #[test]
 fn movielens_items_rank_by_history() {
-    let flags = "--features movielens/movies.csv --bipartite --items-only";
-    assert_floors("movielens/ratings.csv", flags, "codes", &[("ndcg", 21.0)]);
+    let line = "movielens/ratings.csv --features movielens/movies.csv --bipartite --items-only";
+    assert_floors(line, &[0.0, 22.2]);
 }
 
 #[test]
 fn the_paper_recipe_learns_cora_ml_in_a_short_run() {
-    assert_floors(
-        "cora_ml.npz",
-        "--recipe paper --steps 1000",
-        "codes",
-        &[("auc", 88.0)],
-    );
+    assert_floors("cora_ml.npz --recipe paper --steps 1000", &[88.0]);
 }
 
 #[test]
@@ -70,14 +45,9 @@ fn a_default_model_takes_six_bytes_a_node_and_8_kib() {
     let Some(graph) = real_data("graphs/cora_ml.npz") else {
         return;
     };
-    let model = tempfile::NamedTempFile::new().unwrap();
-    succeeds(
-        Path::new("."),
-        &format!(
-            "train {} --steps 3 -o {}",
-            graph.display(),
-            model.path().display()
-        ),
-    );
-    assert!(std::fs::read(model.path()).unwrap().len() <= 6 * 2995 + 8 * 1024);
+    let folder = tempfile::tempdir().unwrap();
+    let line = format!("train {} --steps 3 -o model", graph.display());
+    succeeds(folder.path(), &line);
+    let model = std::fs::read(folder.path().join("model")).unwrap();
+    assert!(model.len() <= 6 * 2995 + 8 * 1024);
 }

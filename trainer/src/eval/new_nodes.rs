@@ -98,6 +98,6 @@ fn the_links_of_a_hidden_tenth_of_cora_ml_are_found_from_attributes() -> anyhow:
     }
     let auc = auc(&links, others);
     println!("AUC {auc:.2}");
-    assert!(auc >= 90.5, "{auc}");
+    assert!(auc >= 93.3, "{auc}");
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
@@ -54,6 +54,7 @@ impl Inputs {
         fs::create_dir_all(&folder)?;
         let data = env::var_os("SNEQ_DATA").filter(|folder| !folder.is_empty());
         if data.is_none() {
+            ensure!(env::var_os("CI").is_none(), "CI must set SNEQ_DATA");
             eprintln!(
                 "SNEQ_DATA is not set, so DBLP and MNIST are skipped: random codes and generated images stand in."
             );
@@ -138,7 +139,7 @@ impl Inputs {
         Ok(PointSet { values, dims })
     }
 
-    /// PointSet of 128 values: every other row of the middle 16 × 16 pixels of the images.
+    /// Points of 128 values: every other row of the middle 16 × 16 pixels of the images.
     pub fn small_points(&self, count: usize) -> Result<PointSet> {
         let images = self.images(count)?;
         let rows = (images.values.chunks(images.dims))
