@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::table_args::{HEADING, PairColumnArgs, TableArgs};
 use super::terminal::say;
 use sneq_input::Dataset;
-use sneq_input::{Additions, Columns, GraphFiles, Known, Source, Summary};
+use sneq_input::{Additions, Columns, GraphFiles, Summary};
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct GraphArgs {
@@ -72,7 +72,7 @@ impl ReadingArgs {
     }
 }
 
-fn summarised((dataset, summary): (Dataset, Summary)) -> Dataset {
+pub(super) fn summarised((dataset, summary): (Dataset, Summary)) -> Dataset {
     say(&summary.spelled(|setting| format!("--{}", setting.replace('_', "-"))));
     dataset
 }
@@ -131,11 +131,6 @@ impl AdditionArgs {
             table: self.reading.table.options(),
             columns: self.reading.columns(),
         }
-    }
-
-    /// Reads every node that the files name, old or new, and says on standard error what was read.
-    pub fn read(&self, known: &Known) -> Result<Dataset> {
-        Ok(summarised(self.additions().read(known, &Source::open)?))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::terminal::{say, with_flags};
 use sneq_input::{
-    self as input, Columns, Decimal, ListedNode, ListedPair, Notes, Points, Source, TableOptions,
+    self as input, Columns, Decimal, ListedNode, Notes, Points, Source, TableOptions,
 };
 
 pub(super) const HEADING: &str = "Reading tables";
@@ -107,32 +107,6 @@ impl ListArgs {
         let mut columns = self.pairs.columns();
         columns.node = self.node_column.clone();
         columns
-    }
-
-    /// The nodes at `path`, in order. `knows` settles a header; names that it does not know are returned too.
-    pub fn nodes(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedNode>> {
-        noting(|notes| {
-            input::read_nodes(
-                &Source::open(path)?,
-                self.options(),
-                &self.columns(),
-                knows,
-                notes,
-            )
-        })
-    }
-
-    /// The pairs at `path`, as for [`ListArgs::nodes`].
-    pub fn pairs(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedPair>> {
-        noting(|notes| {
-            input::read_pairs(
-                &Source::open(path)?,
-                self.options(),
-                &self.columns(),
-                knows,
-                notes,
-            )
-        })
     }
 }
 

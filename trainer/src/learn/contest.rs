@@ -117,7 +117,7 @@ impl<const N: usize> Expansion<N> {
         let total: f64 = odds.iter().sum();
 
         let mut mean = SVector::<f64, N>::zeros();
-        let mut sum = Expansion {
+        let mut sum = Self {
             loss: top + total.ln(),
             gradient: SVector::zeros(),
             curvature: SMatrix::zeros(),

@@ -27,7 +27,7 @@ fn rings(mut graph: DatasetBuilder) -> Result<Dataset> {
         }
         graph.tag(&name, "ring", &ring)?.label(&name, &ring)?;
     }
-    Ok(graph.build()?)
+    graph.build()
 }
 
 #[test]

@@ -23,6 +23,7 @@ pub struct ListFile {
 /// Some nodes, in order.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant)]
 pub enum NodeList {
     /// Every node; in a model with users, every user or every item, as suits the call.
     All,
@@ -35,6 +36,7 @@ pub enum NodeList {
 /// Some pairs, in order. In a model with users, each is a user and an item.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant)]
 pub enum PairList {
     /// These names.
     Names(Vec<[String; 2]>),

@@ -303,7 +303,7 @@ fn new_nodes_may_come_with_edges_or_to_a_matrix() {
 }
 
 #[test]
-fn values_in_memory_give_what_a_file_gives() -> Result<()> {
+fn values_in_memory_give_what_a_file_gives() -> anyhow::Result<()> {
     let mut builder = DatasetBuilder::new();
     builder.edge("2", "1")?.edge("2", "3")?.edge("3", "3")?;
     builder

@@ -40,7 +40,7 @@ impl Engine {
     }
 
     /// Runs `steps` until the device has finished them, and counts their time.
-    pub fn timed<R>(&self, steps: impl FnOnce() -> Result<R, Error>) -> Result<R, Error> {
+    pub fn timed<R>(&self, steps: impl FnOnce() -> crate::Result<R>) -> crate::Result<R> {
         let start = Instant::now();
         let result = steps()?;
         self.device.synchronize()?;
