@@ -3,33 +3,28 @@
 use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use self_cell::{MutBorrow, self_cell};
 use sneq_formats::model::{Error as Fault, Model, ModelParts};
 use sneq_input::message;
 use sneq_runtime::retrieve::Cells;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, fail};
 use crate::names::Directory;
 use crate::output;
 
 /// Enough of a file to tell whether it is a model, and how long.
 const FIRST_BYTES: u64 = 4096;
 
+/// The checked view, and its names once they are asked for.
+type Opened<'a> = (Model<'a>, OnceLock<Directory<'a>>);
+
 self_cell!(
     struct Checked {
         owner: Vec<u8>,
-        #[covariant]
-        dependent: Model,
-    }
-);
-
-self_cell!(
-    struct Indexed {
-        owner: Arc<Checked>,
-        #[covariant]
-        dependent: Directory,
+        #[not_covariant]
+        dependent: Opened,
     }
 );
 
@@ -44,8 +39,7 @@ self_cell!(
 /// A model on the host, checked once and then queried by name from any thread.
 pub struct ModelFile {
     path: Option<PathBuf>,
-    checked: Arc<Checked>,
-    indexed: OnceLock<Indexed>,
+    checked: Checked,
     grouped: OnceLock<Grouped>,
 }
 
@@ -61,13 +55,10 @@ impl ModelFile {
             }
             Ok(bytes)
         };
-        let bytes = read().map_err(|error| {
-            Error::Model(message!(
-                "cannot read the model {}: {error}",
-                path.display()
-            ))
-        })?;
-        Self::new(Some(path), bytes)
+        match read() {
+            Ok(bytes) => Self::new(Some(path), bytes),
+            Err(error) => fail!(Model, "cannot read the model {}: {error}", path.display()),
+        }
     }
 
     /// The model in `bytes`, such as training returns.
@@ -77,7 +68,8 @@ impl ModelFile {
 
     /// The model in `bytes`, which messages say came from `path`.
     pub(crate) fn new(path: Option<&Path>, bytes: Vec<u8>) -> Result<Self> {
-        let checked = Checked::try_new(bytes, |bytes| Model::open(bytes)).map_err(|fault| {
+        let checked = Checked::try_new(bytes, |bytes| Ok((Model::open(bytes)?, OnceLock::new())));
+        let checked = checked.map_err(|fault| {
             let remedy = match fault {
                 Fault::NotAModel | Fault::Erased | Fault::Blank => {
                     "name a file that `sneq train` wrote"
@@ -90,25 +82,20 @@ impl ModelFile {
         })?;
         Ok(ModelFile {
             path: path.map(Path::to_owned),
-            checked: Arc::new(checked),
-            indexed: OnceLock::new(),
+            checked,
             grouped: OnceLock::new(),
         })
     }
 
     /// The model as the runtime reads it.
     pub fn view(&self) -> &Model<'_> {
-        self.checked.borrow_dependent()
+        self.checked.with_dependent(|_, (model, _)| model)
     }
 
     /// The nodes' names, which are indexed on first use.
     pub fn directory(&self) -> &Directory<'_> {
-        let index = || {
-            Indexed::new(self.checked.clone(), |checked| {
-                Directory::new(checked.borrow_dependent())
-            })
-        };
-        self.indexed.get_or_init(index).borrow_dependent()
+        (self.checked)
+            .with_dependent(|_, (model, names)| names.get_or_init(|| Directory::new(model)))
     }
 
     /// The cells that let a query skip most nodes, which are built on first use.

@@ -85,17 +85,14 @@ impl<'a> Directory<'a> {
 
     /// Whether any node has this name.
     pub fn knows(&self, name: &str) -> bool {
-        self.get(Side::Source, name)
-            .or(self.get(Side::Target, name))
-            .is_some()
+        self.get(Side::Source, name).is_some() || self.get(Side::Target, name).is_some()
     }
 
     /// The node of this name, or an error that suggests near names.
     pub fn find(&self, side: Side, name: &str) -> Result<u32> {
-        (self.get(side, name)).ok_or_else(|| self.unknown(side, name))
-    }
-
-    pub(crate) fn unknown(&self, side: Side, name: &str) -> Error {
+        if let Some(node) = self.get(side, name) {
+            return Ok(node);
+        }
         let kind = match side {
             _ if !self.is_bipartite() => "node",
             Side::Source => "user",
@@ -103,17 +100,17 @@ impl<'a> Directory<'a> {
         };
         let near = self.near(side, name);
         let fact = format!("the model has no {kind} `{name}`");
-        Error::UnknownName(match side {
+        Err(Error::UnknownName(match side {
             Side::Source if self.knows(name) => {
                 message!("{fact}"; "that is an item, which `recommend <like>` takes")
             }
             Side::Target if self.knows(name) => message!("{fact}"; "that is a user"),
             _ if near.is_empty() => message!(
                 "{fact}; its names look like {}, and `sneq add` codes new nodes",
-                self.listed(self.nodes(side).take(SUGGESTIONS).collect())
+                self.first_few(self.nodes(side))
             ),
-            _ => message!("{fact}; did you mean {}?", self.listed(near)),
-        })
+            _ => message!("{fact}; did you mean {}?", self.first_few(near)),
+        }))
     }
 
     /// The nodes whose names, or display names, are most like `wanted`. Those that equal it stand alone.
@@ -124,34 +121,19 @@ impl<'a> Directory<'a> {
             let floor = if name.contains(&wanted) { NEAR } else { 0.0 };
             strsim::jaro_winkler(&wanted, &name).max(floor)
         };
-        let mut near: Vec<(f64, u32)> = (self.nodes(side))
-            .map(|node| {
-                (
-                    likeness(self.name(node)).max(likeness(self.display_name(node))),
-                    node,
-                )
-            })
-            .filter(|&(likeness, _)| likeness >= NEAR)
-            .collect();
+        let of_node = |node| likeness(self.name(node)).max(likeness(self.display_name(node)));
+        let mut near = Vec::from_iter(self.nodes(side).map(|node| (of_node(node), node)));
+        let has_equal = near.iter().any(|&(likeness, _)| likeness >= 1.0);
+        near.retain(|&(likeness, _)| likeness >= if has_equal { 1.0 } else { NEAR });
         near.sort_by(|a, b| b.0.total_cmp(&a.0));
-        if near.first().is_some_and(|&(likeness, _)| likeness >= 1.0) {
-            near.retain(|&(likeness, _)| likeness >= 1.0);
-        }
-        near.into_iter()
-            .take(SUGGESTIONS)
-            .map(|(_, node)| node)
-            .collect()
+        near.into_iter().map(|(_, node)| node).collect()
     }
 
-    fn listed(&self, nodes: Vec<u32>) -> String {
+    fn first_few(&self, nodes: impl IntoIterator<Item = u32>) -> String {
         let quoted = |node| match self.display_name(node).as_str() {
             "" => format!("`{}`", self.name(node)),
             shown => format!("`{}` ({shown})", self.name(node)),
         };
-        nodes
-            .into_iter()
-            .map(quoted)
-            .collect::<Vec<_>>()
-            .join(" or ")
+        Vec::from_iter(nodes.into_iter().take(SUGGESTIONS).map(quoted)).join(" or ")
     }
 }

@@ -82,7 +82,7 @@ fn a_device_answers_as_the_host_does_with_or_without_names() {
             );
         }
     }
-    assert!(refusal(folder, "recommend node-7").contains("index below 300 or --names"));
+    assert!(refusal(folder, "recommend node-7").contains("--names MODEL or an index below 300"));
     assert!(refusal(folder, "recommend 7 --names old.sneq").contains("another model"));
     assert!(
         refusal(folder, &format!("recommend --like{}", " 7".repeat(43))).contains("at most 42")
@@ -189,7 +189,7 @@ fn silence_and_endless_noise_time_out() {
         "device --port unix:silent info --timeout 0.3",
     );
     assert!(
-        said.contains("timed out with no reply in 300ms: check its power"),
+        said.contains("timed out with no reply in 300ms; check its power"),
         "{said}"
     );
 

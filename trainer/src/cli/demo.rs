@@ -3,14 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use sneq_runtime::retrieve::{Filter, Query};
 
 use super::graph_args::summarised;
 use super::report::{self, Cell, Format};
-use super::terminal::{progress, say};
+use super::terminal::{printable, progress, say};
 use crate::model_file::ModelFile;
-use crate::names::Side;
-use crate::recommender::Recommender;
 use crate::{Settings, demo, learn, output};
 
 const QUERIES: [&str; 3] = ["gimp", "git", "gdb"];
@@ -50,27 +47,23 @@ pub(crate) fn run(Args { folder }: Args) -> Result<()> {
 
 /// Prints each query's best programs, side by side.
 fn show_answers(file: &ModelFile) -> Result<()> {
-    let (directory, mut recommender) = (file.directory(), Recommender::new(file.view()));
-    let answer = |name: &&str| {
-        let query = Query::Node(directory.find(Side::Source, name)?);
-        recommender.top_k(query, &Filter::default(), SHOWN)
-    };
+    let answer = |name: &&str| file.recommend_for(name, SHOWN);
     let lists: Vec<_> = QUERIES.iter().map(answer).collect::<Result<_, _>>()?;
     let bits = file.view().shape().code_bits();
     report::to_stdout(|out| writeln!(out, "From {bits} bits a program, in integers:\n"))?;
     let header = QUERIES.map(|name| format!("what goes with {name}"));
-    let rows = (0..SHOWN).map(|rank| {
+    let row = |rank: usize| {
         lists
             .iter()
-            .map(|hits| Cell::Text(directory.name(hits[rank].node)))
-            .collect()
-    });
+            .map(move |best| Cell::Text(best[rank].name.clone()))
+    };
+    let rows = (0..SHOWN).map(|rank| row(rank).collect());
     report::print(Format::Table, &header.each_ref().map(String::as_str), rows)
 }
 
 /// `path` as one word of a command that can be pasted.
 fn for_a_shell(path: &Path) -> String {
-    let text = report::printable(&path.to_string_lossy());
+    let text = printable(&path.to_string_lossy());
     if text
         .chars()
         .all(|c| c.is_alphanumeric() || "/._-".contains(c))

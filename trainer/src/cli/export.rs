@@ -8,7 +8,7 @@ use clap::error::ErrorKind;
 use sneq_formats::board::Board;
 
 use super::{board, terminal};
-use crate::export::{Export, Linkage, Room, Symbol};
+use crate::export::{self, Room, Symbol};
 use crate::{ModelFile, output};
 
 /// Write a model as a flash image, as source code, or as vectors
@@ -70,33 +70,50 @@ fn number(text: &str) -> Result<u32, &'static str> {
     .map_err(|_| "expected a 32-bit number such as 0x20000 or 131072")
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    let export = args.export().unwrap_or_else(|misuse| {
-        clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit()
-    });
+pub(crate) fn run(mut args: Args) -> Result<()> {
+    if let Some(misuse) = args.misuse() {
+        clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
+    }
     output::check_output(&args.output, [args.model.as_path()])?;
-    let mut model = ModelFile::read(&args.model)?;
+    let mut file = ModelFile::read(&args.model)?;
     if args.no_names {
-        model = model.without_names()?;
+        file = file.without_names()?;
     }
     if let Some(board) = &args.board {
-        (Room::from(board).check(&model))
-            .with_context(|| format!("{model} does not fit {}", board.name))?;
+        (Room::from(board).check(&file))
+            .with_context(|| format!("{file} does not fit {}", board.name))?;
+        args.address = Some(board.model_address());
+        args.uf2_family = args.uf2_family.or(board.uf2_family);
     }
-    output::replace(&args.output, &model.export(&export)?)?;
-
-    let (model, bytes) = (model.view(), model.view().as_bytes().len());
-    let what = match export {
-        Export::Npy => format!("{} × {} floats", model.nodes(), model.shape().dims()),
-        Export::Names => format!("{} names", model.nodes()),
-        Export::Hex { address } | Export::Uf2 { address, .. } => {
-            format!("{bytes} bytes of flash at {address:#x}")
+    let (model, bytes, at) = (
+        file.view(),
+        file.view().as_bytes(),
+        args.address.unwrap_or(0),
+    );
+    let contents = match args.form {
+        ExportArg::Hex => export::hex(bytes, at)?.into(),
+        ExportArg::Uf2 => export::uf2(bytes, at, args.uf2_family)?,
+        ExportArg::Bin => bytes.to_vec(),
+        ExportArg::C => {
+            let is_header = (args.output.extension()).is_some_and(|end| end == "h" || end == "hpp");
+            let symbol = args.symbol.unwrap_or("sneq_model".parse()?);
+            export::c_array(model, args.address, &symbol, is_header).into()
         }
-        _ => format!("{bytes} bytes of flash"),
+        ExportArg::Rust => export::rust_module(model, args.address).into(),
+        ExportArg::Npy => export::vectors(model)?,
+        ExportArg::Names => export::names(file.directory()),
+    };
+    output::replace(&args.output, &contents)?;
+
+    let what = match args.form {
+        ExportArg::Npy => format!("{} × {} floats", model.nodes(), model.shape().dims()),
+        ExportArg::Names => format!("{} names", model.nodes()),
+        ExportArg::Hex | ExportArg::Uf2 => format!("{} bytes of flash at {at:#x}", bytes.len()),
+        _ => format!("{} bytes of flash", bytes.len()),
     };
     let output = terminal::printable(&args.output.display().to_string());
     terminal::say(&format!("wrote {output}: {what}"));
-    if let Export::Uf2 { family: None, .. } = export {
+    if args.form == ExportArg::Uf2 && args.uf2_family.is_none() {
         terminal::say(
             "warning: some bootloaders, the RP2040's among them, ignore a file that has no --uf2-family",
         );
@@ -105,45 +122,21 @@ pub(crate) fn run(args: Args) -> Result<()> {
 }
 
 impl Args {
-    /// Fails if a flag is missing, or would be ignored.
-    fn export(&self) -> Result<Export, &'static str> {
-        let address = (self.address).or(self.board.map(|board| board.model_address()));
-        let family = (self.uf2_family).or(self.board.and_then(|board| board.uf2_family));
-        let place = address.ok_or("a flash image needs a place; give --board or --address");
-        let linkage = match self.output.extension().and_then(|ending| ending.to_str()) {
-            Some("h" | "hpp") => Linkage::Internal,
-            _ => Linkage::External,
-        };
-        let symbol = self.symbol.clone().unwrap_or_default();
-        let export = match self.form {
-            ExportArg::Hex => Export::Hex { address: place? },
-            ExportArg::Uf2 => Export::Uf2 {
-                address: place?,
-                family,
-            },
-            ExportArg::Bin => Export::Bin,
-            ExportArg::C => Export::C {
-                address,
-                symbol,
-                linkage,
-            },
-            ExportArg::Rust => Export::Rust { address },
-            ExportArg::Npy => Export::Npy,
-            ExportArg::Names => Export::Names,
-        };
-        Err(match export {
-            Export::Uf2 { family: None, .. } if self.board.is_some() => {
+    /// A flag that is missing, or that the form would ignore.
+    fn misuse(&self) -> Option<&'static str> {
+        use ExportArg::{C, Hex, Names, Npy, Uf2};
+        let is_placed = self.address.is_some() || self.board.is_some();
+        let lacks_uf2 = |board: Board| self.uf2_family.or(board.uf2_family).is_none();
+        Some(match self.form {
+            Hex | Uf2 if !is_placed => "a flash image needs a place; give --board or --address",
+            Uf2 if self.board.is_some_and(lacks_uf2) => {
                 "this board has no UF2 bootloader; use --as hex"
             }
-            Export::Npy | Export::Names if address.is_some() => {
-                "--board and --address go with a form for flash"
-            }
-            Export::Names if self.no_names => "--no-names would leave no names to write",
-            _ if self.form != ExportArg::Uf2 && self.uf2_family.is_some() => {
-                "--uf2-family goes with --as uf2"
-            }
-            _ if self.form != ExportArg::C && self.symbol.is_some() => "--symbol goes with --as c",
-            _ => return Ok(export),
+            Npy | Names if is_placed => "--board and --address go with a form for flash",
+            Names if self.no_names => "--no-names would leave no names to write",
+            form if form != Uf2 && self.uf2_family.is_some() => "--uf2-family goes with --as uf2",
+            form if form != C && self.symbol.is_some() => "--symbol goes with --as c",
+            _ => return None,
         })
     }
 }

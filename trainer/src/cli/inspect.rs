@@ -9,7 +9,7 @@ use sneq_runtime::retrieve::Scan;
 use super::report::{self, Cell, FormatArgs};
 use super::{board, terminal};
 use crate::ModelFile;
-use crate::export::{Fits, Room};
+use crate::export::Room;
 
 /// Check a model, and print what it holds and the memory it needs
 #[derive(clap::Args)]
@@ -38,22 +38,21 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
 /// The rows that `--board` adds. If the model does not fit, a warning says what to do.
 fn comparison(model: &ModelFile, board: &Board) -> Result<[(&'static str, Cell); 9]> {
-    let room = Room::from(board);
-    if let Err(why) = room.check(model) {
-        let place = format!("the model does not fit {}", board.name);
-        terminal::progress().warn(why.message().at(place));
-    }
-    let fits = match room.fits(model)? {
-        Fits::Yes => "yes",
-        Fits::WithoutNames => "without names",
-        Fits::No => "no",
+    let (room, nameless) = (Room::from(board), model.without_names()?);
+    let fits = match room.check(model) {
+        Ok(()) => "yes",
+        Err(why) => {
+            let place = format!("the model does not fit {}", board.name);
+            terminal::progress().warn(why.message().at(place));
+            room.check(&nameless).map_or("no", |()| "without names")
+        }
     };
     let scan = match room.scan(model) {
         Some(Scan::Fast) => "fast",
         Some(_) => "small",
         None => "none",
     };
-    let nameless = model.without_names()?.view().as_bytes().len();
+    let nameless = nameless.view().as_bytes().len();
     let address = format!("{:#010x}", board.model_address());
     let bytes = |bytes: u32| Cell::Integer(bytes.into());
     Ok([

@@ -1,5 +1,6 @@
 //! The command line: one module a command, each with its `Args` and its `run`.
 
+use std::io::{self, ErrorKind::BrokenPipe};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -76,7 +77,10 @@ enum Command {
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is::<report::ReaderLeft>() => ExitCode::SUCCESS,
+        // Standard output was closed, as `head` does.
+        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
         Err(error) => {
             terminal::complain(&error);
             ExitCode::FAILURE

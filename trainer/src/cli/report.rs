@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, BufWriter, Write};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::terminal::clear_bar;
@@ -51,28 +51,11 @@ impl fmt::Display for Cell {
     }
 }
 
-/// Standard output was closed, as `head` does. That is success.
-#[derive(Debug)]
-pub(crate) struct ReaderLeft;
-
-impl fmt::Display for ReaderLeft {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("standard output was closed")
-    }
-}
-
-impl std::error::Error for ReaderLeft {}
-
 /// Runs `write` on buffered standard output. Use it in place of `println!`, which panics on a closed pipe.
 pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     clear_bar();
     let mut out = BufWriter::new(io::stdout().lock());
-    write(&mut out)
-        .and_then(|()| out.flush())
-        .map_err(|error| match error.kind() {
-            io::ErrorKind::BrokenPipe => ReaderLeft.into(),
-            _ => anyhow::Error::new(error).context("cannot write to standard output"),
-        })
+    (write(&mut out).and_then(|()| out.flush())).context("cannot write to standard output")
 }
 
 /// Prints `rows` under `header`. They are streamed.
@@ -95,11 +78,8 @@ pub(crate) fn print_properties<'a>(
     properties: impl IntoIterator<Item = (&'a str, Cell)>,
 ) -> Result<()> {
     let row = |(name, value): (&str, Cell)| vec![Cell::Text(name.to_owned()), value];
-    print(
-        format,
-        &["property", "value"],
-        properties.into_iter().map(row),
-    )
+    let rows = properties.into_iter().map(row);
+    print(format, &["property", "value"], rows)
 }
 
 fn write_table(
@@ -109,32 +89,23 @@ fn write_table(
 ) -> io::Result<()> {
     /// Only these rows set the widths, so that a long table need not be held in memory.
     const MEASURED_ROWS: usize = 1 << 16;
-    let texts = |row: &[Cell]| -> Vec<String> {
-        row.iter()
-            .map(|cell| printable(&cell.to_string()))
-            .collect()
-    };
-    let first: Vec<_> = rows.by_ref().take(MEASURED_ROWS).collect();
-    let mut widths: Vec<usize> = header.iter().map(|name| name.chars().count()).collect();
-    let mut is_numeric = vec![false; header.len()];
-    for row in &first {
-        for (column, (cell, text)) in row.iter().zip(texts(row)).enumerate() {
-            widths[column] = widths[column].max(text.chars().count());
-            is_numeric[column] |= matches!(cell, Cell::Integer(_) | Cell::Real(..));
-        }
+    let text = |cell: &Cell| printable(&cell.to_string());
+    let mut first = vec![Vec::from_iter(
+        header.iter().map(|&name| Cell::Text(name.to_owned())),
+    )];
+    first.extend(rows.by_ref().take(MEASURED_ROWS));
+    // Each column's width, and whether it has numbers.
+    let mut columns = vec![(0, false); header.len()];
+    for (cell, column) in first.iter().flat_map(|row| row.iter().zip(0..)) {
+        columns[column].0 = text(cell).chars().count().max(columns[column].0);
+        columns[column].1 |= matches!(cell, Cell::Integer(_) | Cell::Real(..));
     }
-    let header = header.iter().map(|&name| name.to_owned()).collect();
-    let body = first.into_iter().chain(rows).map(|row| texts(&row));
-    for line in std::iter::once(header).chain(body) {
-        let cells: Vec<String> = (line.iter().zip(&widths).zip(&is_numeric))
-            .map(|((text, &width), &right)| {
-                if right {
-                    format!("{text:>width$}")
-                } else {
-                    format!("{text:<width$}")
-                }
-            })
-            .collect();
+    let padded = |(cell, &(width, is_numeric)): (&Cell, &(usize, bool))| match is_numeric {
+        true => format!("{:>width$}", text(cell)),
+        false => format!("{:<width$}", text(cell)),
+    };
+    for row in first.into_iter().chain(rows) {
+        let cells = Vec::from_iter(row.iter().zip(&columns).map(padded));
         writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
@@ -145,25 +116,17 @@ fn write_json(
     header: &[&str],
     rows: impl Iterator<Item = Vec<Cell>>,
 ) -> io::Result<()> {
+    let field = |(name, cell): (&&str, &Cell)| match cell {
+        Cell::Text(text) => format!("\"{name}\": {}", serde_json::Value::from(text.as_str())),
+        Cell::Real(value, _) if !value.is_finite() => format!("\"{name}\": null"),
+        Cell::Empty => format!("\"{name}\": null"),
+        number => format!("\"{name}\": {number}"),
+    };
     out.write_all(b"[")?;
     for (index, row) in rows.enumerate() {
-        let fields: Vec<String> = (header.iter().zip(&row))
-            .map(|(name, cell)| {
-                let value = match cell {
-                    Cell::Text(text) => serde_json::Value::from(text.as_str()).to_string(),
-                    Cell::Real(value, _) if !value.is_finite() => "null".to_owned(),
-                    Cell::Empty => "null".to_owned(),
-                    number => number.to_string(),
-                };
-                format!("\"{name}\": {value}")
-            })
-            .collect();
-        write!(
-            out,
-            "{}\n  {{{}}}",
-            if index == 0 { "" } else { "," },
-            fields.join(", ")
-        )?;
+        let fields = Vec::from_iter(header.iter().zip(&row).map(field)).join(", ");
+        let comma = if index == 0 { "" } else { "," };
+        write!(out, "{comma}\n  {{{fields}}}")?;
     }
     out.write_all(b"\n]\n")
 }

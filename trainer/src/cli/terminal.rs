@@ -91,8 +91,5 @@ pub(super) fn printable(text: &str) -> String {
 
 /// [`printable`] for a message of several lines.
 pub(super) fn printable_lines(text: &str) -> String {
-    text.split('\n')
-        .map(printable)
-        .collect::<Vec<_>>()
-        .join("\n")
+    Vec::from_iter(text.split('\n').map(printable)).join("\n")
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sneq_formats::message::{self, CHUNK_BYTES, ModelFault, ModelInfo, Refusal, Reply, Request};
+use sneq_formats::message::{CHUNK_BYTES, ModelFault, ModelInfo, Refusal, Reply, Request, VERSION};
 use sneq_input::message;
 
 use super::link::{Link, is_refusal, refused, unexpected};
@@ -14,9 +14,11 @@ use crate::progress::Progress;
 /// How often an exchange of several requests is started, if the device resets during it.
 const ATTEMPTS: usize = 3;
 
-/// A device that has answered.
+/// A device that has answered. It is asked by name, as a [`ModelFile`] is.
 pub struct Device {
     pub(super) link: Link,
+    /// Where names are looked up, if not on the device.
+    pub(super) copy: Option<ModelFile>,
     /// What it said when it was connected, or last given a model.
     pub status: Status,
 }
@@ -39,8 +41,8 @@ impl Device {
     /// Opens a serial port, a socket's path or `tcp:HOST:PORT`. A call fails after `timeout` of silence.
     pub fn connect(port: &str, baud: u32, timeout: Duration) -> Result<Device> {
         let mut link = Link::open(port, baud, timeout)?;
-        let status = status(&mut link)?;
-        Ok(Device { link, status })
+        let (status, copy) = (status(&mut link)?, None);
+        Ok(Device { link, copy, status })
     }
 
     /// The model in use.
@@ -58,12 +60,9 @@ impl Device {
             device.send(Request::BeginModel { length }, bytes, progress)?;
             device.order(Request::End)
         })?;
-        self.status = status(&mut self.link)?;
-        require!(
-            self.model()?.checksum == model.checksum(),
-            Device,
-            "it took the model, but uses another; push it again"
-        );
+        (self.status, self.copy) = (status(&mut self.link)?, None);
+        require!(self.model()?.checksum == model.checksum(), Device,
+            "it took the model, but uses another"; "push it again");
         Ok(())
     }
 
@@ -83,12 +82,10 @@ impl Device {
         progress: Progress<'_>,
     ) -> Result<()> {
         self.order(begin)?;
-        for (offset, chunk) in (0..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
-            self.order(Request::Data {
-                offset,
-                bytes: chunk,
-            })?;
-            progress.step("sending", offset as usize + chunk.len(), bytes.len())?;
+        let total = bytes.len();
+        for (offset, bytes) in (0..).step_by(CHUNK_BYTES).zip(bytes.chunks(CHUNK_BYTES)) {
+            self.order(Request::Data { offset, bytes })?;
+            progress.step("sending", offset as usize + bytes.len(), total)?;
         }
         Ok(())
     }
@@ -114,13 +111,8 @@ fn status(link: &mut Link) -> Result<Status> {
     let Reply::Info(info) = link.ask(Request::Info)? else {
         return Err(unexpected());
     };
-    require!(
-        info.version == message::VERSION,
-        Device,
-        "it speaks protocol version {}, and this sneq speaks {}; update the older of them",
-        info.version,
-        message::VERSION
-    );
+    require!(info.version == VERSION, Device,
+        "it speaks protocol version {}, and this sneq speaks {VERSION}", info.version; "update the older of them");
     let status = Status {
         board: info.board.to_owned(),
         room: Room {

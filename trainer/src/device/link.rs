@@ -66,11 +66,8 @@ impl Link {
                     return Err(self.timed_out());
                 }
                 silences += usize::from(std::mem::take(&mut is_working));
-                require!(
-                    silences <= MOST_SILENCES_AT_WORK,
-                    Device,
-                "it keeps falling silent at work"; "check its log for resets, or raise <timeout>"
-                );
+                require!(silences <= MOST_SILENCES_AT_WORK, Device,
+                    "it keeps falling silent at work"; "check its log for resets, or raise <timeout>");
                 self.send(&frame)?;
                 wait = (2 * wait).min(longest_wait);
             } else if self.receiver.message() == Some(Reply::Working) {
@@ -82,10 +79,7 @@ impl Link {
         match self.receiver.message() {
             Some(Reply::Refused(refusal)) => Err(refused(refusal, self.workspace_bytes)),
             Some(reply) => Ok(reply),
-            None => fail!(
-                Device,
-                "its reply is unknown to this version; use a newer sneq"
-            ),
+            None => fail!(Device, "its reply is unknown to this version"; "use a newer sneq"),
         }
     }
 

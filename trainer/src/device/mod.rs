@@ -7,4 +7,3 @@ mod port;
 mod queries;
 
 pub use connection::{Device, Status};
-pub use queries::DeviceModel;

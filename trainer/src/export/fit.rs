@@ -17,17 +17,6 @@ pub struct Room {
     pub workspace_bytes: u32,
 }
 
-/// Whether a model can be stored and queried.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fits {
-    /// As it is.
-    Yes,
-    /// Once its nodes' names are left out.
-    WithoutNames,
-    /// Not even then.
-    No,
-}
-
 impl From<&Board> for Room {
     fn from(board: &Board) -> Room {
         Room {
@@ -63,15 +52,5 @@ impl Room {
         };
         let why = message!("it takes {bytes} bytes of flash and a slot holds {slot}"; remedy);
         Err(Error::DoesNotFit(why.followed_by(size.to_string())))
-    }
-
-    /// The verdict of [`check`](Self::check) on `model`, with its names and without.
-    pub fn fits(self, model: &ModelFile) -> Result<Fits> {
-        Ok(match self.check(model) {
-            Ok(()) => Fits::Yes,
-            Err(_) => {
-                (self.check(&model.without_names()?)).map_or(Fits::No, |()| Fits::WithoutNames)
-            }
-        })
     }
 }

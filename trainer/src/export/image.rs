@@ -17,7 +17,7 @@ const UF2_PAYLOAD_BYTES: usize = 256;
 const UF2_ALIGNMENT: u32 = 4096;
 
 /// `bytes` at `address`, as Intel HEX with 32-bit addresses.
-pub(super) fn hex(bytes: &[u8], address: u32) -> Result<String> {
+pub fn hex(bytes: &[u8], address: u32) -> Result<String> {
     check_span(bytes, address)?;
     let mut records = Vec::new();
     let mut done = 0;
@@ -39,7 +39,7 @@ pub(super) fn hex(bytes: &[u8], address: u32) -> Result<String> {
 }
 
 /// `bytes` at `address`, as UF2 blocks for the chips of `family`.
-pub(super) fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
+pub fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
     check_span(bytes, address)?;
     if !address.is_multiple_of(UF2_ALIGNMENT) {
         let why = message!("UF2 bootloaders erase whole sectors"; "choose an <address> that is a multiple of ");

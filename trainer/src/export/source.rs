@@ -10,24 +10,9 @@ use crate::error::{Error, Result, require};
 const BYTES_A_LINE: usize = 16;
 const NOTICE: &str = "A sneq model, written by `sneq export`.";
 
-/// Who can see a C array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Linkage {
-    /// The file that includes it, as suits a header.
-    Internal,
-    /// The whole program, as suits a file that is compiled by itself.
-    External,
-}
-
 /// The name of a C array, parsed from text. In capitals, it starts the array's macros.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol(String);
-
-impl Default for Symbol {
-    fn default() -> Self {
-        Symbol("sneq_model".to_owned())
-    }
-}
 
 impl FromStr for Symbol {
     type Err = Error;
@@ -44,54 +29,36 @@ impl FromStr for Symbol {
     }
 }
 
-struct Constant {
-    name: &'static str,
-    meaning: &'static str,
-    rust_type: &'static str,
-    value: String,
-}
-
-fn constants(model: &Model<'_>, address: Option<u32>) -> Vec<Constant> {
-    let size = |name, meaning, bytes: usize| Constant {
-        name,
-        meaning,
-        rust_type: "usize",
-        value: bytes.to_string(),
+/// Each constant's name, Rust type, value and meaning.
+fn constants(model: &Model<'_>, address: Option<u32>) -> Vec<[String; 4]> {
+    let size = |name: &str, bytes: usize, meaning: &str| {
+        [name, "usize", &bytes.to_string(), meaning].map(String::from)
     };
-    let word = |name, meaning, value| Constant {
-        name,
-        meaning,
-        rust_type: "u32",
-        value,
-    };
+    let word =
+        |name: &str, value: String, meaning: &str| [name, "u32", &value, meaning].map(String::from);
     let hex = |value: u32| format!("{value:#010x}");
+    let [fast, small] = [Scan::Fast, Scan::Small].map(|scan| scan.workspace_bytes(model));
     let mut constants = vec![
-        size("BYTES", "The model's length.", model.as_bytes().len()),
-        size(
-            "WORKSPACE_BYTES",
-            "The RAM for the fast scan.",
-            Scan::Fast.workspace_bytes(model),
-        ),
+        size("BYTES", model.as_bytes().len(), "The model's length."),
+        size("WORKSPACE_BYTES", fast, "The RAM for the fast scan."),
         size(
             "SMALL_WORKSPACE_BYTES",
+            small,
             "The RAM for the small scan, which gives the same answers.",
-            Scan::Small.workspace_bytes(model),
         ),
         size(
             "DIMS",
-            "The values in a node's vector.",
             model.shape().dims(),
+            "The values in a node's vector.",
         ),
-        word("NODES", "The number of nodes.", model.nodes().to_string()),
+        word("NODES", model.nodes().to_string(), "The number of nodes."),
         word(
             "CHECKSUM",
-            "The checksum that tells this model from another.",
             hex(model.checksum()),
+            "The checksum that tells this model from another.",
         ),
     ];
-    constants.extend(
-        address.map(|address| word("ADDRESS", "The model's own flash region.", hex(address))),
-    );
+    constants.extend(address.map(|at| word("ADDRESS", hex(at), "The model's own flash region.")));
     constants
 }
 
@@ -103,25 +70,24 @@ fn array_lines(bytes: &[u8]) -> String {
     bytes.chunks(BYTES_A_LINE).map(line).collect()
 }
 
-/// The array `name`, and macros that start with `name` in capitals.
-pub(super) fn c_array(
+/// A C array, and its sizes as macros. In a header it is `static`; else the whole program can see it.
+pub fn c_array(
     model: &Model<'_>,
     address: Option<u32>,
     Symbol(name): &Symbol,
-    linkage: Linkage,
+    is_header: bool,
 ) -> String {
     let prefix = name.to_uppercase();
     let macros: String = (constants(model, address).into_iter())
-        .map(|each| {
-            let (meaning, name, value) = (each.meaning, each.name, each.value);
+        .map(|[name, _, value, meaning]| {
             format!("/* {meaning} */\n#define {prefix}_{name} {value}u\n")
         })
         .collect();
     let declaration = format!("const uint8_t {name}[{prefix}_BYTES]");
-    let start = match linkage {
-        Linkage::Internal => format!("static {declaration}"),
+    let start = match is_header {
+        true => format!("static {declaration}"),
         // C++ hides a constant that has not been declared `extern`.
-        Linkage::External => format!("extern {declaration};\n{declaration}"),
+        false => format!("extern {declaration};\n{declaration}"),
     };
     let lines = array_lines(model.as_bytes());
     format!(
@@ -130,12 +96,10 @@ pub(super) fn c_array(
     )
 }
 
-/// The array `MODEL`, and constants. It suits both `mod` and `include!`.
-pub(super) fn rust_module(model: &Model<'_>, address: Option<u32>) -> String {
+/// The Rust array `MODEL`, and its sizes as constants. It suits both `mod` and `include!`.
+pub fn rust_module(model: &Model<'_>, address: Option<u32>) -> String {
     let items: String = (constants(model, address).into_iter())
-        .map(|each| {
-            let (meaning, name, kind, value) =
-                (each.meaning, each.name, each.rust_type, each.value);
+        .map(|[name, kind, value, meaning]| {
             format!("/// {meaning}\n#[allow(dead_code)]\npub const {name}: {kind} = {value};\n")
         })
         .collect();

@@ -8,8 +8,8 @@ use sneq_formats::model::Model;
 use crate::names::{Directory, Side};
 use crate::output;
 
-/// A node's vector is the sum of its words, times the model's scale.
-pub(super) fn vectors(model: &Model<'_>) -> io::Result<Vec<u8>> {
+/// A `.npy` file with a row of `float32` a node: the sum of its words, times the model's scale.
+pub fn vectors(model: &Model<'_>) -> io::Result<Vec<u8>> {
     let (mut file, mut sums) = (Cursor::new(Vec::new()), vec![0; model.shape().dims()]);
     let options = WriteOptions::new().default_dtype().writer(&mut file);
     let mut array = options.begin_2d(sums.len() as u64)?;
@@ -21,7 +21,8 @@ pub(super) fn vectors(model: &Model<'_>) -> io::Result<Vec<u8>> {
     Ok(file.into_inner())
 }
 
-pub(super) fn names(directory: &Directory<'_>) -> Vec<u8> {
+/// Each node's index and name, as CSV.
+pub fn names(directory: &Directory<'_>) -> Vec<u8> {
     let (has_kinds, has_titles) = (directory.is_bipartite(), directory.has_display_names());
     let mut header = vec!["index", "node"];
     header.extend(has_kinds.then_some("kind"));

@@ -5,7 +5,7 @@ use sneq_formats::model::Model;
 use sneq_input::message;
 use sneq_runtime::retrieve::{self, Query, Retriever, Scan};
 
-use super::lists::{NodeList, PairList, every};
+use super::lists::{NodeList, PairList};
 use crate::error::{Result, fail};
 use crate::model_file::ModelFile;
 use crate::names::Side;
@@ -19,10 +19,13 @@ impl ModelFile {
     /// Each pair's indices, and the score that [`recommend`](Self::recommend) would give it.
     pub fn score(&self, pairs: &PairList, progress: Progress<'_>) -> Result<Vec<([u32; 2], i64)>> {
         note_missing_users(self.view(), progress);
-        let pairs = every(pairs.rows(self.directory(), progress)?, self.directory())?;
-        self.answer("scoring", &pairs, progress, |retriever, [a, b]| {
-            Ok(([a, b], retriever.score(Query::Node(a), b)?))
-        })
+        let pairs = pairs.find(self.directory(), progress)?.all()?;
+        self.answer(
+            "scoring",
+            pairs.as_chunks().0,
+            progress,
+            |retriever, [a, b]| Ok(([a, b], retriever.score(Query::Node(a), b)?)),
+        )
     }
 
     /// Each node's index, and the name of its best class. In a model with users, the nodes are items.
@@ -30,8 +33,9 @@ impl ModelFile {
         let Some(classes) = self.view().classes() else {
             fail!(Model, "{self} has no classes"; "train it with <labels>");
         };
-        let (labels, directory) = (Vec::from_iter(classes.names().iter()), self.directory());
-        let nodes = every(nodes.rows(directory, Side::Target, progress)?, directory)?;
+        let labels = Vec::from_iter(classes.names().iter());
+        let directory = self.directory();
+        let nodes = nodes.find(directory, Side::Target, progress)?.all()?;
         self.answer("classifying", &nodes, progress, |retriever, node| {
             Ok((node, labels[retriever.classify(node)? as usize].to_string()))
         })

@@ -1,8 +1,7 @@
 //! Many queries at once, on every core.
 
 use rayon::prelude::*;
-use sneq_formats::model::Model;
-use sneq_runtime::retrieve::{Error, Filter, Hit, Query};
+use sneq_runtime::retrieve::{Filter, Hit, Query};
 
 use crate::error::Result;
 use crate::model_file::ModelFile;
@@ -13,64 +12,41 @@ const SHARING: usize = 16;
 /// The nodes that each takes in its turn: 48 KiB of default codes.
 const STEP: u32 = 8192;
 
-/// The best `k` answers for each of `nodes`, on every core. `filter` is given the node.
-pub(crate) fn top_k_of_each<'f>(
-    model: &Model<'_>,
+/// The best `k` answers for each of `nodes`. `filter` is given the node. With `visit`, each query searches only that
+/// share of the candidates, in the cells that suit it best.
+pub(super) fn top_k_of_each<'f>(
+    file: &ModelFile,
+    visit: Option<f64>,
     nodes: &[u32],
     k: usize,
     filter: impl Fn(u32) -> Filter<'f> + Sync,
 ) -> Result<Vec<Vec<Hit>>> {
-    let share_a_pass = |recommenders: &mut Vec<Recommender<'_>>, nodes: &[u32]| {
-        let filters: Vec<_> = nodes.iter().map(|&node| filter(node)).collect();
-        let mut hits = vec![room_for(model, k); nodes.len()];
-        let mut retrievers: Vec<_> = recommenders
-            .iter_mut()
-            .map(Recommender::retriever)
-            .collect();
-        let mut searches = (retrievers
-            .iter_mut()
-            .zip(nodes)
-            .zip(&filters)
-            .zip(&mut hits))
-        .map(|(((retriever, &node), filter), hits)| {
-            retriever.search(Query::Node(node), filter, hits)
-        })
-        .collect::<Result<Vec<_>, Error>>()?;
-        while searches
-            .iter_mut()
-            .fold(false, |more, search| search.advance(STEP) | more)
-        {}
-        Ok(searches
-            .into_iter()
-            .map(|search| search.finish().to_vec())
-            .collect())
-    };
-    let answers: Result<Vec<Vec<_>>> = (nodes.par_chunks(SHARING))
-        .map_init(
-            || (0..SHARING).map(|_| Recommender::new(model)).collect(),
-            share_a_pass,
-        )
-        .collect();
-    Ok(answers?.into_iter().flatten().collect())
-}
-
-/// As [`top_k_of_each`], but each query visits only `share` of the candidates, in the cells that suit it best.
-pub(super) fn approximate_top_k_of_each<'f>(
-    model: &ModelFile,
-    share: f64,
-    nodes: &[u32],
-    k: usize,
-    filter: impl Fn(u32) -> Filter<'f> + Sync,
-) -> Result<Vec<Vec<Hit>>> {
-    let (cells, model) = (model.cells(), model.view());
-    let visited = (share * model.candidates().len() as f64).ceil() as u32;
-    let lists = nodes.par_iter().map_init(
-        || (Recommender::new(model), room_for(model, k)),
-        |(recommender, hits), &node| {
+    let model = file.view();
+    if let Some(share) = visit {
+        let visited = (share * model.candidates().len() as f64).ceil() as u32;
+        let (cells, memory) = (file.cells(), || {
+            (Recommender::new(model), room_for(model, k))
+        });
+        let lists = (nodes.par_iter()).map_init(memory, |(recommender, hits), &node| {
             let (mut retriever, query) = (recommender.retriever(), Query::Node(node));
             let best = retriever.approximate_top_k(cells, visited, query, &filter(node), hits)?;
             Ok(best.to_vec())
-        },
-    );
-    lists.collect()
+        });
+        return lists.collect();
+    }
+    let share_a_pass = |recommenders: &mut Vec<Recommender<'_>>, nodes: &[u32]| {
+        let filters: Vec<_> = nodes.iter().map(|&node| filter(node)).collect();
+        let mut hits = vec![room_for(model, k); nodes.len()];
+        let mut retrievers = Vec::from_iter(recommenders.iter_mut().map(Recommender::retriever));
+        let mut searches = Vec::new();
+        for (at, (retriever, hits)) in retrievers.iter_mut().zip(&mut hits).enumerate() {
+            searches.push(retriever.search(Query::Node(nodes[at]), &filters[at], hits)?);
+        }
+        while (searches.iter_mut()).fold(false, |more, search| search.advance(STEP) | more) {}
+        let lists = searches.into_iter().map(|search| search.finish().to_vec());
+        Ok(lists.collect())
+    };
+    let memory = || (0..SHARING).map(|_| Recommender::new(model)).collect();
+    let lists = nodes.par_chunks(SHARING).map_init(memory, share_a_pass);
+    Ok(lists.collect::<Result<Vec<Vec<_>>>>()?.concat())
 }

@@ -44,39 +44,49 @@ pub enum PairList {
     File(ListFile),
 }
 
-/// The indices of each row of a list, or why it has none.
-pub(super) type Rows<'a, T> = Box<dyn Iterator<Item = Result<T, Unknown>> + 'a>;
-
-/// A name that the model lacks. The search for near names is slow, so it waits until one is reported.
-pub(super) struct Unknown {
-    side: Side,
-    name: String,
-    place: Option<String>,
+/// What a model has of a list's rows.
+#[derive(Default)]
+pub(super) struct Found {
+    /// The nodes of the known rows, one row after the other.
+    pub nodes: Vec<u32>,
+    /// The number of other rows.
+    pub unknown: usize,
+    /// Only the first is explained, since the search for near names is slow.
+    first_unknown: Option<Error>,
 }
 
-impl Unknown {
-    pub fn explain(&self, directory: &Directory<'_>) -> Error {
-        let error = directory.unknown(self.side, &self.name);
-        self.place.iter().fold(error, Error::at)
+impl Found {
+    fn add<const N: usize>(
+        &mut self,
+        directory: &Directory<'_>,
+        row: [(Side, &str); N],
+        line: Option<(&ListFile, usize)>,
+    ) {
+        let nodes = row.map(|(side, name)| directory.get(side, name));
+        let Some(column) = nodes.iter().position(Option::is_none) else {
+            return self.nodes.extend(nodes.into_iter().flatten());
+        };
+        self.unknown += 1;
+        if self.unknown == 1
+            && let Err(error) = directory.find(row[column].0, row[column].1)
+        {
+            let place = line.map(|(file, line)| format!("{}, line {line}", file_name(&file.path)));
+            self.first_unknown = Some(place.iter().fold(error, Error::at));
+        }
     }
-}
 
-/// Every row's indices, or an error for the first unknown name.
-pub(super) fn every<T>(rows: Rows<'_, T>, directory: &Directory<'_>) -> Result<Vec<T>> {
-    (rows.collect::<Result<_, _>>()).map_err(|unknown| unknown.explain(directory))
-}
+    /// Every row's nodes, or an error for the first unknown name.
+    pub fn all(self) -> Result<Vec<u32>> {
+        self.first_unknown.map_or(Ok(self.nodes), Err)
+    }
 
-fn index(
-    directory: &Directory<'_>,
-    side: Side,
-    name: &str,
-    line: Option<(&ListFile, usize)>,
-) -> Result<u32, Unknown> {
-    directory.get(side, name).ok_or_else(|| Unknown {
-        side,
-        name: name.to_owned(),
-        place: line.map(|(file, line)| format!("{}, line {line}", file_name(&file.path))),
-    })
+    /// Warns of unknown names, which are no error where a catalogue may be ahead of the model.
+    pub fn warn(&self, progress: Progress<'_>) {
+        if let Some(first) = &self.first_unknown {
+            let others = format!("\n  rows passed over for an unknown name: {}", self.unknown);
+            progress.warn(first.message().followed_by(others));
+        }
+    }
 }
 
 /// [`read_nodes`] or [`read_pairs`].
@@ -115,42 +125,41 @@ impl NodeList {
         NodeList::Names(names.into_iter().map(Into::into).collect())
     }
 
-    pub(super) fn rows<'a>(
-        &'a self,
-        directory: &'a Directory<'_>,
+    pub(super) fn find(
+        &self,
+        directory: &Directory<'_>,
         side: Side,
         progress: Progress<'_>,
-    ) -> Result<Rows<'a, u32>> {
-        let node = move |name: &str, line| index(directory, side, name, line);
-        Ok(match self {
-            NodeList::All => Box::new(directory.nodes(side).map(Ok)),
-            NodeList::Names(names) => Box::new(names.iter().map(move |name| node(name, None))),
+    ) -> Result<Found> {
+        let mut found = Found::default();
+        let mut add = |name: &str, line| found.add(directory, [(side, name)], line);
+        match self {
+            NodeList::All => found.nodes.extend(directory.nodes(side)),
+            NodeList::Names(names) => names.iter().for_each(|name| add(name, None)),
             NodeList::File(file) => {
-                let rows = file.read(read_nodes, directory, progress)?.into_iter();
-                Box::new(rows.map(move |row| node(&row.name, Some((file, row.line)))))
+                for row in file.read(read_nodes, directory, progress)? {
+                    add(&row.name, Some((file, row.line)));
+                }
             }
-        })
+        }
+        Ok(found)
     }
 }
 
 impl PairList {
-    pub(super) fn rows<'a>(
-        &'a self,
-        directory: &'a Directory<'_>,
-        progress: Progress<'_>,
-    ) -> Result<Rows<'a, [u32; 2]>> {
-        let pair = move |source: &str, target: &str, line| {
-            let source = index(directory, Side::Source, source, line)?;
-            Ok([source, index(directory, Side::Target, target, line)?])
+    pub(super) fn find(&self, directory: &Directory<'_>, progress: Progress<'_>) -> Result<Found> {
+        let mut found = Found::default();
+        let mut add = |a: &str, b: &str, line| {
+            found.add(directory, [(Side::Source, a), (Side::Target, b)], line)
         };
-        Ok(match self {
-            PairList::Names(pairs) => Box::new(pairs.iter().map(move |[a, b]| pair(a, b, None))),
+        match self {
+            PairList::Names(pairs) => pairs.iter().for_each(|[a, b]| add(a, b, None)),
             PairList::File(file) => {
-                let rows = file.read(read_pairs, directory, progress)?.into_iter();
-                Box::new(
-                    rows.map(move |row| pair(&row.source, &row.target, Some((file, row.line)))),
-                )
+                for row in file.read(read_pairs, directory, progress)? {
+                    add(&row.source, &row.target, Some((file, row.line)));
+                }
             }
-        })
+        }
+        Ok(found)
     }
 }

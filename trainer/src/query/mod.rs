@@ -17,6 +17,5 @@ pub use recommend::{Queries, RecommendOptions, Recommendation, Recommendations};
 pub(crate) use {
     crate::names::{Directory, Side},
     crate::recommender::Recommender,
-    batch::top_k_of_each,
     file::ModelFile,
 };

@@ -6,9 +6,9 @@ use sneq_input::{Sparse, SparseRows, file_name, message};
 use sneq_runtime::retrieve::{Filter, Hit, Query, Weighted};
 
 use super::answers::note_missing_users;
-use super::batch::{approximate_top_k_of_each, top_k_of_each};
-use super::lists::{NodeList, PairList, Rows, every};
-use crate::error::{Result, fail, require};
+use super::batch::top_k_of_each;
+use super::lists::{NodeList, PairList};
+use crate::error::{Result, require};
 use crate::model_file::ModelFile;
 use crate::names::{Directory, Side};
 use crate::progress::Progress;
@@ -82,13 +82,8 @@ impl ModelFile {
     }
 
     /// The best `k` nodes for a history of nodes or items.
-    pub fn recommend_like(
-        &self,
-        history: &[impl AsRef<str>],
-        k: usize,
-    ) -> Result<Vec<Recommendation>> {
-        let history = NodeList::of(history.iter().map(AsRef::as_ref));
-        self.one_list(Queries::Like(history), k)
+    pub fn recommend_like(&self, history: &[&str], k: usize) -> Result<Vec<Recommendation>> {
+        self.one_list(Queries::Like(NodeList::of(history.iter().copied())), k)
     }
 
     fn one_list(&self, query: Queries, k: usize) -> Result<Vec<Recommendation>> {
@@ -97,7 +92,7 @@ impl ModelFile {
     }
 
     /// Each query's list, in order. Every name is checked first; the lists are then worked out on every core, a
-    /// batch at a time as they are taken. If `progress` cancels, the last item is that error.
+    /// batch at a time as they are taken. Stop at the first error, such as `progress` cancelling.
     pub fn recommend<'a>(
         &'a self,
         queries: &Queries,
@@ -118,55 +113,67 @@ impl ModelFile {
         if names_askers || options.exclude.is_some() {
             note_missing_users(model, progress);
         }
-        let nodes = every(list.rows(directory, side, progress)?, directory)?;
-        let search = Searcher::new(self, options, progress)?;
+        let nodes = list.find(directory, side, progress)?.all()?;
+        let (k, visit) = (options.k, options.visit);
+        let limits = Limits::new(self, options, progress)?;
         if let Queries::Like(_) = queries {
-            return Ok(Box::new(iter::once(Ok(search.like(&nodes)?))));
+            let members = Vec::from_iter(nodes.iter().map(|&node| Weighted { node, weight: 1 }));
+            let hidden =
+                Vec::from_iter(nodes.iter().map(|&node| limits.hidden_from(node))).concat();
+            let filter = limits.filter(&hidden);
+            let hits = Recommender::new(model).top_k(Query::Set(&members), &filter, k)?;
+            return Ok(Box::new(iter::once(Ok(named(directory, None, hits)))));
         }
         if directory.is_bipartite() && model.edges().is_none() && options.exclude.is_none() {
             progress.note(message!("users' own items are listed too"; "<exclude> with their ratings hides them"));
         }
-        Ok(Box::new(search.each(nodes, progress)))
+        let batch = (ANSWERS_AT_ONCE / k.max(1)).max(16 * rayon::current_num_threads());
+        let batches = (0..nodes.len()).step_by(batch).map(move |start| {
+            let end = nodes.len().min(start + batch);
+            let asking = &nodes[start..end];
+            let filter = |node| limits.filter(limits.hidden_from(node));
+            let lists = top_k_of_each(self, visit, asking, k, filter)?;
+            progress.step("recommending", end, nodes.len())?;
+            let name = |(&node, hits)| Ok(named(directory, Some(node), hits));
+            Ok(asking.iter().zip(lists).map(name).collect())
+        });
+        let or_error = |lists: Result<_>| lists.unwrap_or_else(|error| vec![Err(error)]);
+        Ok(Box::new(batches.flat_map(or_error)))
     }
 }
 
-/// [`RecommendOptions`] by index.
-struct Searcher<'a> {
-    model: &'a ModelFile,
-    k: usize,
-    visit: Option<f64>,
+/// What the lists may hold, by index.
+struct Limits {
     /// A row of hidden nodes for each node.
     hidden: Option<Sparse>,
     only: Option<Vec<u32>>,
 }
 
-impl<'a> Searcher<'a> {
-    fn new(
-        model: &'a ModelFile,
-        options: &RecommendOptions,
-        progress: Progress<'_>,
-    ) -> Result<Self> {
+impl Limits {
+    fn new(model: &ModelFile, options: &RecommendOptions, progress: Progress<'_>) -> Result<Self> {
         let (directory, nodes) = (model.directory(), model.view().nodes() as usize);
-        let hidden = options.exclude.as_ref().map(|pairs| -> Result<_> {
-            let (pairs, _) = known(pairs.rows(directory, progress)?, directory, progress);
-            let entries = pairs.iter().flat_map(|&[a, b]| [(a, b, 1.0), (b, a, 1.0)]);
-            Ok(Sparse::from_entries(
-                nodes,
-                nodes,
-                entries.collect::<Vec<_>>(),
-                f32::max,
-            ))
-        });
-        let only = options.only.as_ref();
-        Ok(Searcher {
-            model,
-            k: options.k,
-            visit: options.visit,
-            hidden: hidden.transpose()?,
-            only: only
-                .map(|list| allowed(list, directory, progress))
-                .transpose()?,
-        })
+        let (mut hidden, mut only) = (None, None);
+        if let Some(pairs) = &options.exclude {
+            let found = pairs.find(directory, progress)?;
+            found.warn(progress);
+            let both_ways = |&[a, b]: &[u32; 2]| [(a, b, 1.0), (b, a, 1.0)];
+            let entries = Vec::from_iter(found.nodes.as_chunks().0.iter().flat_map(both_ways));
+            hidden = Some(Sparse::from_entries(nodes, nodes, entries, f32::max));
+        }
+        if let Some(list) = &options.only {
+            let mut found = list.find(directory, Side::Target, progress)?;
+            found.warn(progress);
+            let list = match list {
+                NodeList::File(file) => file_name(&file.path),
+                _ => "the list".to_owned(),
+            };
+            require!(!found.nodes.is_empty() || found.unknown == 0, UnknownName,
+                "{list} names nothing that the model can recommend"; "check that it lists one id a line");
+            found.nodes.sort_unstable();
+            found.nodes.dedup();
+            only = Some(found.nodes);
+        }
+        Ok(Limits { hidden, only })
     }
 
     fn hidden_from(&self, node: u32) -> &[u32] {
@@ -176,48 +183,6 @@ impl<'a> Searcher<'a> {
     fn filter<'f>(&'f self, hidden: &'f [u32]) -> Filter<'f> {
         let filter = Filter::default().except(hidden);
         self.only.as_ref().map_or(filter, |only| filter.only(only))
-    }
-
-    fn like(&self, history: &[u32]) -> Result<Recommendations> {
-        let members: Vec<_> = (history.iter().map(|&node| Weighted { node, weight: 1 })).collect();
-        let hidden = history.iter().flat_map(|&node| self.hidden_from(node));
-        let hidden: Vec<u32> = hidden.copied().collect();
-        let mut recommender = Recommender::new(self.model.view());
-        let hits = recommender.top_k(Query::Set(&members), &self.filter(&hidden), self.k)?;
-        Ok(named(self.model.directory(), None, hits))
-    }
-
-    fn each(
-        self,
-        nodes: Vec<u32>,
-        progress: Progress<'a>,
-    ) -> impl Iterator<Item = Result<Recommendations>> {
-        let batch = (ANSWERS_AT_ONCE / self.k.max(1)).max(16 * rayon::current_num_threads());
-        let (mut given, mut ready) = (0, Vec::new().into_iter());
-        iter::from_fn(move || {
-            let &node = nodes.get(given)?;
-            if ready.len() == 0 {
-                let end = nodes.len().min(given + batch);
-                let lists = self.top_k_of_each(&nodes[given..end]);
-                match progress.step("recommending", end, nodes.len()).and(lists) {
-                    Ok(lists) => ready = lists.into_iter(),
-                    Err(error) => {
-                        given = nodes.len();
-                        return Some(Err(error));
-                    }
-                }
-            }
-            given += 1;
-            Some(Ok(named(self.model.directory(), Some(node), ready.next()?)))
-        })
-    }
-
-    fn top_k_of_each(&self, nodes: &[u32]) -> Result<Vec<Vec<Hit>>> {
-        let filter = |node| self.filter(self.hidden_from(node));
-        match self.visit {
-            Some(share) => approximate_top_k_of_each(self.model, share, nodes, self.k, filter),
-            None => top_k_of_each(self.model.view(), nodes, self.k, filter),
-        }
     }
 }
 
@@ -230,38 +195,4 @@ fn named(directory: &Directory<'_>, query: Option<u32>, hits: Vec<Hit>) -> Recom
         query: query.map(|node| directory.name(node)),
         best: hits.into_iter().map(with_name).collect(),
     }
-}
-
-fn allowed(list: &NodeList, directory: &Directory<'_>, progress: Progress<'_>) -> Result<Vec<u32>> {
-    let rows = list.rows(directory, Side::Target, progress)?;
-    let (mut nodes, unknown) = known(rows, directory, progress);
-    if nodes.is_empty() && unknown > 0 {
-        let list = match list {
-            NodeList::File(file) => file_name(&file.path),
-            _ => "the list".to_owned(),
-        };
-        fail!(UnknownName, "{list} names nothing that the model can recommend"; "check that it lists one id a line");
-    }
-    nodes.sort_unstable();
-    nodes.dedup();
-    Ok(nodes)
-}
-
-/// The rows whose names are known, and the number of others. A catalogue may well be ahead of the model.
-fn known<T>(
-    rows: Rows<'_, T>,
-    directory: &Directory<'_>,
-    progress: Progress<'_>,
-) -> (Vec<T>, usize) {
-    let (mut first, mut count) = (None, 0);
-    let pass_over = |row: Result<T, _>| {
-        count += usize::from(row.is_err());
-        row.map_err(|unknown| _ = first.get_or_insert(unknown)).ok()
-    };
-    let rows = rows.filter_map(pass_over).collect();
-    if let Some(first) = first {
-        let others = format!("\n  rows passed over for an unknown name: {count}");
-        progress.warn(first.explain(directory).message().followed_by(others));
-    }
-    (rows, count)
 }

@@ -10,7 +10,7 @@ use super::port::PortArgs;
 use crate::ModelFile;
 use crate::cli::recommend;
 use crate::cli::report::{self, Cell, FormatArgs};
-use crate::device::DeviceModel;
+use crate::device::Device;
 use crate::query::Recommendations;
 
 #[derive(clap::Args)]
@@ -51,14 +51,15 @@ struct NameArgs {
 }
 
 pub(super) fn recommend(port: &PortArgs, args: &RecommendArgs) -> Result<()> {
-    let lists = args.names.with_model(port, |model| {
+    let lists = args.names.with_device(port, |device| {
         let (mut lists, k) = (Vec::new(), args.k.into());
         for name in &args.nodes {
-            let (query, best) = (Some(name.clone()), model.recommend_for(name, k)?);
+            let (query, best) = (Some(name.clone()), device.recommend_for(name, k)?);
             lists.push(Recommendations { query, best });
         }
         if !args.like.is_empty() {
-            let best = model.recommend_like(&args.like, k)?;
+            let history = Vec::from_iter(args.like.iter().map(String::as_str));
+            let best = device.recommend_like(&history, k)?;
             lists.push(Recommendations { query: None, best });
         }
         Ok(lists)
@@ -67,20 +68,27 @@ pub(super) fn recommend(port: &PortArgs, args: &RecommendArgs) -> Result<()> {
 }
 
 pub(super) fn classify(port: &PortArgs, args: &ClassifyArgs) -> Result<()> {
-    let rows: Vec<_> = args.names.with_model(port, |model| {
-        let row = |name: &String| Ok([name.clone(), model.classify(name)?].map(Cell::Text).into());
+    let rows: Vec<_> = args.names.with_device(port, |device| {
+        let row = |name: &String| {
+            Ok([name.clone(), device.classify(name)?]
+                .map(Cell::Text)
+                .into())
+        };
         args.nodes.iter().map(row).collect()
     })?;
     report::print(args.output.format, &["node", "label"], rows)
 }
 
 impl NameArgs {
-    fn with_model<T>(
+    fn with_device<T>(
         &self,
         port: &PortArgs,
-        work: impl FnOnce(&mut DeviceModel<'_>) -> Result<T>,
+        work: impl FnOnce(&mut Device) -> Result<T>,
     ) -> Result<T> {
         let copy = self.names.as_ref().map(ModelFile::read).transpose()?;
-        port.with_device(|device| work(&mut device.queries(copy.as_ref())?))
+        port.with_device(|device| {
+            copy.map_or(Ok(()), |copy| device.use_names(copy))?;
+            work(device)
+        })
     }
 }
