@@ -3,18 +3,37 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use crate::dataset::Dataset;
-use crate::input::{
-    Additions, Columns, Decimal, GraphFiles, Notes, Source, TableOptions, Trained, read_nodes,
-    read_pairs, read_points, read_truth,
+use sneq_input::{
+    Additions, Columns, Dataset, Decimal, GraphFiles, InputFile, Known, Notes, SparseRows,
+    TableOptions, read_nodes, read_pairs, read_points, read_truth,
 };
 
 /// The graph that attributes, labels and lists refer to.
 const GRAPH: &[u8] = b"0,1\n1,2\n2,a\n";
 const NAMES: [&str; 4] = ["0", "1", "2", "a"];
 
+/// Delimited text, JSON, and whatever else a file may be.
+pub fn any(bytes: &[u8]) {
+    after(b"", bytes);
+}
+
+/// What follows the banner of Matrix Market.
+pub fn matrix_market(bytes: &[u8]) {
+    after(b"%%MatrixMarket matrix ", bytes);
+}
+
+/// What follows a row of svmlight.
+pub fn svmlight(bytes: &[u8]) {
+    after(b"1 1:1\n", bytes);
+}
+
+/// What follows the zeros that start IDX.
+pub fn idx(bytes: &[u8]) {
+    after(b"\0\0", bytes);
+}
+
 /// Reads `start` and then `bytes` as one file. The last byte chooses the flags, and a newline none.
-pub fn after(start: &[u8], bytes: &[u8]) {
+fn after(start: &[u8], bytes: &[u8]) {
     if let Some((last, bytes)) = bytes.split_last() {
         read(&[start, bytes].concat(), last ^ b'\n');
     }
@@ -25,19 +44,15 @@ pub(crate) fn read(file: &[u8], flags: u8) {
     let mut files = GraphFiles::new("file");
     files.bipartite = is_set(0);
     files.communities = is_set(1);
-    files.table = TableOptions {
-        header: is_set(2).then_some(is_set(3)),
-        delimiter: is_set(4).then_some(if is_set(3) { ' ' } else { 'é' }),
-        decimal: is_set(5).then_some(Decimal::Comma),
-    };
-    let columns = Columns {
-        label: is_set(6).then(|| "2".to_owned()),
-        display_name: is_set(7).then(|| "3".to_owned()),
-        ..Columns::default()
-    };
+    files.table.header = is_set(2).then_some(is_set(3));
+    files.table.delimiter = is_set(4).then_some(if is_set(3) { ' ' } else { 'é' });
+    files.table.decimal = is_set(5).then_some(Decimal::Comma);
+    let mut columns = Columns::default();
+    columns.label = is_set(6).then(|| "2".to_owned());
+    columns.display_name = is_set(7).then(|| "3".to_owned());
     let open = |path: &Path| {
         let bytes = if path == "file" { file } else { GRAPH };
-        Source::from_reader("file".to_owned(), bytes)
+        InputFile::from_reader("file".to_owned(), bytes)
     };
 
     graph(&files, &open);
@@ -53,12 +68,12 @@ pub(crate) fn read(file: &[u8], flags: u8) {
     if let Some(attributes) = graph(&files, &open).and_then(|dataset| dataset.attributes) {
         add(&attributes.columns, &files, &open);
     }
-    if let Ok(source) = open("file".as_ref()) {
-        points_and_lists(&source, files.table, &columns);
+    if let Ok(file) = open("file".as_ref()) {
+        points_and_lists(&file, files.table, &columns);
     }
 }
 
-type Open<'a> = &'a dyn Fn(&Path) -> anyhow::Result<Source>;
+type Open<'a> = &'a dyn Fn(&Path) -> sneq_input::Result<InputFile>;
 
 fn graph(files: &GraphFiles, open: Open) -> Option<Dataset> {
     let (dataset, _) = files.read_with(open).ok()?;
@@ -75,12 +90,12 @@ fn add(columns: &[String], files: &GraphFiles, open: Open) {
         table: files.table,
         columns: Columns::default(),
     };
-    let trained = Trained {
+    let known = Known {
         columns,
         bipartite: files.bipartite,
         knows: &|name| NAMES.contains(&name),
     };
-    if let Ok((dataset, _)) = additions.read(&trained, open) {
+    if let Ok((dataset, _)) = additions.read(&known, open) {
         check(&dataset);
     }
 }
@@ -93,7 +108,7 @@ fn check(dataset: &Dataset) {
     let (users, items) = dataset.names.split_at(dataset.users.unwrap_or(0));
     assert!(are_distinct(users) && are_distinct(items));
     let count = dataset.node_count();
-    assert_eq!(dataset.adjacency.height(), count);
+    assert_eq!(dataset.adjacency.rows(), count);
     for (a, b, weight) in dataset.adjacency.entries() {
         assert!(a != b && weight > 0.0 && weight.is_finite());
         assert!(dataset.adjacency.contains(b, a));
@@ -105,7 +120,7 @@ fn check(dataset: &Dataset) {
     for (matrix, columns) in (attributes.map(|all| (&all.matrix, &all.columns)))
         .chain(labels.map(|all| (&all.membership, &all.classes)))
     {
-        assert_eq!((matrix.height(), matrix.width()), (count, columns.len()));
+        assert_eq!(matrix.shape(), (count, columns.len()));
         assert!(are_distinct(columns));
         for (_, column, value) in matrix.entries() {
             assert!((column as usize) < columns.len() && value.is_finite());
@@ -113,23 +128,23 @@ fn check(dataset: &Dataset) {
     }
 }
 
-fn points_and_lists(source: &Source, table: TableOptions, columns: &Columns) {
+fn points_and_lists(file: &InputFile, table: TableOptions, columns: &Columns) {
     let notes = &mut Notes::new();
-    if let Ok(points) = read_points(source, table, columns, None, true, notes) {
+    if let Ok(points) = read_points(file, table, columns, None, true, notes) {
         assert!(points.count() > 0 && points.values.len() == points.count() * points.dims);
         assert!(points.values.iter().all(|value| value.is_finite()));
         let rows: Vec<_> = (0..points.count()).map(|row| row.to_string()).collect();
-        if let Ok(truth) = read_truth(source, table, columns, &rows, &points.ids, notes) {
+        if let Ok(truth) = read_truth(file, table, columns, &rows, &points.ids, notes) {
             assert_eq!(truth.len(), rows.len());
         }
-        if let Ok(again) = read_points(source, table, columns, Some(&points), false, notes) {
+        if let Ok(again) = read_points(file, table, columns, Some(&points), false, notes) {
             assert_eq!(again.dims, points.dims);
         }
     }
-    if let Ok(truth) = read_truth(source, table, columns, &NAMES.map(String::from), &[], notes) {
+    if let Ok(truth) = read_truth(file, table, columns, &NAMES.map(String::from), &[], notes) {
         assert_eq!(truth.len(), NAMES.len());
     }
     let knows = |name: &str| NAMES.contains(&name);
-    drop(read_nodes(source, table, columns, &knows, notes));
-    drop(read_pairs(source, table, columns, &knows, notes));
+    drop(read_nodes(file, table, columns, &knows, notes));
+    drop(read_pairs(file, table, columns, &knows, notes));
 }

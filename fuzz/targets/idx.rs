@@ -1,4 +1,4 @@
 //! IDX.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::readers::after(b"\0\0", bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::readers::idx(bytes));

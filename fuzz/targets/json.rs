@@ -1,4 +1,4 @@
 //! Tables in JSON.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::readers::after(b"", bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::readers::any(bytes));

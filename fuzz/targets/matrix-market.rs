@@ -1,7 +1,4 @@
 //! Matrix Market.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::readers::after(
-    b"%%MatrixMarket matrix ",
-    bytes
-));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| sneq_fuzz::readers::matrix_market(bytes));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Message;
+use crate::message::Message;
 
 /// The result of a reader.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -63,13 +63,13 @@ impl<T> At<T> for Result<T> {
 
 /// An [`Error`] from the arguments of `message!`. It is `Malformed` unless another kind comes first.
 macro_rules! fault {
-    ($kind:ident, $($message:tt)+) => { $crate::Error::$kind($crate::message!($($message)+)) };
-    ($($message:tt)+) => { $crate::Error::Malformed($crate::message!($($message)+)) };
+    ($kind:ident, $($message:tt)+) => { $crate::Error::$kind(message!($($message)+)) };
+    ($($message:tt)+) => { $crate::Error::Malformed(message!($($message)+)) };
 }
 
 /// Returns a `fault!`.
 macro_rules! fail {
-    ($($fault:tt)+) => { return Err($crate::error::fault!($($fault)+).into()) };
+    ($($fault:tt)+) => { return Err(fault!($($fault)+).into()) };
 }
 
 /// Returns a `fault!` unless a condition holds.
@@ -77,26 +77,24 @@ macro_rules! require {
     ($holds:expr, $($fault:tt)+) => {{
         let holds: bool = $holds;
         if !holds {
-            $crate::error::fail!($($fault)+);
+            fail!($($fault)+);
         }
     }};
 }
 
 /// What to advise when a setting names a column that a table lacks.
 #[derive(Clone, Copy)]
-pub(crate) struct Setting {
+pub(crate) struct ColumnAdvice {
     pub by_name: &'static str,
     pub by_number: &'static str,
 }
 
-/// The [`Setting`] of this name.
+/// The [`ColumnAdvice`] for the setting of this name.
 macro_rules! setting {
     ($name:literal) => {
-        $crate::error::Setting {
+        $crate::error::ColumnAdvice {
             by_name: concat!("give <", $name, "> one of those"),
             by_number: concat!("pass <header>, or give <", $name, "> a number from 1"),
         }
     };
 }
-
-pub(crate) use {fail, fault, require, setting};

@@ -1,94 +1,87 @@
-//! Every reader of users' files.
-//!
-//! ```text
-//! Source → Table (delimited text, JSON) → edges, attributes, labels → Draft → Dataset
-//!        → Arrays (npy, npz, IDX, Matrix Market, svmlight)    ↘ points, truth, lists
-//! ```
+//! Every reader of users' files. It knows nothing of models.
 //!
 //! A reader that has to choose says so in a note, and one that cannot choose names the setting that settles it.
 
-// Transitional.
-#![allow(missing_docs)]
-
-pub use self::builder::DatasetBuilder;
-pub use self::columns::Columns;
-pub use self::dataset::{Attributes, Dataset, Labels};
-pub use self::error::{Error, Result};
-pub use self::graph::GraphFiles;
-pub use self::graph::{Additions, Known};
-pub use self::lists::{ListedNode, ListedPair, read_nodes, read_pairs};
-pub use self::message::Message;
-pub use self::number::Decimal;
-pub use self::points::{Points, read_points};
-pub use self::source::{Source, file_name};
-pub use self::sparse::{Sparse, SparseRows};
-pub use self::summary::Summary;
-pub use self::table::TableOptions;
-pub use self::truth::read_truth;
-
-mod arrays;
-mod attributes;
-mod builder;
-mod columns;
-mod dataset;
-mod draft;
-mod edges;
-mod error;
-mod graph;
-mod json;
-mod labels;
-mod limits;
-mod lists;
+// Each module uses only those above it.
+#[macro_use]
 mod message;
-mod number;
-mod pairs;
-mod points;
-mod reading;
-mod slips;
-mod source;
-mod sparse;
-mod summary;
-mod table;
+
+#[macro_use]
+mod error;
+
+mod limits;
+
+mod settings;
+
+/// What the readers hand over.
+mod data {
+    pub mod builder;
+    pub mod dataset;
+    pub mod draft;
+    pub mod key;
+    pub mod names;
+    pub mod sparse;
+}
+
+/// Plumbing: bytes into tables and matrices, by each format's rules.
+mod decode {
+    pub mod array;
+    pub mod arrays;
+    pub mod column;
+    pub mod file;
+    pub mod json;
+    pub mod matrix;
+    pub mod npz;
+    pub mod number;
+    pub mod sparse_text;
+    pub mod split;
+    pub mod table;
+}
+
+/// What a file does not state: its delimiter, its header, and what each column is for.
+mod guess {
+    pub mod attributes;
+    pub mod dialect;
+    pub mod ends;
+    pub mod expected;
+    pub mod frame;
+    pub mod heading;
+    pub mod json;
+    pub mod labels;
+    pub mod nodes;
+    pub mod points;
+    pub mod suspect_names;
+    pub mod weights;
+    pub mod words;
+}
+
+/// What is particular to our files: edges, attributes, labels, points and lists.
+mod read {
+    pub mod assembly;
+    pub mod attributes;
+    pub mod content;
+    pub mod edges;
+    pub mod graph;
+    pub mod labels;
+    pub mod lists;
+    pub mod points;
+    pub mod row_encoder;
+    pub mod summary;
+    pub mod truth;
+}
+
 #[cfg(test)]
 mod tests;
-mod truth;
 
-/// What a reader skipped or had to choose, for the user to check.
-pub type Notes = Vec<Message>;
-
-// Transitional.
-#[doc(hidden)]
-pub type Trained<'a> = Known<'a>;
-
-/// `text` from a file, marked off and cut short for a message.
-pub fn quoted(text: &str) -> String {
-    const MOST_CHARS: usize = 60;
-    let shown: String = text.chars().take(MOST_CHARS).collect();
-    let cut = if shown.len() < text.len() { "…" } else { "" };
-    format!("`{}{cut}`", shown.replace('\n', "\\n"))
-}
-
-/// The first few of `items`, and the number of the rest.
-pub fn listed(items: impl IntoIterator<Item = String>) -> String {
-    const MOST_ITEMS: usize = 8;
-    let mut items = items.into_iter();
-    let first = items
-        .by_ref()
-        .take(MOST_ITEMS)
-        .collect::<Vec<_>>()
-        .join(", ");
-    match items.count() {
-        0 => first,
-        rest => format!("{first} and {rest} more"),
-    }
-}
-
-/// `1 node`, `2 nodes`, `3 classes`.
-fn counted(count: usize, noun: &str) -> String {
-    let ending = match count {
-        1 => "",
-        _ if noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{count} {noun}{ending}")
-}
+pub use data::builder::DatasetBuilder;
+pub use data::dataset::{Attributes, Dataset, Labels};
+pub use data::sparse::{Sparse, SparseRows};
+pub use decode::file::{InputFile, file_name};
+pub use error::{Error, Result};
+pub use message::{Message, Notes, listed, quoted};
+pub use read::graph::{Additions, GraphFiles, Known};
+pub use read::lists::{ListedNode, ListedPair, read_nodes, read_pairs};
+pub use read::points::{FilePoints, read_points};
+pub use read::summary::Summary;
+pub use read::truth::read_truth;
+pub use settings::{Columns, Decimal, TableOptions};

@@ -1,17 +1,18 @@
 //! The largest inputs accepted. `docs/limits.md` states the same figures.
 
-use crate::error::{Result, fault, require};
+use crate::error::Result;
+use crate::message::counted;
 
 /// Bytes in a file, or in an array of an archive, once unpacked.
-pub(super) const FILE_BYTES: u64 = 2 << 30;
+pub const FILE_BYTES: u64 = 2 << 30;
 /// Nodes in a graph, classes in its labels, or rows in a matrix.
-pub(super) const NODES: usize = 1 << 24;
+pub const NODES: usize = 1 << 24;
 /// Columns in a table or in a matrix of attributes.
-pub(super) const COLUMNS: usize = 1 << 20;
+pub const COLUMNS: usize = 1 << 20;
 /// Points times dimensions.
-pub(super) const POINT_VALUES: usize = 1 << 28;
+const POINT_VALUES: usize = 1 << 28;
 /// Bytes in an id, a label or a display name.
-pub(super) const NAME_BYTES: usize = 4096;
+pub const NAME_BYTES: usize = 4096;
 
 /// Any archive may unpack to this many bytes; a larger one, to [`INFLATION`] times its packed size.
 const FREE_INFLATION_BYTES: u64 = 100 << 20;
@@ -19,9 +20,12 @@ const INFLATION: u64 = 100;
 /// Any sparse matrix may claim this many rows; a larger one, [`ROWS_AN_ENTRY`] for each entry.
 const FREE_ROWS: usize = 1 << 20;
 const ROWS_AN_ENTRY: usize = 16;
+/// Any sparse file of points may fill this many values; a larger one, [`VALUES_AN_ENTRY`] for each entry.
+const FREE_VALUES: usize = 1 << 24;
+const VALUES_AN_ENTRY: usize = 1000;
 
 /// Refuses data that has grown too large, or out of all proportion to its `packed` bytes.
-pub(super) fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
+pub fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
     require!(
         unpacked <= FILE_BYTES,
         TooLarge, "it holds more than the limit of {} GiB", FILE_BYTES >> 30; "use a part of the data"
@@ -35,7 +39,7 @@ pub(super) fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
 }
 
 /// Refuses a claimed number of rows before anything is allocated for them.
-pub(super) fn check_rows(rows: usize, entries: usize) -> Result<()> {
+pub fn check_rows(rows: usize, entries: usize) -> Result<()> {
     require!(
         rows <= NODES,
         TooLarge, "it claims {rows} rows or columns, and the limit is {NODES}";
@@ -49,7 +53,7 @@ pub(super) fn check_rows(rows: usize, entries: usize) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn check_columns(columns: usize) -> Result<()> {
+pub fn check_columns(columns: usize) -> Result<()> {
     require!(
         columns <= COLUMNS,
         TooLarge, "it has more than the limit of {COLUMNS} columns"; "leave out the rarest"
@@ -57,8 +61,31 @@ pub(super) fn check_columns(columns: usize) -> Result<()> {
     Ok(())
 }
 
+pub fn check_points(count: usize, dims: usize) -> Result<()> {
+    require!(
+        count > 0 && dims > 0,
+        "it has {} of {}", counted(count, "point"), counted(dims, "value"); "check the step that wrote it"
+    );
+    require!(
+        count.saturating_mul(dims) <= POINT_VALUES,
+        TooLarge, "its {count} points of {dims} values pass the limit of {POINT_VALUES} values in all";
+        "use fewer of either"
+    );
+    Ok(())
+}
+
+/// Refuses points that would be nearly all zeros that the file does not hold.
+pub fn check_filling(count: usize, dims: usize, entries: usize) -> Result<()> {
+    require!(
+        count * dims <= FREE_VALUES.max(entries.saturating_mul(VALUES_AN_ENTRY)),
+        TooLarge, "it claims {count} points of {dims} values and stores only {entries}";
+        "check its indices, or leave out the empty columns"
+    );
+    Ok(())
+}
+
 /// An empty vector with room for `count` values, or an error where allocating would abort.
-pub(super) fn room_for<T>(count: usize) -> Result<Vec<T>> {
+pub fn room_for<T>(count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     values.try_reserve_exact(count).map_err(|_| {
         fault!(TooLarge, "there is not enough memory for its {count} values"; "use a part of the data")

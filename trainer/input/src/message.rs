@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
+/// What a reader skipped or had to choose, for the user to check.
+pub type Notes = Vec<Message>;
+
 /// A fact, and perhaps what to do about it.
 ///
 /// The advice may name settings. Displayed, they are spelled as the library's fields are; a front end gives its own
@@ -66,12 +71,7 @@ impl Message {
             0 => part.to_owned(),
             _ => spell(part),
         });
-        format!(
-            "{}; {}{}",
-            self.fact,
-            parts.collect::<String>(),
-            self.ending
-        )
+        format!("{}; {}{}", self.fact, parts.format(""), self.ending)
     }
 }
 
@@ -87,4 +87,37 @@ macro_rules! message {
     ($fact:literal $(, $argument:expr)* $(,)? $(; $advice:expr)?) => {
         $crate::Message::new(format!($fact $(, $argument)*))$(.advise($advice))?
     };
+}
+
+/// `text` from a file, marked off and cut short for a message.
+pub fn quoted(text: &str) -> String {
+    const MOST_CHARS: usize = 60;
+    let shown: String = text.chars().take(MOST_CHARS).collect();
+    let cut = if shown.len() < text.len() { "…" } else { "" };
+    format!("`{}{cut}`", shown.replace('\n', "\\n"))
+}
+
+/// The first few of `items`, and the number of the rest.
+pub fn listed(items: impl IntoIterator<Item = impl fmt::Display>) -> String {
+    const MOST_ITEMS: usize = 8;
+    let mut items = items.into_iter();
+    let first = items.by_ref().take(MOST_ITEMS).join(", ");
+    match items.count() {
+        0 => first,
+        rest => format!("{first} and {rest} more"),
+    }
+}
+
+/// The first few of `texts`, each [`quoted`].
+pub(crate) fn quoted_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed(texts.into_iter().map(|text| quoted(text.as_ref())))
+}
+
+/// `1 node`, `2 nodes`, `3 classes`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    match count {
+        1 => format!("1 {noun}"),
+        _ if noun.ends_with('s') => format!("{count} {noun}es"),
+        _ => format!("{count} {noun}s"),
+    }
 }

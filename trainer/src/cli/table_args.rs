@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::terminal::{say, with_flags};
 use sneq_input::{
-    self as input, Columns, Decimal, ListedNode, Notes, Points, Source, TableOptions,
+    self as input, Columns, Decimal, FilePoints, InputFile, ListedNode, Notes, TableOptions,
 };
 
 pub(super) const HEADING: &str = "Reading tables";
@@ -143,7 +143,7 @@ impl PointArgs {
         columns
     }
 
-    pub fn read(&self, source: &Source, with_ids: bool) -> Result<Points> {
+    pub fn read(&self, source: &InputFile, with_ids: bool) -> Result<FilePoints> {
         noting(|notes| {
             input::read_points(
                 source,
@@ -157,7 +157,7 @@ impl PointArgs {
     }
 
     /// More points, which must have the dimensions of `fitted`.
-    pub fn read_like(&self, source: &Source, fitted: &Points) -> Result<Points> {
+    pub fn read_like(&self, source: &InputFile, fitted: &FilePoints) -> Result<FilePoints> {
         noting(|notes| {
             input::read_points(
                 source,
@@ -172,7 +172,7 @@ impl PointArgs {
 
     /// The nodes at `path`, as for [`ListArgs::nodes`].
     pub fn nodes(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedNode>> {
-        let (source, options) = (Source::open(path)?, self.options());
+        let (source, options) = (InputFile::open(path)?, self.options());
         noting(|notes| input::read_nodes(&source, options, &self.columns(), knows, notes))
     }
 
@@ -185,7 +185,7 @@ impl PointArgs {
     ) -> Result<Vec<Option<String>>> {
         noting(|notes| {
             input::read_truth(
-                &Source::open(path)?,
+                &InputFile::open(path)?,
                 self.options(),
                 &self.columns(),
                 names,

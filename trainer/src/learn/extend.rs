@@ -1,7 +1,9 @@
 //! Appending new nodes to a model. No old code or index changes.
 
 use sneq_formats::model::ModelParts;
-use sneq_input::{Additions, Dataset, Known, Source, SparseRows, Summary, listed, message, quoted};
+use sneq_input::{
+    Additions, Dataset, InputFile, Known, SparseRows, Summary, listed, message, quoted,
+};
 
 use super::encoder::Encoder;
 use super::quantise::{self, Codebooks};
@@ -61,7 +63,7 @@ impl<'a> Extender<'a> {
             bipartite: self.encoder.about.bipartite,
             knows: &|name| self.model.directory().knows(name),
         };
-        Ok(files.read(&known, &Source::open)?)
+        Ok(files.read(&known, &InputFile::open)?)
     }
 
     /// The model with every node of `additions` that it lacks. Attributes must come through [`read`](Self::read).

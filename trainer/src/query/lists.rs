@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sneq_input::{Columns, Notes, Source, TableOptions, file_name, read_nodes, read_pairs};
+use sneq_input::{Columns, InputFile, Notes, TableOptions, file_name, read_nodes, read_pairs};
 
 use crate::error::{Error, Result};
 use crate::names::{Directory, Side};
@@ -90,8 +90,13 @@ impl Found {
 }
 
 /// [`read_nodes`] or [`read_pairs`].
-type Reader<T> =
-    fn(&Source, TableOptions, &Columns, &dyn Fn(&str) -> bool, &mut Notes) -> sneq_input::Result<T>;
+type Reader<T> = fn(
+    &InputFile,
+    TableOptions,
+    &Columns,
+    &dyn Fn(&str) -> bool,
+    &mut Notes,
+) -> sneq_input::Result<T>;
 
 impl ListFile {
     /// The file at `path`, whose form is found from its contents.
@@ -111,7 +116,7 @@ impl ListFile {
         directory: &Directory<'_>,
         progress: Progress<'_>,
     ) -> Result<T> {
-        let (source, mut notes) = (Source::open(&self.path)?, Notes::new());
+        let (source, mut notes) = (InputFile::open(&self.path)?, Notes::new());
         let knows = |name: &str| directory.knows(name);
         let rows = reader(&source, self.table, &self.columns, &knows, &mut notes);
         notes.into_iter().for_each(|note| progress.note(note));

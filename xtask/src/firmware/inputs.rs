@@ -21,12 +21,12 @@ const DBLP_NODES: usize = 17_716;
 const IMAGE_SIDE: usize = 28;
 
 /// int8 points, one after another.
-pub struct PointSet {
+pub struct FilePoints {
     pub values: Vec<i8>,
     pub dims: usize,
 }
 
-impl PointSet {
+impl FilePoints {
     pub fn count(&self) -> usize {
         self.values.len() / self.dims
     }
@@ -116,7 +116,7 @@ impl Inputs {
     }
 
     /// The first `count` of MNIST's test images of a 0 or a 1, of which there are 2,115, at half brightness.
-    pub fn images(&self, count: usize) -> Result<PointSet> {
+    pub fn images(&self, count: usize) -> Result<FilePoints> {
         let dims = IMAGE_SIDE * IMAGE_SIDE;
         let Some(data) = &self.data else {
             let random = &mut StdRng::seed_from_u64(0);
@@ -126,7 +126,7 @@ impl Inputs {
                 .cycle()
                 .map(|mean| mean + random.random_range(0..96));
             let values = noisy.take(count * dims).collect();
-            return Ok(PointSet { values, dims });
+            return Ok(FilePoints { values, dims });
         };
         let pixels = gunzip(&data.join("points/t10k-images-idx3-ubyte.gz"))?;
         let digits = gunzip(&data.join("points/t10k-labels-idx1-ubyte.gz"))?;
@@ -136,16 +136,16 @@ impl Inputs {
             .flat_map(|(image, _)| image)
             .map(|&pixel| (pixel / 2) as i8)
             .collect();
-        Ok(PointSet { values, dims })
+        Ok(FilePoints { values, dims })
     }
 
     /// Points of 128 values: every other row of the middle 16 × 16 pixels of the images.
-    pub fn small_points(&self, count: usize) -> Result<PointSet> {
+    pub fn small_points(&self, count: usize) -> Result<FilePoints> {
         let images = self.images(count)?;
         let rows = (images.values.chunks(images.dims))
             .flat_map(|image| image.chunks(IMAGE_SIDE).skip(6).step_by(2).take(8));
         let values = rows.flat_map(|row| &row[6..22]).copied().collect();
-        Ok(PointSet { values, dims: 128 })
+        Ok(FilePoints { values, dims: 128 })
     }
 
     /// `file`, made by `train` unless this very `sneq` has made it before.

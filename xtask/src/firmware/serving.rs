@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use super::cores::Core;
 use super::costs::Costs;
 use super::footprint::flash_bytes;
-use super::inputs::{Inputs, PointSet};
+use super::inputs::{FilePoints, Inputs};
 use super::qemu::Machine;
 use super::toolchain::{Toolchain, built};
 
@@ -157,7 +157,7 @@ impl Rig<'_> {
         })
     }
 
-    fn clusters(&self, points: &PointSet, options: &str) -> Result<()> {
+    fn clusters(&self, points: &FilePoints, options: &str) -> Result<()> {
         points.write(&self.inputs.path("points.idx"))?;
         let line = format!("cluster points.idx --clusters 2 {options} --format csv");
         self.agree(&line, &line)

@@ -1,7 +1,7 @@
 use std::io::Read;
 
 use super::{assert_refused, graph, gzip, npy, points, vector, zip};
-use crate::Source;
+use crate::InputFile;
 
 #[test]
 fn a_header_that_claims_a_billion_rows_is_refused() {
@@ -29,16 +29,12 @@ fn a_header_that_claims_a_billion_rows_is_refused() {
     ];
     graph(zip(&sparse)).is_refused(&["claims 1000000000"]);
 
-    assert_refused(
-        points::read(b"\0\0\x08\x02\x3b\x9a\xca\x00\0\0\0\x01x"),
-        &["claims the shape [1000000000, 1]"],
-    );
+    let idx = points::read(b"\0\0\x08\x02\x3b\x9a\xca\x00\0\0\0\x01x");
+    assert_refused(idx, &["claims the shape [1000000000, 1]"]);
     assert_refused(points::read("1 1000000000:1\n"), &["line 1", "limit"]);
-    assert_refused(
-        points::read("1 1000000:1\n".repeat(200)),
-        &["stores only 200"],
-    );
-    assert_refused(points::read("1 1000000:1\n".repeat(2000)), &["limit"]);
+    let nearly_empty = |rows| points::read("1 1000000:1\n".repeat(rows));
+    assert_refused(nearly_empty(200), &["stores only 200"]);
+    assert_refused(nearly_empty(2000), &["limit"]);
 }
 
 #[test]
@@ -52,16 +48,12 @@ fn an_archive_that_inflates_without_end_is_refused() {
         }
     }
     let endless = Endless(gzip("1 2\n".repeat(1 << 18)).into_iter().cycle());
-    assert_refused(
-        Source::from_reader("bomb".into(), endless).map(drop),
-        &["bomb", "inflates", "uncompressed"],
-    );
+    let bomb = InputFile::from_reader("bomb".into(), endless).map(drop);
+    assert_refused(bomb, &["bomb", "inflates", "uncompressed"]);
 
     let mut archive = zip(&[("adj.npy", vector(&[1]))]);
-    let directory = archive
-        .windows(4)
-        .position(|magic| magic == b"PK\x01\x02")
-        .unwrap();
+    let is_directory = |magic| magic == b"PK\x01\x02";
+    let directory = archive.windows(4).position(is_directory).unwrap();
     archive[directory + 24..][..4].copy_from_slice(&1_000_000_000u32.to_le_bytes());
     graph(archive).is_refused(&["inflates"]);
 }

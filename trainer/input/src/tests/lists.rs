@@ -1,48 +1,29 @@
-use super::{assert_refused, source};
-use crate::{Columns, Notes, TableOptions, read_nodes, read_pairs};
+use super::{assert_refused, file};
+use crate::{Result, read_nodes, read_pairs};
 
 fn knows(name: &str) -> bool {
-    [
-        "gimp", "git", "node", "New York", "Doe, J", "#rust", "7", "8",
-    ]
-    .contains(&name)
+    let mut known = "gimp/git/node/New York/Doe, J/#rust/7/8".split('/');
+    known.any(|known| known == name)
 }
 
 fn nodes(text: &str) -> Vec<String> {
-    let listed = read_nodes(
-        &source(text),
-        TableOptions::default(),
-        &Columns::default(),
-        &knows,
-        &mut Notes::new(),
-    );
-    listed
-        .unwrap()
-        .iter()
-        .map(|node| format!("{}:{}", node.line, node.name))
-        .collect()
+    let (options, columns, mut notes) = Default::default();
+    let listed = read_nodes(&file(text), options, &columns, &knows, &mut notes).unwrap();
+    Vec::from_iter((listed.iter()).map(|node| format!("{}:{}", node.line, node.name)))
 }
 
-fn pairs(text: &str) -> crate::Result<Vec<String>> {
-    let listed = read_pairs(
-        &source(text),
-        TableOptions::default(),
-        &Columns::default(),
-        &knows,
-        &mut Notes::new(),
-    )?;
-    Ok(listed
-        .iter()
-        .map(|pair| format!("{}:{}>{}", pair.line, pair.source, pair.target))
-        .collect())
+fn pairs(text: &str) -> Result<Vec<String>> {
+    let (options, columns, mut notes) = Default::default();
+    let listed = read_pairs(&file(text), options, &columns, &knows, &mut notes)?;
+    let shown =
+        (listed.iter()).map(|pair| format!("{}:{}>{}", pair.line, pair.source, pair.target));
+    Ok(shown.collect())
 }
 
 #[test]
 fn a_line_is_one_node() {
-    assert_eq!(
-        nodes("New York\r\n\r\nDoe, J\r\n# no\r\n#rust\r\n\"git\""),
-        ["1:New York", "3:Doe, J", "5:#rust", "6:git"]
-    );
+    let untidy = nodes("New York\r\n\r\nDoe, J\r\n# no\r\n#rust\r\n\"git\"");
+    assert_eq!(untidy, ["1:New York", "3:Doe, J", "5:#rust", "6:git"]);
     assert_eq!(nodes("git\ngit\n"), ["1:git", "2:git"]);
     assert_eq!(nodes("New Yrok\n"), ["1:New Yrok"]);
     assert_eq!(nodes(""), [""; 0]);

@@ -1,64 +1,48 @@
-use crate::Result;
+use super::{assert_refused, file, floats, gzip, npy, rows, vector, zip};
+use crate::{Columns, FilePoints, Notes, Result, read_points, read_truth};
 
-use super::{assert_refused, floats, gzip, npy, source, vector, zip};
-use crate::{Columns, Notes, Points, TableOptions, read_points, read_truth};
-
-pub(super) fn read(bytes: impl AsRef<[u8]>) -> Result<Points> {
+pub fn read(bytes: impl AsRef<[u8]>) -> Result<FilePoints> {
     read_with(bytes, &Columns::default(), None)
 }
 
-fn read_with(bytes: impl AsRef<[u8]>, columns: &Columns, like: Option<&Points>) -> Result<Points> {
-    read_points(
-        &source(bytes),
-        TableOptions::default(),
-        columns,
-        like,
-        true,
-        &mut Notes::new(),
-    )
+fn read_with(
+    bytes: impl AsRef<[u8]>,
+    columns: &Columns,
+    like: Option<&FilePoints>,
+) -> Result<FilePoints> {
+    let (options, mut notes) = Default::default();
+    read_points(&file(bytes), options, columns, like, true, &mut notes)
 }
 
-pub(super) fn truth(bytes: impl AsRef<[u8]>, names: &[String]) -> Result<Vec<Option<String>>> {
-    read_truth(
-        &source(bytes),
-        TableOptions::default(),
-        &Columns::default(),
-        names,
-        &[],
-        &mut Notes::new(),
-    )
+pub fn truth(bytes: impl AsRef<[u8]>, names: &[String]) -> Result<Vec<Option<String>>> {
+    let (options, columns, mut notes) = Default::default();
+    read_truth(&file(bytes), options, &columns, names, &[], &mut notes)
 }
 
 /// The labels that a file of points carries, as `--truth` reads them from it.
-pub(super) fn own_labels(bytes: &[u8]) -> Result<Vec<String>> {
-    Ok(labels_of_points(bytes, bytes, &Columns::default())?.0)
+pub fn own_labels(bytes: &[u8]) -> Result<Vec<String>> {
+    Ok(labels_of_points(bytes, bytes, None)?.0)
 }
 
+/// The labels in `truth`, with `node` as the column of ids, and the notes on them.
 fn labels_of_points(
     points: &[u8],
     truth: &[u8],
-    columns: &Columns,
-) -> Result<(Vec<String>, Notes)> {
-    let points = read_with(points, columns, None)?;
+    node: Option<&str>,
+) -> Result<(Vec<String>, String)> {
+    let (options, mut columns, mut notes): (_, Columns, Notes) = Default::default();
+    columns.node = node.map(String::from);
+    let (points, truth) = (read_with(points, &columns, None)?, file(truth));
     let rows: Vec<String> = (0..points.count()).map(|row| row.to_string()).collect();
-    let (options, mut notes) = (TableOptions::default(), Notes::new());
-    let labels = read_truth(
-        &source(truth),
-        options,
-        columns,
-        &rows,
-        &points.ids,
-        &mut notes,
-    )?;
+    let labels = read_truth(&truth, options, &columns, &rows, &points.ids, &mut notes)?;
+    let notes = notes.iter().map(|note| note.fact()).collect();
     Ok((labels.into_iter().flatten().collect(), notes))
 }
 
 #[test]
 fn every_format_gives_the_same_points() {
     let idx = b"\0\0\x09\x03\0\0\0\x02\0\0\0\x01\0\0\0\x03\x01\x00\xfe\x04\x05\x06";
-    let halves = [0x3c00u16, 0, 0xc000, 0x4400, 0x4500, 0x4600]
-        .map(u16::to_le_bytes)
-        .concat();
+    let halves = [0x3c00u16, 0, 0xc000, 0x4400, 0x4500, 0x4600].map(u16::to_le_bytes);
     let array = floats("(2, 3)", &[1.0, 0.0, -2.0, 4.0, 5.0, 6.0]);
     let saved = [
         "1,0,-2\n4,5,6\n".into(),
@@ -72,7 +56,7 @@ fn every_format_gives_the_same_points() {
         "name,400,410,420\nleaf,1,0,-2\nbark,4,5,6\n".into(),
         "[[1, 0, -2], [4, 5, 6]]".into(),
         "%%MatrixMarket matrix array real general\n2 3\n1\n4\n0\n5\n-2\n6\n".into(),
-        npy("<f2", "(2, 3)", halves),
+        npy("<f2", "(2, 3)", halves.concat()),
         npy(">i2", "(2, 3)", [0, 1, 0, 0, 255, 254, 0, 4, 0, 5, 0, 6]),
         zip(&[("windows.npy", array.clone())]),
         array,
@@ -82,11 +66,8 @@ fn every_format_gives_the_same_points() {
     for bytes in saved {
         let shown = String::from_utf8_lossy(&bytes).into_owned();
         let points = read(&bytes).expect(&shown);
-        assert_eq!(
-            (points.dims, points.values),
-            (3, vec![1.0, 0.0, -2.0, 4.0, 5.0, 6.0]),
-            "{shown}"
-        );
+        assert_eq!(points.dims, 3, "{shown}");
+        assert_eq!(points.values, [1.0, 0.0, -2.0, 4.0, 5.0, 6.0], "{shown}");
     }
 }
 
@@ -105,39 +86,27 @@ fn labels_are_carried_and_never_clustered_on() {
         assert_eq!(read(&bytes).unwrap().values, [1.0, 0.0, 0.0, 2.0, 3.0, 4.0]);
         assert_eq!(own_labels(&bytes).unwrap(), ["7", "7", "8"]);
     }
-    assert_eq!(
-        own_labels(b"5.1,setosa\n4.9,setosa\n7,other\n").unwrap(),
-        ["setosa", "setosa", "other"]
-    );
+    let worded = own_labels(b"5.1,setosa\n4.9,setosa\n7,other\n").unwrap();
+    assert_eq!(worded, ["setosa", "setosa", "other"]);
     assert_eq!(read("x,y\n1,2\n3,4\n").unwrap().dims, 2);
     let last = Columns {
         label: Some("3".into()),
         ..Columns::default()
     };
-    assert_eq!(
-        read_with("1,2,0\n3,4,1\n", &last, None).unwrap().values,
-        [1.0, 2.0, 3.0, 4.0]
-    );
+    let told = read_with("1,2,0\n3,4,1\n", &last, None).unwrap();
+    assert_eq!(told.values, [1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]
-fn true_classes_that_look_like_slips_get_a_note() {
+fn true_classes_that_look_like_mistakes_get_a_note() {
     let points = b"id,a,b\np,1,0\nq,0,2\nr,3,4\ns,5,6\n";
-    let read = |truth: &[u8]| labels_of_points(points, truth, &Columns::default()).unwrap();
-    let says = |notes: &Notes, text: &str| notes.iter().any(|note| note.fact().contains(text));
-
+    let read = |truth: &[u8]| labels_of_points(points, truth, None).unwrap();
     let (labels, notes) = read(b"id,label\ns,rest\nr,rest\nq,WALK\np,walk\n");
     assert_eq!(labels, ["walk", "WALK", "rest", "rest"]);
-    assert!(
-        says(&notes, "`WALK` and `walk` are two classes"),
-        "{notes:?}"
-    );
-
+    assert_eq!(notes, "file: `WALK` and `walk` are two classes");
     let (_, notes) = read(b"id\ns\nr\nq\np\n");
-    assert!(says(&notes, "no two points share a class"), "{notes:?}");
-
-    let (_, notes) = read(b"id,label\ns,rest\nr,rest\nq,walk\np,walk\n");
-    assert!(notes.is_empty(), "{notes:?}");
+    assert!(notes.contains("no two points share a class"), "{notes}");
+    assert_eq!(read(b"id,label\ns,rest\nr,rest\nq,walk\np,walk\n").1, "");
 }
 
 #[test]
@@ -145,26 +114,18 @@ fn wide_rows_are_split_as_narrow_ones_are() {
     for (delimiter, half) in [(",", "0.5"), (";", "0,5"), (" ", "0,5")] {
         let row = format!("{half}{}\n", format!("{delimiter}0").repeat(499));
         let points = read(row.repeat(1000)).unwrap();
-        assert_eq!(
-            (points.count(), points.dims, points.values[0]),
-            (1000, 500, 0.5)
-        );
+        assert_eq!((points.count(), points.dims), (1000, 500));
+        assert_eq!(points.values[0], 0.5);
     }
 }
 
 #[test]
 fn row_numbers_and_totals_are_no_points() {
-    let rows: String = (1..=20).map(|row| format!("{row},5,6\n")).collect();
-    assert_eq!(
-        read(format!("No.,a,b\n{rows}")).unwrap().values,
-        [5.0, 6.0].repeat(20)
-    );
-    assert_eq!(
-        read("site,a\nnorth,1\nsouth,2\nGrand Total,3\n")
-            .unwrap()
-            .values,
-        [1.0, 2.0]
-    );
+    let rows = rows(1..=20, |row| format!("{row},5,6"));
+    let numbered = read(format!("No.,a,b\n{rows}")).unwrap();
+    assert_eq!(numbered.values, [5.0, 6.0].repeat(20));
+    let totalled = read("site,a\nnorth,1\nsouth,2\nGrand Total,3\n").unwrap();
+    assert_eq!(totalled.values, [1.0, 2.0]);
 }
 
 #[test]
@@ -182,22 +143,15 @@ fn later_points_take_the_columns_of_the_first() {
 fn bad_points_name_the_place() {
     let rows = "1,2\n".repeat(36);
     for bad in ["NaN", "inf", "1e999", "n/a", "two", "#DIV/0!", ""] {
-        assert_refused(
-            read(format!("{rows}{bad},2\n")),
-            &["line 37, column 1", bad],
-        );
-        assert_refused(
-            read(format!("{rows}1,{bad}\n")),
-            &["file", "line 37, column 2", bad],
-        );
+        let [first, second] = [format!("{rows}{bad},2\n"), format!("{rows}1,{bad}\n")].map(read);
+        assert_refused(first, &["line 37, column 1", bad]);
+        assert_refused(second, &["file", "line 37, column 2", bad]);
     }
     assert_refused(read(format!("{rows}1,2,3\n")), &["line 37", "3 cells"]);
     assert_refused(read(format!("1,two\n{rows}")), &["line 1, column 2"]);
     assert_refused(read("1 1:1\n1 2:nan\n"), &["line 2, column 2", "finite"]);
-    assert_refused(
-        read(floats("(1, 2)", &[1.0, 1e300])),
-        &["row 0, column 1", "finite"],
-    );
+    let huge = read(floats("(1, 2)", &[1.0, 1e300]));
+    assert_refused(huge, &["row 0, column 1", "finite"]);
     assert_refused(read(floats("(0, 2)", &[])), &["0 points"]);
     assert_refused(read("a,b\nc,d\n"), &["no column of numbers"]);
 }
@@ -221,28 +175,19 @@ fn truth_goes_by_row_or_by_name() {
     ];
     for bytes in saved {
         let shown = String::from_utf8_lossy(&bytes).into_owned();
-        assert_eq!(
-            truth(&bytes, &rows).expect(&shown),
-            ["1", "0", "0"].map(|label| Some(label.to_owned())),
-            "{shown}"
-        );
+        let classes = ["1", "0", "0"].map(|label| Some(label.to_owned()));
+        assert_eq!(truth(&bytes, &rows).expect(&shown), classes, "{shown}");
     }
-    assert_eq!(
-        truth("cat\ndog\ndog\n", &rows).unwrap()[0].as_deref(),
-        Some("cat")
-    );
+    let worded = truth("cat\ndog\ndog\n", &rows).unwrap();
+    assert_eq!(worded[0].as_deref(), Some("cat"));
     assert_refused(truth("1\n0\n", &rows), &["2 labels for 3 points"]);
     assert_refused(truth("1\n0\n0\n1\n", &rows), &["4 labels for 3 points"]);
 
     let names = ["git", "gimp"].map(String::from);
-    assert_eq!(
-        truth("node,label\ngimp,graphics\ngdb,devel\n", &names).unwrap(),
-        [None, Some("graphics".to_owned())]
-    );
-    assert_refused(
-        truth("node,label\ngdb,devel\n", &names),
-        &["none of its rows"],
-    );
+    let partial = truth("node,label\ngimp,graphics\ngdb,devel\n", &names);
+    assert_eq!(partial.unwrap(), [None, Some("graphics".to_owned())]);
+    let unrelated = truth("node,label\ngdb,devel\n", &names);
+    assert_refused(unrelated, &["none of its rows"]);
 }
 
 #[test]
@@ -262,16 +207,12 @@ fn truth_in_any_order_follows_the_points_own_ids() {
         (shuffled, "point,label\n0,a\n1,b\n2,c\n", None),
         (bare, "id,label\n1,a\n2,b\n3,c\n", Some("id")),
     ] {
-        for node in [None, key.map(String::from)] {
-            let columns = Columns {
-                node,
-                ..Columns::default()
-            };
-            let read = labels_of_points(points.as_bytes(), truth.as_bytes(), &columns);
+        for node in [None, key] {
+            let read = labels_of_points(points.as_bytes(), truth.as_bytes(), node);
             assert_eq!(read.expect(truth).0, ["a", "b", "c"], "{truth}");
         }
     }
     let unmatched = b"name,label\ncy,c\nann,a\nbob,b\n";
-    let (_, notes) = labels_of_points(bare.as_bytes(), unmatched, &Columns::default()).unwrap();
-    assert!(format!("{notes:?}").contains("taken in order"), "{notes:?}");
+    let (_, notes) = labels_of_points(bare.as_bytes(), unmatched, None).unwrap();
+    assert!(notes.contains("taken in order"), "{notes}");
 }

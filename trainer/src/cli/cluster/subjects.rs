@@ -10,7 +10,7 @@ use super::Args;
 use crate::cli::report::Cell;
 use crate::cluster::{Data, Integers, Request};
 use crate::query::{Directory, ModelFile, Side};
-use sneq_input::Source;
+use sneq_input::InputFile;
 
 pub(super) struct Subjects {
     pub data: Data,
@@ -28,7 +28,7 @@ pub(super) struct Subjects {
 
 impl Subjects {
     pub fn read(args: &Args, request: &Request) -> Result<Self> {
-        let source = Source::open(&args.input)?;
+        let source = InputFile::open(&args.input)?;
         // A table may begin with the same letters as a model, but it has no zero byte.
         let has_magic = !matches!(
             Model::open(source.bytes()),
@@ -42,7 +42,7 @@ impl Subjects {
         }
     }
 
-    fn of_points(source: &Source, args: &Args, request: &Request) -> Result<Self> {
+    fn of_points(source: &InputFile, args: &Args, request: &Request) -> Result<Self> {
         ensure!(
             args.only.is_none(),
             "--only picks a model's nodes, and {} is not a model; leave it out",
@@ -50,7 +50,7 @@ impl Subjects {
         );
         let points = args.reading.read(source, args.truth.is_some())?;
         let new = (args.assign.as_ref())
-            .map(|path| args.reading.read_like(&Source::open(path)?, &points));
+            .map(|path| args.reading.read_like(&InputFile::open(path)?, &points));
         let new_values = new.transpose()?.map(|new| new.values).unwrap_or_default();
         let rows = |count: usize| (0..count).map(|row| row.to_string()).collect();
         Ok(Subjects {

@@ -9,7 +9,7 @@ use crate::cli::cluster::KernelArgs;
 use crate::cli::report::{self, Cell, FormatArgs};
 use crate::cli::table_args::PointArgs;
 use crate::cluster::{self, Data};
-use sneq_input::Source;
+use sneq_input::InputFile;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -25,7 +25,7 @@ pub(super) struct Args {
 
 pub(super) fn run(port: &PortArgs, args: &Args) -> Result<()> {
     let mut request = args.kernel.request(None);
-    let source = Source::open(&args.points)?;
+    let source = InputFile::open(&args.points)?;
     let points = args.reading.read(&source, false)?;
     let cannot_cluster = || format!("cannot cluster {}", source.name());
     let data =

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::*;
-use sneq_input::{Columns, Notes, Source, TableOptions, read_points, read_truth};
+use sneq_input::{Columns, InputFile, Notes, TableOptions, read_points, read_truth};
 
 fn read(name: &str) -> Option<Sample> {
     let Some(folder) = std::env::var_os("SNEQ_DATA") else {
@@ -14,7 +14,7 @@ fn read(name: &str) -> Option<Sample> {
         return None;
     };
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let source = Source::open(&workspace.join(folder).join("points").join(name)).unwrap();
+    let source = InputFile::open(&workspace.join(folder).join("points").join(name)).unwrap();
     let (options, columns) = (TableOptions::default(), Columns::default());
     let points = read_points(&source, options, &columns, None, false, &mut Notes::new()).unwrap();
     let rows: Vec<String> = (0..points.count()).map(|row| row.to_string()).collect();

@@ -1,0 +1,74 @@
+//! Which columns of a table are its points' values, and which names them.
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+
+use super::words::{Role, names_a_key};
+use super::{labels, nodes};
+use crate::decode::column::Column;
+use crate::decode::table::Table;
+use crate::error::Result;
+use crate::message::{listed, quoted_list};
+use crate::settings::Columns;
+
+/// The columns that are the points' dimensions.
+pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<'t>>> {
+    let (label, node) = (
+        labels::of_points(table, columns)?,
+        nodes::given(table, columns),
+    );
+    let ignored = table.all_chosen(&columns.ignored, setting!("ignore_columns"))?;
+    let is_kept = |column: &Column| !ignored.contains(column);
+    let only = table.all_chosen(&columns.only, setting!("columns"))?;
+    if !only.is_empty() {
+        return Ok(only.into_iter().filter(is_kept).collect());
+    }
+    let is_dimension = |&column: &Column| {
+        let name = column.name();
+        let is_index = column.is_row_index() || (column.index == 0 && counts_rows(table));
+        let is_time = Role::Time.is_named_by(name) && !name.ends_with(char::is_numeric);
+        let is_taken = [label, node].contains(&Some(column));
+        column.is_numeric() && !(is_taken || is_index || is_time || names_a_key(name))
+    };
+    let (used, mut unused): (Vec<_>, Vec<_>) =
+        table.columns().filter(is_kept).partition(is_dimension);
+    require!(
+        !used.is_empty(),
+        "it has no column of numbers (its first row is {})",
+        quoted_list(table.sample.iter().take(1).flat_map(|row| row.texts()));
+        "check the file, or pass <delimiter> or <columns>"
+    );
+    unused.retain(|&column| columns.label.is_none() || Some(column) != label);
+    if !unused.is_empty() {
+        table.note(message!("left out {} as labels, ids, times or text", listed(unused); "<columns> chooses others"));
+    }
+    Ok(used)
+}
+
+/// Whether the first of several columns numbers the rows, from 0 or from 1.
+fn counts_rows(table: &Table) -> bool {
+    const FEWEST_ROWS: usize = 20;
+    let counts_from = |first: usize| {
+        (table.sample.iter().zip(first..)).all(|(row, number)| row.cell(0).parse() == Ok(number))
+    };
+    table.sample.len() >= FEWEST_ROWS && table.width > 2 && (counts_from(0) || counts_from(1))
+}
+
+/// The cells of the first column that is no dimension and differs in every row, or nothing.
+pub fn ids(table: &Table, columns: &Columns, dimensions: &[Column]) -> Result<Vec<String>> {
+    let used: HashSet<_> = dimensions.iter().map(|column| column.index).collect();
+    let is_spare = |column: &Column| !used.contains(&column.index) && !column.is_row_index();
+    let spare = table.columns().filter(is_spare);
+    let candidates = nodes::given(table, columns).into_iter().chain(spare);
+    for column in candidates.filter(|column| column.never_repeats()) {
+        let mut ids = IndexSet::new();
+        // This stops at the first repeat, since a wide table may have many columns to try.
+        let is_new = |row| ids.insert(column.text(&row).into_owned());
+        if table.rows().process_results(|mut rows| rows.all(is_new))? {
+            return Ok(Vec::from_iter(ids));
+        }
+    }
+    Ok(Vec::new())
+}

@@ -1,0 +1,115 @@
+//! What a column's name says about it.
+
+/// What a column is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Source,
+    Target,
+    User,
+    Item,
+    /// Identifies its row.
+    Id,
+    Weight,
+    Time,
+    Label,
+    /// Prose or a proper name.
+    Text,
+}
+
+/// Words that head columns, and give no role.
+const OTHER_WORDS: &str = "feature attribute attr column col tag genre type kind edge friend neighbour neighbor package paper person rank";
+
+/// The words of `name` in lower case, without digits: `userId_2` has `user` and `id`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for letter in name.chars() {
+        if !letter.is_alphabetic() || (after_lower && letter.is_uppercase()) {
+            spaced.push(' ');
+        }
+        if letter.is_alphabetic() {
+            spaced.extend(letter.to_lowercase());
+        }
+        after_lower = letter.is_lowercase();
+    }
+    let mut words = Vec::new();
+    for word in spaced.split_whitespace() {
+        match word.strip_suffix("id").filter(|stem| is_known(stem)) {
+            Some(stem) => words.extend([stem, "id"].map(str::to_owned)),
+            None => words.push(word.to_owned()),
+        }
+    }
+    words
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    let singular = word.strip_suffix('s').filter(|stem| stem.len() > 2);
+    (list.split(' ')).any(|listed| listed == word || Some(listed) == singular)
+}
+
+fn is_known(word: &str) -> bool {
+    use Role::{Id, Item, Label, Source, Target, Text, Time, User, Weight};
+    let roles = [Source, Target, User, Item, Id, Weight, Time, Label, Text];
+    is_in(OTHER_WORDS, word) || roles.iter().any(|role| role.has_word(word))
+}
+
+impl Role {
+    fn has_word(self, word: &str) -> bool {
+        let vocabulary = match self {
+            Role::Source => "source src from head start origin citing follower parent query",
+            Role::Target => "target tgt dst dest destination to tail end cited followee child",
+            Role::User => "user uid customer client member buyer visitor reviewer session account",
+            Role::Item => {
+                "item iid product sku asin isbn movie film book song track artist game article"
+            }
+            Role::Id => "id node vertex key index idx row point sample unnamed",
+            Role::Weight => {
+                "weight w rating score stars count value strength plays playcount quantity qty \
+                 frequency freq clicks confidence similarity"
+            }
+            Role::Time => "time timestamp ts date datetime day year epoch unix created updated at",
+            Role::Label => {
+                "label class category target y community cluster group topic truth species digit activity"
+            }
+            Role::Text => "name title description url",
+        };
+        is_in(vocabulary, word)
+    }
+
+    /// Whether a word of `name` gives this role: `rating_date` suggests both a weight and a time.
+    pub fn is_suggested_by(self, name: &str) -> bool {
+        words(name).iter().any(|word| self.has_word(word))
+    }
+
+    /// Whether `name` says this and no more: `user` and `userId` name a user, and `user_age` does not.
+    pub fn is_named_by(self, name: &str) -> bool {
+        let words = words(name);
+        let fits = |word: &String| self.has_word(word) || Role::Id.has_word(word) || word == "name";
+        words.iter().any(|word| self.has_word(word)) && words.iter().all(fits)
+    }
+}
+
+/// Whether a column called `name` holds ids: `node`, `new_id`, `movieId`.
+pub fn names_ids(name: &str) -> bool {
+    Role::Id.is_named_by(name) || words(name).last().is_some_and(|last| last == "id")
+}
+
+/// [`names_ids`], but not as one of a series such as `point_1`, `point_2`.
+pub fn names_a_key(name: &str) -> bool {
+    names_ids(name) && !name.ends_with(char::is_numeric)
+}
+
+/// Whether a column called `name` holds ids, users or items.
+pub fn names_nodes(name: &str) -> bool {
+    names_ids(name) || Role::Item.is_named_by(name) || Role::User.is_named_by(name)
+}
+
+/// Whether `cell` reads as the name of a column rather than a value.
+pub fn is_column_name(cell: &str) -> bool {
+    match words(cell).as_slice() {
+        [] => false,
+        [word] if word.len() == 1 => false,
+        [_, .., last] if last == "id" || last == "name" => true,
+        words => words.iter().all(|word| is_known(word)),
+    }
+}

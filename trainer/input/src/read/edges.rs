@@ -1,0 +1,150 @@
+//! Edges from an edge list or an adjacency matrix.
+
+use itertools::Itertools;
+
+use crate::data::draft::Draft;
+use crate::decode::matrix::FileMatrix;
+use crate::decode::number::{BadNumber, is_blank_number};
+use crate::decode::split::Row;
+use crate::decode::table::Table;
+use crate::error::{At, Result};
+use crate::guess::ends;
+use crate::guess::weights::{self, Weights, dict_weight};
+use crate::limits;
+use crate::message::{Notes, counted};
+use crate::settings::Columns;
+
+/// Reads an edge list, and returns what was read, for the summary.
+pub fn from_table(
+    table: &Table,
+    columns: &Columns,
+    weighted: bool,
+    draft: &mut Draft,
+) -> Result<String> {
+    table.require_rows()?;
+    let ends @ [source, target] = ends::find(table, columns)?;
+    if columns.source.is_none() && columns.target.is_none() {
+        ends::check(table, ends)?;
+    }
+    if draft.users.is_none() {
+        ends::check_is_one_id_space(table, ends)?;
+    }
+    let weights = match weighted.then(|| table.chosen(&columns.weight, setting!("weight_column"))) {
+        Some(given) => given?.map_or_else(
+            || weights::find(table, ends),
+            |column| Ok(Weights::Column(column)),
+        )?,
+        None => Weights::None,
+    };
+
+    let (mut rows, mut positive, mut sum, mut blanks) = (0, 0.0, 0.0, Vec::new());
+    for row in table.rows() {
+        let row = row?;
+        let ends = draft.ends(&source.id(&row)?, &target.id(&row)?);
+        let ends = ends.at(|| table.line(row.line))?;
+        match weight(table, &row, weights)? {
+            Some(weight) => {
+                draft.link(ends, weight);
+                positive += f64::from(weight > 0.0);
+                sum += f64::from(weight.max(0.0));
+            }
+            None => blanks.push((row.line, ends)),
+        }
+        rows += 1;
+    }
+    if let Some(&(line, _)) = blanks.first() {
+        let mean = if positive > 0.0 { sum / positive } else { 1.0 } as f32;
+        blanks.iter().for_each(|&(_, ends)| draft.link(ends, mean));
+        let (blanks, line) = (counted(blanks.len(), "row"), table.line(line));
+        table.note(message!(
+            "gave the mean weight, {mean:.2}, to {blanks} with none, from {line}"
+        ));
+    }
+    let weights = match weights {
+        Weights::None => "no weights".to_owned(),
+        Weights::Column(column) | Weights::Dict(column) => format!("weights from {column}"),
+    };
+    let rows = counted(rows, "row");
+    Ok(format!("{rows} from {source} to {target}, {weights}"))
+}
+
+/// The weight of `row`, or `None` if its cell is blank.
+fn weight(table: &Table, row: &Row, weights: Weights) -> Result<Option<f32>> {
+    let (text, column) = match weights {
+        Weights::Column(column) if column.index < row.cells.len() || table.header.is_some() => {
+            (column.cell(row), column)
+        }
+        Weights::Dict(column) => (dict_weight(column.cell(row)).unwrap_or("1"), column),
+        _ => return Ok(Some(1.0)),
+    };
+    let remedy = |why| (why != BadNumber::Ambiguous).then_some("correct it, or pass <unweighted>");
+    let weight = (!is_blank_number(text)).then(|| column.number_in(text, row, remedy));
+    weight.transpose()
+}
+
+/// Reads an adjacency matrix or an array of pairs, and returns what was read, for the summary.
+pub fn from_matrix(
+    matrix: &FileMatrix,
+    weighted: bool,
+    draft: &mut Draft,
+    notes: &mut Notes,
+) -> Result<String> {
+    let (height, width) = matrix.shape();
+    if let (FileMatrix::Dense(array), 2, 2) = (matrix, height, width) {
+        require!(
+            array.indices().all(|index| index < Some(2)),
+            Ambiguous, "it is 2 × 2, so it could be pairs or a matrix"; "save it as text, one edge a line"
+        );
+    }
+    if let Some(mut pairs) = pairs_in(matrix) {
+        pairs.try_for_each(|[source, target]| draft.add_edge(&source, &target, 1.0))?;
+        return Ok(counted(matrix.stored() / 2, "pair") + ", no weights");
+    }
+    require!(
+        height == width || draft.users.is_some(),
+        "it is {height} × {width}, and a graph's matrix is square";
+        "if its rows are users and its columns items, pass <bipartite>"
+    );
+    limits::check_rows(height.max(width), matrix.stored())?;
+    let sources = (0..height).map(|row| draft.sources().add(&row.to_string()));
+    let sources: Vec<u32> = sources.try_collect()?;
+    let targets = (0..width).map(|column| draft.nodes.add(&column.to_string()));
+    let targets: Vec<u32> = targets.try_collect()?;
+    let is_symmetric = draft.users.is_none() && matrix.is_symmetric();
+    let (mut entries, mut negative, mut varies) = (0, 0, false);
+    matrix.for_each(|row, column, value| {
+        let value = if weighted { value } else { 1.0 };
+        entries += 1;
+        negative += usize::from(value < 0.0);
+        varies |= value != 1.0;
+        // The other triangle of a symmetric matrix is no repeat to report.
+        if row <= column || !is_symmetric {
+            draft.link((sources[row], targets[column]), value.abs());
+        }
+    })?;
+    if negative > 0 {
+        notes.push(message!(
+            "{} count by their size", counted(negative, "negative value"); "pass <unweighted> to ignore all values"
+        ));
+    }
+    let weights = match varies {
+        true => "weights from its values",
+        false => "no weights",
+    };
+    Ok(format!(
+        "{height} × {width} with {entries} entries, nodes numbered from 0, {weights}"
+    ))
+}
+
+/// The ends of each pair, if `matrix` is a list of pairs, as PyTorch Geometric's `edge_index` is.
+pub fn pairs_in(matrix: &FileMatrix) -> Option<impl Iterator<Item = [String; 2]>> {
+    let FileMatrix::Dense(array) = matrix else {
+        return None;
+    };
+    let ((height, width), count) = (array.shape(), array.len / 2);
+    let is_list = array.axes() == 2 && (height == 2) != (width == 2);
+    let holds_ids = || array.is_text || array.indices().all(|index| index.is_some());
+    let (step, gap) = if width == 2 { (2, 1) } else { (1, count) };
+    let pair = move |pair| [pair * step, pair * step + gap].map(|at| array.text(at));
+    (is_list && holds_ids()).then(|| (0..count).map(pair))
+}

@@ -1,0 +1,211 @@
+//! A graph's files together: its edges, then the attributes and labels of its nodes.
+
+use std::path::{Path, PathBuf};
+
+use super::assembly::Assembly;
+use super::attributes::{self, Described};
+use super::labels;
+use super::summary::Summary;
+use crate::data::dataset::Dataset;
+use crate::data::draft::Draft;
+use crate::data::key::Key;
+use crate::data::names::check_name;
+use crate::decode::arrays::{ATTRIBUTES, Arrays};
+use crate::decode::file::{InputFile, is_standard_input};
+use crate::error::{At, Result};
+use crate::settings::{Columns, TableOptions};
+
+/// A way to get the file at a path.
+type Open<'a> = &'a dyn Fn(&Path) -> Result<InputFile>;
+
+/// The files that hold a graph, and how to read them. A path of `-` is standard input.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("ratings.csv");
+/// std::fs::write(&path, "user,film,rating\nann,Up,5\nann,Heat,3\nbob,Up,4\n")?;
+///
+/// let mut files = sneq_input::GraphFiles::new(path);
+/// files.bipartite = true;
+/// let (dataset, summary) = files.load()?;
+/// assert_eq!(dataset.names(), ["ann", "bob", "Up", "Heat"]);
+/// eprintln!("{summary}");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GraphFiles {
+    /// An edge list, or an `.npz`, `.npy` or `.mtx` matrix.
+    pub graph: PathBuf,
+    /// A table of attributes whose first column is the node, or a matrix whose row i is node `i`.
+    pub features: Option<PathBuf>,
+    /// `node,label` rows, or communities one a line.
+    pub labels: Option<PathBuf>,
+    /// Edges join a user to an item, whose ids are apart. Attributes and labels describe items.
+    pub bipartite: bool,
+    /// Every edge counts the same, whatever weights the file has.
+    pub unweighted: bool,
+    /// The labels are communities, one a line, even if they could be read as `node,label`.
+    pub communities: bool,
+    /// How the tables are written.
+    pub table: TableOptions,
+    /// Which of their columns to read.
+    pub columns: Columns,
+}
+
+impl GraphFiles {
+    /// The graph at `path`, with everything else found from the file.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        GraphFiles {
+            graph: path.into(),
+            features: None,
+            labels: None,
+            bipartite: false,
+            unweighted: false,
+            communities: false,
+            table: TableOptions::default(),
+            columns: Columns::default(),
+        }
+    }
+
+    /// [`GraphFiles::load`], with its [`Error`](crate::Error) inside an `anyhow` one.
+    pub fn read(&self) -> anyhow::Result<(Dataset, Summary)> {
+        Ok(self.load()?)
+    }
+
+    /// Reads the files. An error names the file, the place and the remedy.
+    pub fn load(&self) -> Result<(Dataset, Summary)> {
+        self.read_with(&InputFile::open)
+    }
+
+    /// [`GraphFiles::load`], with the files from `open`, which may hold them in memory.
+    pub fn read_with(&self, open: Open) -> Result<(Dataset, Summary)> {
+        let (features, labels) = (self.features.as_deref(), self.labels.as_deref());
+        let real =
+            |path: Option<&Path>| path.map(|path| path.canonicalize().unwrap_or(path.into()));
+        let is_one_file = features.is_some() && real(features) == real(labels);
+        check_standard_input(&[Some(&self.graph), features, labels.filter(|_| !is_one_file)])?;
+        let draft = Draft::new(self.bipartite);
+        let mut assembly = Assembly::new(draft, self.table, &self.columns, &|_| false);
+
+        let (file, mut own_attributes, mut own_labels) = (open(&self.graph)?, None, None);
+        assembly.add_edges(&file, !self.unweighted, |arrays| {
+            if features.is_none() {
+                own_attributes = self.attributes_beside(arrays)?;
+            }
+            if labels.is_none() {
+                own_labels = labels::beside_matrix(arrays, &self.columns)?;
+            }
+            Ok(())
+        })?;
+        let graph = file.name().to_owned();
+        drop(file);
+        require!(
+            assembly.draft.has_edges(),
+            "{graph}: it has no edge between two different nodes with a positive weight";
+            "check its columns, or pass <unweighted>"
+        );
+
+        let features = features.map(open).transpose()?;
+        match (&features, own_attributes) {
+            (Some(file), _) => {
+                let described = assembly.describe(file, None, is_one_file)?;
+                let ids = described.nodes.0.iter().collect();
+                assembly.match_ids(file.name(), "kept, with no edge", ids)?;
+                assembly.add_attributes(file.name(), described)?;
+            }
+            (None, Some(described)) => assembly.add_attributes(&graph, described)?,
+            (None, None) => require!(
+                self.columns.display_name.is_none(),
+                "a column of display names was given, and no attributes";
+                "<name_column> is a column of those, so pass their file with <features>"
+            ),
+        }
+        let labels = (features.filter(|_| is_one_file).map(Ok)).or_else(|| labels.map(open));
+        match (labels.transpose()?, own_labels) {
+            (Some(file), _) => {
+                let labelled = assembly.label(&file, self.communities)?;
+                assembly.add_labels(file.name(), labelled)?;
+            }
+            (None, Some(labelled)) => assembly.add_labels(&graph, labelled)?,
+            (None, None) => require!(
+                self.columns.label.is_none(),
+                "a column of labels was given, and no file of them";
+                "<label_column> needs <labels>, even if that is the file of <features>"
+            ),
+        }
+        Ok(assembly.finish())
+    }
+
+    /// The attributes and display names that an archive holds beside its graph.
+    fn attributes_beside(&self, arrays: &Arrays) -> Result<Option<Described>> {
+        let described = (arrays.named(ATTRIBUTES)?).map(|own| attributes::from_matrix(&own, None));
+        let mut described = described.transpose().at(|| "its attributes")?;
+        if let Some(array) = &self.columns.display_name {
+            let names = arrays.array(array)?.texts()?;
+            names.iter().try_for_each(|name| check_name(name))?;
+            let described = described.get_or_insert_default();
+            (described.nodes.0).extend((0..names.len()).map(|node| node.to_string()));
+            described.display_names = (0..).zip(names).collect();
+        }
+        Ok(described)
+    }
+}
+
+/// What is known of the graph that [`Additions`] join.
+pub struct Known<'a> {
+    /// The keys of its attributes, empty if it had none.
+    pub columns: &'a [String],
+    /// Whether its edges join a user to an item.
+    pub bipartite: bool,
+    /// Whether it has a node of this name.
+    pub knows: &'a dyn Fn(&str) -> bool,
+}
+
+/// The files that bring new nodes to a graph that was read before.
+pub struct Additions<'a> {
+    /// The new nodes' edges, to old nodes or to each other.
+    pub edges: Option<&'a Path>,
+    /// The new nodes' attributes, in the columns that training had.
+    pub features: Option<&'a Path>,
+    /// Every edge counts the same, whatever weights the file has.
+    pub unweighted: bool,
+    /// How the tables are written.
+    pub table: TableOptions,
+    /// Which of their columns to read.
+    pub columns: Columns,
+}
+
+impl Additions<'_> {
+    /// Every node that the files name, old or new, with its attributes in the columns that training had.
+    pub fn read(&self, known: &Known, open: Open) -> Result<(Dataset, Summary)> {
+        check_standard_input(&[self.edges, self.features])?;
+        let draft = Draft::new(known.bipartite);
+        let mut assembly = Assembly::new(draft, self.table, &self.columns, known.knows);
+        if let Some(path) = self.edges {
+            assembly.add_edges(&open(path)?, !self.unweighted, |_| Ok(()))?;
+        }
+        if let Some(file) = self.features.map(open).transpose()? {
+            require!(
+                !known.columns.is_empty() || self.columns.display_name.is_some(),
+                "the known nodes came without attributes, so {} cannot help", file.name();
+                "give the new nodes' edges with <edges>"
+            );
+            let keys = known.columns.iter().map(|key| Key::from_stored(key));
+            let keys = keys.collect::<Result<Vec<_>>>()?;
+            let described = assembly.describe(&file, Some(&keys), false)?;
+            assembly.add_attributes(file.name(), described)?;
+            assembly.draft.columns = known.columns.iter().cloned().collect();
+        }
+        Ok(assembly.finish())
+    }
+}
+
+fn check_standard_input(paths: &[Option<&Path>]) -> Result<()> {
+    let piped = paths
+        .iter()
+        .flatten()
+        .filter(|path| is_standard_input(path));
+    require!(piped.count() < 2, "only one file can come from standard input"; "save the others to files");
+    Ok(())
+}

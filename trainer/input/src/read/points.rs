@@ -1,0 +1,153 @@
+//! Points to cluster, as dense floats.
+
+use super::content::Content;
+use crate::decode::arrays::{ATTRIBUTES, Arrays};
+use crate::decode::column::{Column, folded};
+use crate::decode::file::InputFile;
+use crate::decode::matrix::FileMatrix;
+use crate::decode::table::Table;
+use crate::error::Result;
+use crate::guess::expected::Expected;
+use crate::guess::points::{dimensions, ids};
+use crate::limits;
+use crate::message::{Notes, counted, quoted};
+use crate::settings::{Columns, TableOptions};
+
+/// Points in the file's order.
+#[derive(Clone, Debug)]
+pub struct FilePoints {
+    /// At least 1.
+    pub dims: usize,
+    /// One point after another, all finite.
+    pub values: Vec<f32>,
+    /// What the file calls each point, if that was asked for and a column does; else empty.
+    pub ids: Vec<String>,
+    /// The header's name for each dimension, if it has one for all; else empty.
+    names: Vec<String>,
+}
+
+impl FilePoints {
+    fn unnamed(dims: usize, values: Vec<f32>) -> Self {
+        let (ids, names) = (Vec::new(), Vec::new());
+        FilePoints {
+            dims,
+            values,
+            ids,
+            names,
+        }
+    }
+
+    /// At least 1.
+    pub fn count(&self) -> usize {
+        self.values.len() / self.dims
+    }
+}
+
+/// Reads the points in `file`. With `like`, they must have the dimensions of those points.
+/// `with_ids` costs a table a second pass.
+pub fn read_points(
+    file: &InputFile,
+    options: TableOptions,
+    columns: &Columns,
+    like: Option<&FilePoints>,
+    with_ids: bool,
+    notes: &mut Notes,
+) -> Result<FilePoints> {
+    let mut expected = Expected::new(0, options, columns, &|_| false);
+    expected.is_companion = like.is_some();
+    let names = like.iter().flat_map(|like| &like.names);
+    expected.names.extend(names.map(|name| folded(name)));
+    file.read(&expected, notes, |content| {
+        let points = match content {
+            Content::Table(table) => from_table(table, columns, like, with_ids)?,
+            Content::Arrays(arrays, _) => from_arrays(arrays, columns, like)?,
+        };
+        let wanted = like.unwrap_or(&points).dims;
+        require!(
+            points.dims == wanted,
+            "its points have {} and the clustered ones have {wanted}", counted(points.dims, "value");
+            "give the same columns"
+        );
+        Ok(points)
+    })
+}
+
+fn from_arrays(
+    arrays: &Arrays,
+    columns: &Columns,
+    like: Option<&FilePoints>,
+) -> Result<FilePoints> {
+    require!(
+        columns.only.is_empty() && columns.ignored.is_empty(),
+        "it is a matrix, whose columns cannot be chosen"; "leave out those options"
+    );
+    let matrix = arrays.main(ATTRIBUTES)?;
+    let (height, width) = matrix.shape();
+    let (count, dims) = match (&*matrix, like.map(|like| like.dims)) {
+        // svmlight does not state its width.
+        (FileMatrix::Sparse(_), Some(dims)) => (height, width.max(dims)),
+        (FileMatrix::Dense(array), Some(dims)) if array.axes() == 1 && height == dims => (1, dims),
+        _ => (height, width),
+    };
+    limits::check_points(count, dims)?;
+    limits::check_filling(count, dims, matrix.stored())?;
+    let mut values = limits::room_for(count * dims)?;
+    values.resize(count * dims, 0.0);
+    let stride = values.len() / height;
+    matrix.for_each(|row, column, value| values[row * stride + column] = value)?;
+    Ok(FilePoints::unnamed(dims, values))
+}
+
+fn from_table(
+    table: &Table,
+    columns: &Columns,
+    like: Option<&FilePoints>,
+    with_ids: bool,
+) -> Result<FilePoints> {
+    table.require_rows()?;
+    if let ([first, rest @ ..], None) = (&*table.sample, &table.header)
+        && let Some(longer) = rest.iter().find(|row| row.extent() > first.cells.len())
+    {
+        fail!(
+            "{} has {} cells and {} has {}",
+            table.line(longer.line), longer.extent(), table.line(first.line), first.cells.len();
+            "give every point the same columns"
+        );
+    }
+    let used = match like {
+        Some(like) if table.header.is_some() && !like.names.is_empty() => {
+            same_columns(table, like)?
+        }
+        Some(like) if like.dims == table.width => table.columns().collect(),
+        _ => dimensions(table, columns)?,
+    };
+    let mut points = FilePoints::unnamed(used.len(), Vec::new());
+    for (count, row) in (1..).zip(table.rows()) {
+        let row = row?;
+        limits::check_points(count, used.len())?;
+        for column in &used {
+            points.values.push(column.number(&row)?);
+        }
+    }
+    if used.iter().all(|column| !column.name().is_empty()) {
+        points.names = used.iter().map(|column| column.name().into()).collect();
+    }
+    if with_ids {
+        points.ids = ids(table, columns, &used)?;
+    }
+    Ok(points)
+}
+
+fn same_columns<'t>(table: &'t Table, like: &FilePoints) -> Result<Vec<Column<'t>>> {
+    let mut free: Vec<Column> = table.columns().collect();
+    let same = |name: &String| match free
+        .iter()
+        .position(|own| folded(own.name()) == folded(name))
+    {
+        Some(at) => Ok(free.remove(at)),
+        None => {
+            fail!("it has no column {}, as the clustered points do", quoted(name); "give it the same header")
+        }
+    };
+    like.names.iter().map(same).collect()
+}
