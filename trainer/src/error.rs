@@ -100,6 +100,12 @@ impl From<sneq_runtime::retrieve::Error> for Error {
     }
 }
 
+impl From<sneq_runtime::cluster::Error> for Error {
+    fn from(error: sneq_runtime::cluster::Error) -> Self {
+        Error::Settings(message!("{error}"))
+    }
+}
+
 /// Returns an [`Error`] of the given kind, with the arguments of [`sneq_input::message!`].
 macro_rules! fail {
     ($kind:ident, $($message:tt)+) => {

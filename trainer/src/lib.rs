@@ -31,8 +31,6 @@ pub mod cluster;
 #[cfg(feature = "train")]
 mod demo;
 pub mod device;
-// Transitional.
-#[allow(dead_code, unused_macros, unused_imports)]
 mod error;
 #[cfg(feature = "train")]
 pub mod eval;
@@ -45,9 +43,7 @@ mod model_file;
 mod names;
 pub mod output;
 pub mod plan;
-pub mod plot;
-// Transitional.
-#[allow(dead_code)]
+mod plot;
 mod progress;
 pub mod query;
 mod recommender;

@@ -76,8 +76,3 @@ impl<'a> Progress<'a> {
         let _ = self.0(Event::Warning(&warning));
     }
 }
-
-/// Transitional: callers move to [`Progress`].
-pub(crate) fn bar(stage: &str, steps: usize) -> indicatif::ProgressBar {
-    crate::cli::bars::bar(stage, steps)
-}

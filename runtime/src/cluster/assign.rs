@@ -44,10 +44,7 @@ pub(super) fn assign(
     source: &mut dyn Source,
     (new, index): (&mut dyn Source, usize),
 ) -> Assignment {
-    let point = fit
-        .layout
-        .groups(fit.layout.spectrum(fit.memory.scratch).rest)
-        .probe;
+    let point = fit.layout.groups_in(fit.memory.scratch).probe;
     new.read(index, point);
     let peak = point.iter().map(|value| value.unsigned_abs().into());
     let mut newcomer = Newcomer {
@@ -109,10 +106,7 @@ fn reach(fit: &mut Fit, source: &mut dyn Source, point: usize) -> i64 {
 /// eigenvalues, is its place in the embedding.
 fn extend_eigenvectors(fit: &mut Fit, operator: &dyn Operator, newcomer: &mut Newcomer) -> Verdict {
     let layout = fit.layout;
-    layout
-        .groups(layout.spectrum(fit.memory.scratch).rest)
-        .sums
-        .fill(0);
+    layout.groups_in(fit.memory.scratch).sums.fill(0);
     let mut total_distance = 0;
     for other in 0..layout.points {
         let product = newcomer.compare(fit, other).product;

@@ -223,7 +223,7 @@ fn pick_seed(embedding: Embedding, nearest: &mut [i32], random: &mut Random, see
 /// `centres`, and returns how many have any points.
 pub(super) fn renumber(fit: &mut Fit) -> usize {
     let layout = fit.layout;
-    let groups = layout.groups(layout.spectrum(fit.memory.scratch).rest);
+    let groups = layout.groups_in(fit.memory.scratch);
     let names = groups.sizes;
     names.fill(u32::MAX);
     let mut found = 0;

@@ -48,10 +48,8 @@ impl Newcomer<'_> {
     }
 }
 
-pub(super) fn probe<'j>(fit: &'j mut Fit) -> &'j mut [i16] {
-    fit.layout
-        .groups(fit.layout.spectrum(fit.memory.scratch).rest)
-        .probe
+pub(super) fn probe<'f>(fit: &'f mut Fit) -> &'f mut [i16] {
+    fit.layout.groups_in(fit.memory.scratch).probe
 }
 
 /// The raw squared distance to point `other`, given that no value's magnitude passes `peak`.
@@ -63,10 +61,7 @@ pub(super) fn distance_from_probe(
     peak: i32,
 ) -> i64 {
     source.read(other, fit.memory.point);
-    let probe = fit
-        .layout
-        .groups(fit.layout.spectrum(fit.memory.scratch).rest)
-        .probe;
+    let probe = fit.layout.groups_in(fit.memory.scratch).probe;
     let pairs = probe.iter().zip(&*fit.memory.point);
     if 2 * bits(2 * i64::from(peak)) + bits(fit.layout.dims as i64) <= 31 {
         let differences = pairs.map(|(x, y)| i32::from(x.wrapping_sub(*y)));
@@ -83,10 +78,7 @@ pub(super) fn distance_from_probe(
 
 /// Whether point `other` has the values of the one last read.
 pub(super) fn are_identical(fit: &mut Fit, source: &mut dyn Source, other: usize) -> bool {
-    let probe = fit
-        .layout
-        .groups(fit.layout.spectrum(fit.memory.scratch).rest)
-        .probe;
+    let probe = fit.layout.groups_in(fit.memory.scratch).probe;
     source.read(other, probe);
     probe == fit.memory.point
 }

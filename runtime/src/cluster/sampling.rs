@@ -30,7 +30,7 @@ pub(super) fn by_threshold(fit: &mut Fit, source: &mut dyn Source, threshold: u3
 
 /// The [`Sampler`] for a density.
 pub(super) fn by_density(fit: &mut Fit, source: &mut dyn Source, share: u32) -> bool {
-    fn histogram<'j>(fit: &'j mut Fit) -> &'j mut [u32] {
+    fn histogram<'f>(fit: &'f mut Fit) -> &'f mut [u32] {
         take(&mut &mut *fit.memory.scratch, HISTOGRAM_BINS)
     }
     if fit.cursor.outer == 0 {

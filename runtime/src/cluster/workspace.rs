@@ -149,6 +149,11 @@ impl Layout {
         (values, from(vectors), from(residual))
     }
 
+    /// [`groups`](Self::groups), where the spectrum before them is not needed.
+    pub fn groups_in<'m>(&self, scratch: &'m mut [u8]) -> Groups<'m> {
+        self.groups(self.spectrum(scratch).rest)
+    }
+
     #[inline(never)]
     pub fn groups<'m>(&self, mut rest: &'m mut [u8]) -> Groups<'m> {
         let table = self.clusters * self.axes;

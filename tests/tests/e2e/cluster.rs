@@ -32,7 +32,7 @@ fn in_turn(count: usize, clusters: usize) -> Vec<usize> {
     (0..count).map(|point| point % clusters).collect()
 }
 
-struct Job(TempDir);
+struct Folder(TempDir);
 
 /// What one run printed and reported.
 struct Run {
@@ -42,11 +42,11 @@ struct Run {
     report: Value,
 }
 
-impl Job {
+impl Folder {
     fn new(points: &[Vec<f64>]) -> Self {
-        let job = Job(tempfile::tempdir().unwrap());
-        job.write("points.csv", points);
-        job
+        let folder = Folder(tempfile::tempdir().unwrap());
+        folder.write("points.csv", points);
+        folder
     }
 
     fn write(&self, name: &str, points: &[Vec<f64>]) {
@@ -79,27 +79,30 @@ impl Job {
 
 #[test]
 fn three_blobs_are_found_and_two_clusters_get_a_diagnosis() {
-    let job = Job::new(&blobs(90, 12, 3, 1));
+    let folder = Folder::new(&blobs(90, 12, 3, 1));
     for kernel in KERNELS {
-        let run = job.run(&format!("-k 3 --kernel {kernel}"));
+        let run = folder.run(&format!("-k 3 --kernel {kernel}"));
         assert_eq!(run.labels, in_turn(90, 3), "{kernel}");
         assert!(!run.notes.contains("warning"), "{kernel}: {}", run.notes);
     }
-    let run = job.run("-k 2");
+    let run = folder.run("-k 2");
     assert_eq!(run.labels[3..], run.labels[..87]);
     assert!(run.notes.contains("3 separate groups"), "{}", run.notes);
 }
 
 #[test]
 fn the_output_has_the_documented_form() {
-    let job = Job::new(&blobs(60, 12, 3, 2));
-    let csv = succeeds(job.0.path(), "cluster points.csv --clusters 3 --format csv");
+    let folder = Folder::new(&blobs(60, 12, 3, 2));
+    let csv = succeeds(
+        folder.0.path(),
+        "cluster points.csv --clusters 3 --format csv",
+    );
     assert!(
         csv.starts_with("point,cluster\n0,0\n1,1\n2,2\n3,0\n"),
         "{csv}"
     );
 
-    let report = job.run("-k 3 --kernel sign").report;
+    let report = folder.run("-k 3 --kernel sign").report;
     assert_eq!(
         (&report["kernel"], &report["density"]),
         (&"sign".into(), &1.0.into())
@@ -117,19 +120,19 @@ fn the_output_has_the_documented_form() {
 
 #[test]
 fn truth_is_scored_and_drawn() {
-    let job = Job::new(&blobs(60, 12, 3, 3));
+    let folder = Folder::new(&blobs(60, 12, 3, 3));
     let class = |point: usize| ["oak\n", "<elm>\n", "ash\n"][if point < 6 { 0 } else { point % 3 }];
     fs::write(
-        job.0.path().join("truth.txt"),
+        folder.0.path().join("truth.txt"),
         (0..60).map(class).collect::<String>(),
     )
     .unwrap();
     let printed = succeeds(
-        job.0.path(),
+        folder.0.path(),
         "cluster points.csv -k 3 --truth truth.txt --plot plot.svg",
     );
     assert!(printed.contains("accuracy     93.33%, NMI"), "{printed}");
-    let svg = fs::read_to_string(job.0.path().join("plot.svg")).unwrap();
+    let svg = fs::read_to_string(folder.0.path().join("plot.svg")).unwrap();
     for text in ["cluster 2", "&lt;elm&gt;", "Largest eigenvalues"] {
         assert!(svg.contains(text), "{text}");
     }
@@ -140,9 +143,12 @@ fn a_point_with_an_empty_row_and_an_empty_kernel_are_survived() {
     let mut points = blobs(60, 12, 3, 4);
     let mean = |dim: usize| points.iter().map(|point| point[dim]).sum::<f64>() / 60.0;
     points.push((0..12).map(mean).collect());
-    let job = Job::new(&points);
-    assert_eq!(job.run("-k 3 --kernel binary").labels[..60], in_turn(60, 3));
-    let empty = job.run("-k 3 --kernel binary --threshold 9");
+    let folder = Folder::new(&points);
+    assert_eq!(
+        folder.run("-k 3 --kernel binary").labels[..60],
+        in_turn(60, 3)
+    );
+    let empty = folder.run("-k 3 --kernel binary --threshold 9");
     assert!(
         empty.notes.contains("no inner product passes the cut"),
         "{}",
@@ -152,25 +158,26 @@ fn a_point_with_an_empty_row_and_an_empty_kernel_are_survived() {
 
 #[test]
 fn two_points_get_two_labels() {
-    let job = Job::new(&[vec![5.0, 1.0, 9.0], vec![-3.0, 7.0, 2.0]]);
+    let folder = Folder::new(&[vec![5.0, 1.0, 9.0], vec![-3.0, 7.0, 2.0]]);
     for kernel in KERNELS {
         assert_eq!(
-            job.run(&format!("-k 2 --kernel {kernel}")).labels,
+            folder.run(&format!("-k 2 --kernel {kernel}")).labels,
             [0, 1],
             "{kernel}"
         );
     }
     assert!(
-        job.refuses("-k 3")
+        folder
+            .refuses("-k 3")
             .contains("3 clusters need at least as many points")
     );
 }
 
 #[test]
 fn identical_points_are_one_cluster_and_it_says_so() {
-    let job = Job::new(&vec![vec![0.25; 5]; 40]);
+    let folder = Folder::new(&vec![vec![0.25; 5]; 40]);
     for kernel in KERNELS {
-        let run = job.run(&format!("-k 3 --kernel {kernel}"));
+        let run = folder.run(&format!("-k 3 --kernel {kernel}"));
         assert_eq!(run.labels, [0; 40], "{kernel}");
         assert!(
             run.notes.contains("found only 1 cluster of the 3"),
@@ -185,7 +192,7 @@ fn units_change_no_label() {
     let points = blobs(90, 12, 3, 5);
     let moved = |change: &dyn Fn(usize, f64) -> f64| {
         let point = |point: &Vec<f64>| (0..12).map(|dim| change(dim, point[dim])).collect();
-        Job::new(&points.iter().map(point).collect::<Vec<_>>())
+        Folder::new(&points.iter().map(point).collect::<Vec<_>>())
     };
     for (gain, offset) in [
         (1.0 / 76.0, 8.0 / 76.0),
@@ -193,23 +200,27 @@ fn units_change_no_label() {
         (1e30, 0.0),
         (1.0, 1e6),
     ] {
-        let job = moved(&|_, value| gain * value + offset);
-        assert_eq!(job.run("-k 3").labels, in_turn(90, 3), "{gain}, {offset}");
+        let folder = moved(&|_, value| gain * value + offset);
+        assert_eq!(
+            folder.run("-k 3").labels,
+            in_turn(90, 3),
+            "{gain}, {offset}"
+        );
     }
     // The first column alone tells only one blob from the others, and the second is constant.
-    let job = moved(&|dim, value| value * [1e6, 0.0, 1e-6][dim.min(2)]);
-    assert_ne!(job.run("-k 3").labels, in_turn(90, 3));
-    assert_eq!(job.run("-k 3 --standardise").labels, in_turn(90, 3));
+    let folder = moved(&|dim, value| value * [1e6, 0.0, 1e-6][dim.min(2)]);
+    assert_ne!(folder.run("-k 3").labels, in_turn(90, 3));
+    assert_eq!(folder.run("-k 3 --standardise").labels, in_turn(90, 3));
 }
 
 #[test]
 fn new_points_are_labelled_and_an_outlier_is_doubted() {
-    let job = Job::new(&blobs(90, 12, 3, 6));
+    let folder = Folder::new(&blobs(90, 12, 3, 6));
     let mut new = blobs(9, 12, 3, 7);
     new.push((0..12).map(|dim| [-200.0, 150.0][dim / 6]).collect());
-    job.write("new.csv", &new);
+    folder.write("new.csv", &new);
     for flags in KERNELS.into_iter().chain(["sign --sketch 256"]) {
-        let run = job.run(&format!("-k 3 --assign new.csv --kernel {flags}"));
+        let run = folder.run(&format!("-k 3 --assign new.csv --kernel {flags}"));
         assert_eq!(run.labels[..9], in_turn(9, 3), "{flags}");
         let confidence = |row: &Value| row["confidence"].as_f64().unwrap();
         assert!(
@@ -219,13 +230,17 @@ fn new_points_are_labelled_and_an_outlier_is_doubted() {
         );
         assert!(confidence(&run.rows[9]) < 0.1, "{flags}");
     }
-    job.write("new.csv", &blobs(9, 11, 3, 7));
-    assert!(job.refuses("-k 3 --assign new.csv").contains("11 values"));
+    folder.write("new.csv", &blobs(9, 11, 3, 7));
+    assert!(
+        folder
+            .refuses("-k 3 --assign new.csv")
+            .contains("11 values")
+    );
 }
 
 #[test]
 fn the_printed_ram_is_enough_and_a_byte_less_is_not() {
-    let job = Job::new(&blobs(300, 12, 3, 8));
+    let folder = Folder::new(&blobs(300, 12, 3, 8));
     for kernel in [
         "sign",
         "binary --threshold 0.9",
@@ -233,9 +248,11 @@ fn the_printed_ram_is_enough_and_a_byte_less_is_not() {
         "sign --sketch 64",
     ] {
         let flags = format!("-k 3 --kernel {kernel}");
-        let needed = job.run(&flags).report["workspace_bytes"].as_u64().unwrap();
-        job.run(&format!("{flags} --ram {needed}"));
-        let refusal = job.refuses(&format!("{flags} --ram {}", needed - 1));
+        let needed = folder.run(&flags).report["workspace_bytes"]
+            .as_u64()
+            .unwrap();
+        folder.run(&format!("{flags} --ram {needed}"));
+        let refusal = folder.refuses(&format!("{flags} --ram {}", needed - 1));
         assert!(
             refusal.contains(&format!("needs {needed} bytes")),
             "{refusal}"
@@ -251,14 +268,14 @@ fn less_ram_gets_a_smaller_kernel() {
     let points: Vec<_> = (0..1024)
         .map(|point| (0..128).map(|_| value(point)).collect())
         .collect();
-    let job = Job::new(&points);
+    let folder = Folder::new(&points);
     for (flags, kibibytes, kernel) in [
         ("auto", 200, "quantised"),
         ("auto", 96, "sign"),
         ("auto", 20, "linear"),
         ("binary", 64, "binary"),
     ] {
-        let run = job.run(&format!("-k 2 --kernel {flags} --ram {kibibytes}KiB"));
+        let run = folder.run(&format!("-k 2 --kernel {flags} --ram {kibibytes}KiB"));
         assert_eq!(run.report["kernel"], kernel);
         assert!(run.report["workspace_bytes"].as_u64().unwrap() <= kibibytes << 10);
         assert!(run.notes.contains(kernel), "{}", run.notes);
@@ -267,15 +284,15 @@ fn less_ram_gets_a_smaller_kernel() {
         let wrong = wrong.count();
         assert!(wrong.min(1024 - wrong) < 30, "{kernel}: {wrong}");
     }
-    assert!(job.refuses("-k 2 --ram 1KiB").contains("no kernel fits"));
+    assert!(folder.refuses("-k 2 --ram 1KiB").contains("no kernel fits"));
 }
 
 #[test]
 fn threads_change_nothing() {
-    let job = Job::new(&blobs(700, 12, 5, 10));
+    let folder = Folder::new(&blobs(700, 12, 5, 10));
     for kernel in KERNELS {
-        let [one, three] =
-            [1, 3].map(|threads| job.run(&format!("-k 4 --kernel {kernel} --threads {threads}")));
+        let [one, three] = [1, 3]
+            .map(|threads| folder.run(&format!("-k 4 --kernel {kernel} --threads {threads}")));
         assert_eq!(
             (one.labels, one.report),
             (three.labels, three.report),
@@ -287,7 +304,7 @@ fn threads_change_nothing() {
 #[test]
 fn bad_points_and_flags_are_refused_and_nothing_is_overwritten() {
     let mut points = blobs(60, 12, 3, 11);
-    let job = Job::new(&points);
+    let folder = Folder::new(&points);
     for flags in [
         "-k 1",
         "-k 2 --kernel sign --threshold 1",
@@ -295,19 +312,20 @@ fn bad_points_and_flags_are_refused_and_nothing_is_overwritten() {
         "-k 2 --sketch 100",
     ] {
         let line = format!("cluster points.csv {flags}");
-        sneq(job.0.path()).args(line.split(' ')).assert().code(2);
+        sneq(folder.0.path()).args(line.split(' ')).assert().code(2);
     }
     assert!(
-        job.refuses("-k 2 --report points.csv")
+        folder
+            .refuses("-k 2 --report points.csv")
             .contains("points.csv")
     );
-    assert_eq!(job.run("-k 3").labels, in_turn(60, 3));
+    assert_eq!(folder.run("-k 3").labels, in_turn(60, 3));
 
-    let report = || fs::read(job.0.path().join("report.json")).unwrap();
+    let report = || fs::read(folder.0.path().join("report.json")).unwrap();
     let before = report();
     points[36][4] = f64::NAN;
-    job.write("points.csv", &points);
-    let refusal = job.refuses("-k 3 --report report.json");
+    folder.write("points.csv", &points);
+    let refusal = folder.refuses("-k 3 --report report.json");
     assert!(
         ["points.csv", "line 37", "column 5"]
             .iter()
@@ -369,17 +387,18 @@ fn a_table_shows_a_model_s_display_names() {
 #[test]
 fn a_sentinel_value_and_lost_fractions_are_pointed_out() {
     let mut points = blobs(90, 6, 3, 0);
-    let job = Job::new(&points);
-    assert!(!job.run("--clusters 3").notes.contains("farther out"));
-    job.write("new.csv", &[vec![0.45; 6]]);
+    let folder = Folder::new(&points);
+    assert!(!folder.run("--clusters 3").notes.contains("farther out"));
+    folder.write("new.csv", &[vec![0.45; 6]]);
     assert!(
-        job.run("--clusters 3 --assign new.csv")
+        folder
+            .run("--clusters 3 --assign new.csv")
             .notes
             .contains("are rounded")
     );
     points[37][2] = 999_999.0;
     assert!(
-        Job::new(&points)
+        Folder::new(&points)
             .run("--clusters 3")
             .notes
             .contains("point 37 lies")

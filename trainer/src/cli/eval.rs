@@ -76,7 +76,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
     }
     if let Some(path) = &args.plot {
-        output::replace(path, evaluation.plot()?.as_bytes())?;
+        output::replace(path, evaluation.plot().as_bytes())?;
     }
     print(args.format.format, evaluation.methods())
 }

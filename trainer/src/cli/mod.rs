@@ -9,7 +9,6 @@ use clap::{Parser, Subcommand};
 
 #[cfg(feature = "train")]
 mod add;
-pub(crate) mod bars;
 mod board;
 mod classify;
 mod cluster;
@@ -31,8 +30,6 @@ mod score;
 mod settings_args;
 mod size;
 mod table_args;
-// Transitional.
-#[allow(dead_code)]
 mod terminal;
 #[cfg(feature = "train")]
 mod train;

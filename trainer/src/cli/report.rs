@@ -6,11 +6,8 @@ use std::io::{self, BufWriter, Write};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
-use super::terminal::clear_bar;
-// Transitional: these need not be exported.
-#[allow(unused_imports)]
-pub(super) use super::terminal::{printable, printable_lines};
-pub(crate) use crate::output::write_csv;
+use super::terminal::{clear_bar, printable};
+use crate::output::write_csv;
 
 /// The `--format` flag of the commands that print results.
 #[derive(clap::Args, Clone, Copy)]

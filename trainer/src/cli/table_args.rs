@@ -2,12 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use sneq_input::{Columns, Decimal, TableOptions};
 
-use super::terminal::{say, with_flags};
-use sneq_input::{
-    self as input, Columns, Decimal, FilePoints, InputFile, ListedNode, Notes, TableOptions,
-};
+use crate::cluster::PointFiles;
 
 pub(super) const HEADING: &str = "Reading tables";
 
@@ -76,16 +73,6 @@ impl PairColumnArgs {
     }
 }
 
-/// Runs `read`, and prints its notes even if it fails, since they may explain why.
-fn noting<T>(read: impl FnOnce(&mut Notes) -> input::Result<T>) -> Result<T> {
-    let mut notes = Notes::new();
-    let result = read(&mut notes);
-    for note in notes {
-        say(&format!("note: {}", with_flags(&note)));
-    }
-    Ok(result?)
-}
-
 // The flags of commands that read lists of nodes or of pairs.
 #[derive(clap::Args, Clone)]
 pub(crate) struct ListArgs {
@@ -130,68 +117,13 @@ pub(crate) struct PointArgs {
 }
 
 impl PointArgs {
-    pub fn options(&self) -> TableOptions {
-        self.table.options()
-    }
-
-    pub fn columns(&self) -> Columns {
-        let mut columns = Columns::default();
-        columns.only = self.columns.clone();
-        columns.ignored = self.ignore_columns.clone();
-        columns.label = self.label_column.clone();
-        columns.node = self.node_column.clone();
-        columns
-    }
-
-    pub fn read(&self, source: &InputFile, with_ids: bool) -> Result<FilePoints> {
-        noting(|notes| {
-            input::read_points(
-                source,
-                self.options(),
-                &self.columns(),
-                None,
-                with_ids,
-                notes,
-            )
-        })
-    }
-
-    /// More points, which must have the dimensions of `fitted`.
-    pub fn read_like(&self, source: &InputFile, fitted: &FilePoints) -> Result<FilePoints> {
-        noting(|notes| {
-            input::read_points(
-                source,
-                self.options(),
-                &self.columns(),
-                Some(fitted),
-                false,
-                notes,
-            )
-        })
-    }
-
-    /// The nodes at `path`, as for [`ListArgs::nodes`].
-    pub fn nodes(&self, path: &Path, knows: &dyn Fn(&str) -> bool) -> Result<Vec<ListedNode>> {
-        let (source, options) = (InputFile::open(path)?, self.options());
-        noting(|notes| input::read_nodes(&source, options, &self.columns(), knows, notes))
-    }
-
-    /// The true class of each of `names`, where the file at `path` gives one.
-    pub fn truth(
-        &self,
-        path: &Path,
-        names: &[String],
-        ids: &[String],
-    ) -> Result<Vec<Option<String>>> {
-        noting(|notes| {
-            input::read_truth(
-                &InputFile::open(path)?,
-                self.options(),
-                &self.columns(),
-                names,
-                ids,
-                notes,
-            )
-        })
+    pub fn files(&self, path: &Path) -> PointFiles {
+        let mut files = PointFiles::new(path);
+        files.table = self.table.options();
+        files.columns.only = self.columns.clone();
+        files.columns.ignored = self.ignore_columns.clone();
+        files.columns.label = self.label_column.clone();
+        files.columns.node = self.node_column.clone();
+        files
     }
 }

@@ -2,8 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use pathfinding::prelude::{Matrix, kuhn_munkres};
+
 /// Both figures are from 0 to 100, over the points that have a class.
-pub(crate) struct Agreement {
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Agreement {
+    /// The points that have a class.
     pub points: usize,
     /// The share that is right when each cluster stands for a different class, at best.
     pub accuracy: f64,
@@ -46,79 +51,23 @@ impl Agreement {
     }
 }
 
-/// The largest sum of `counts[class][cluster]` that takes each class and each cluster at most once:
-/// the Hungarian method, which adds one cluster at a time along the cheapest augmenting path.
-fn best_matching(counts: &[Vec<usize>], clusters: usize) -> usize {
+/// The largest sum of `counts[class][cluster]` that takes each class and each cluster at most once.
+fn best_matching(counts: &[Vec<usize>], clusters: usize) -> i64 {
     // Spare classes with no points give every cluster a partner.
-    let classes = counts.len().max(clusters);
-    let count = |class: usize, cluster: usize| counts.get(class).map_or(0, |class| class[cluster]);
-    let (mut cluster_prices, mut class_prices) = (vec![0_i64; clusters], vec![0_i64; classes + 1]);
-    // The last place is where each new cluster's path starts.
-    let mut partners: Vec<Option<usize>> = vec![None; classes + 1];
-    for new in 0..clusters {
-        partners[classes] = Some(new);
-        let (mut slack, mut came_from) = (vec![i64::MAX; classes + 1], vec![classes; classes + 1]);
-        let mut is_reached = vec![false; classes + 1];
-        let mut here = classes;
-        while let Some(cluster) = partners[here] {
-            is_reached[here] = true;
-            let mut cheapest = classes;
-            for class in (0..classes).filter(|&class| !is_reached[class]) {
-                let cost =
-                    -(count(class, cluster) as i64) - cluster_prices[cluster] - class_prices[class];
-                if cost < slack[class] {
-                    (slack[class], came_from[class]) = (cost, here);
-                }
-                if slack[class] < slack[cheapest] {
-                    cheapest = class;
-                }
-            }
-            let step = slack[cheapest];
-            for class in 0..=classes {
-                match partners[class].filter(|_| is_reached[class]) {
-                    Some(partner) => {
-                        cluster_prices[partner] += step;
-                        class_prices[class] -= step;
-                    }
-                    None => slack[class] -= step,
-                }
-            }
-            here = cheapest;
-        }
-        while here != classes {
-            partners[here] = partners[came_from[here]];
-            here = came_from[here];
-        }
-    }
-    (0..classes)
-        .filter_map(|class| Some(count(class, partners[class]?)))
-        .sum()
+    let weights = Matrix::from_fn(clusters, counts.len().max(clusters), |(cluster, class)| {
+        counts.get(class).map_or(0, |class| class[cluster] as i64)
+    });
+    kuhn_munkres(&weights).0
 }
 
 #[cfg(test)]
 mod tests {
-    use rand::prelude::*;
-
     use super::*;
 
-    fn by_trying_all(counts: &[Vec<usize>], taken: u32) -> usize {
-        let Some((class, rest)) = counts.split_first() else {
-            return 0;
-        };
-        let free = (0..class.len()).filter(|cluster| taken >> cluster & 1 == 0);
-        let sums = free.map(|cluster| class[cluster] + by_trying_all(rest, taken | 1 << cluster));
-        sums.fold(by_trying_all(rest, taken), usize::max)
-    }
-
     #[test]
-    fn the_matching_is_the_best_of_all() {
-        let random = &mut StdRng::seed_from_u64(1);
-        for _ in 0..300 {
-            let (classes, clusters) = (random.random_range(1..6), random.random_range(1..6));
-            let mut class = |_| (0..clusters).map(|_| random.random_range(0..9)).collect();
-            let counts: Vec<Vec<usize>> = (0..classes).map(&mut class).collect();
-            assert_eq!(best_matching(&counts, clusters), by_trying_all(&counts, 0));
-        }
+    fn the_matching_is_not_greedy_and_takes_more_classes_or_more_clusters() {
+        assert_eq!(best_matching(&[vec![5, 4], vec![4, 0], vec![0, 1]], 2), 8);
+        assert_eq!(best_matching(&[vec![1, 5, 4], vec![0, 4, 0]], 3), 8);
     }
 
     #[test]

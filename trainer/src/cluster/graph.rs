@@ -2,7 +2,7 @@
 
 use sneq_runtime::cluster::Clusterer;
 
-pub(super) struct Graph {
+pub(super) struct NeighbourGraph {
     /// For each point, those that it lists and those that list it.
     links: Vec<Vec<usize>>,
     /// The share of a point's neighbours' neighbours that are linked to it, beyond what chance
@@ -10,7 +10,7 @@ pub(super) struct Graph {
     pub closure: f64,
 }
 
-impl Graph {
+impl NeighbourGraph {
     /// `clusterer` has built the graph of `count` points.
     pub fn of(clusterer: &Clusterer<'_>, count: usize) -> Self {
         let nearest: Vec<&[u16]> = (0..count)
@@ -43,7 +43,7 @@ impl Graph {
             0.0
         };
         let closure = closure.max(0.0);
-        Graph { links, closure }
+        NeighbourGraph { links, closure }
     }
 
     /// Newman's modularity: the share of links that stay within a cluster, beyond what chance gives.

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::Request;
+use super::options::ClusterOptions;
 
 /// The largest magnitude among scaled values. It leaves room for new points four times as far out.
 const PEAK: f64 = 8191.0;
@@ -17,17 +17,17 @@ pub(super) struct Scaling {
 
 impl Scaling {
     /// Values that are 16-bit integers already stay as they are, as on a device.
-    pub fn fit(values: &[f32], dims: usize, request: &Request) -> Self {
+    pub fn fit(values: &[f32], dims: usize, options: &ClusterOptions) -> Self {
         let mut scaling = Scaling {
             origins: vec![0.0; dims],
             gains: vec![1.0; dims],
         };
         let is_integer = |&value: &f32| f32::from(value as i16) == value;
-        if !request.standardise && values.iter().all(is_integer) {
+        if !options.standardise && values.iter().all(is_integer) {
             return scaling;
         }
         let means = column_means(values, dims, |_, value| value);
-        if request.standardise {
+        if options.standardise {
             let variances = column_means(values, dims, |column, value| {
                 (value - means[column]).powi(2)
             });
@@ -38,7 +38,7 @@ impl Scaling {
         }
         // The runtime centres anyway, but a mean far from zero would use up the 16 bits first.
         // Sketches are of the raw points, as a device must make them.
-        if request.centre && (request.standardise || request.sketch.is_none()) {
+        if !options.no_centre && (options.standardise || options.sketch.is_none()) {
             scaling.origins = means;
         }
         let (mut peak, mut longest) = (0.0_f64, 0.0_f64);

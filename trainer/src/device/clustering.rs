@@ -1,54 +1,88 @@
 //! Having a device cluster points.
 
-use sneq_formats::message::{self, Job, Kernel, Outcome, Refusal, Reply, Request, Sample};
-use sneq_runtime::cluster::Cut;
+use std::sync::Arc;
+
+use sneq_formats::message::{self, Job, Outcome, Refusal, Reply, Request, Sample};
 
 use super::connection::Device;
 use super::link::{is_refusal, unexpected};
-use crate::cluster::{self, Family, Integers, Recipe};
-use crate::error::Result;
+use crate::cluster::{ClusterOptions, KernelChoice, PointSet, Scaled, cluster_scaled};
+use crate::error::{Error, Result, fail};
 use crate::progress::Progress;
 
+/// The clusters that a device found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceClustering {
+    /// The kernel that it used.
+    pub kernel: KernelChoice,
+    /// What it says of the result.
+    pub outcome: Outcome,
+    /// Each point's cluster.
+    pub labels: Vec<u8>,
+}
+
 impl Device {
-    /// Sends `points`, unless the device holds them already, and returns their labels.
-    pub(crate) fn cluster(
+    /// As [`cluster`](crate::cluster::cluster), in the device's own RAM. Points that it holds are not sent again.
+    pub fn cluster(
         &mut self,
-        points: &Integers,
-        request: &cluster::Request,
-        recipe: Recipe,
-    ) -> anyhow::Result<(Outcome, Vec<u8>)> {
+        points: &PointSet,
+        options: &ClusterOptions,
+        progress: Progress<'_>,
+    ) -> Result<DeviceClustering> {
+        let (mut options, ram) = (*options, self.status.room.workspace_bytes as usize);
+        options.ram = Some(ram);
+        let points = Arc::new(Scaled::new(points, &options, progress)?);
+        let kernel = match options.named_kernel()? {
+            Some(kernel) => kernel,
+            // The choice depends on trial runs, which are quick on the host.
+            None => match cluster_scaled(&points, &options, progress) {
+                Ok(trial) => trial.kernel,
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(_) => {
+                    fail!(DoesNotFit, "no kernel fits its workspace of {ram} bytes"; "use fewer points or clusters")
+                }
+            },
+        };
         let (sample, bytes) = narrowest(&points.values);
         let job = Job {
-            points: points.count().try_into()?,
-            dims: points.dims.try_into()?,
+            points: points.count.try_into().unwrap_or(u32::MAX),
+            dims: points.dims as u16,
             sample,
-            clusters: request.clusters.try_into()?,
-            kernel: kernel(recipe),
-            centre: request.centre,
-            seed: request.seed,
+            clusters: options.clusters,
+            kernel: kernel.message(),
+            centre: !options.no_centre,
+            seed: options.seed,
         };
-        let sketch = request.sketch.map(u16::try_from).transpose()?;
-        Ok(self.despite_resets(Progress::SILENT, |device| {
-            let outcome = match sketch {
-                Some(bits) => device.cluster_streamed(job, bits, &bytes),
-                None => device.cluster_stored(job, &bytes),
-            }?;
-            Ok((outcome, device.labels(job.points)?))
-        })?)
+        self.despite_resets(progress, |device| {
+            let outcome = match options.sketch.map(|bits| bits as u16) {
+                Some(bits) => {
+                    device.send(Request::BeginStream { job, bits }, &bytes, progress)?;
+                    device.outcome(Request::End)?
+                }
+                None => device.cluster_stored(job, &bytes, progress)?,
+            };
+            let labels = device.labels(job.points)?;
+            Ok(DeviceClustering {
+                kernel,
+                outcome,
+                labels,
+            })
+        })
     }
 
-    fn cluster_streamed(&mut self, job: Job, bits: u16, bytes: &[u8]) -> Result<Outcome> {
-        self.send(Request::BeginStream { job, bits }, bytes, Progress::SILENT)?;
-        self.outcome(Request::End)
-    }
-
-    fn cluster_stored(&mut self, job: Job, bytes: &[u8]) -> Result<Outcome> {
+    fn cluster_stored(
+        &mut self,
+        job: Job,
+        bytes: &[u8],
+        progress: Progress<'_>,
+    ) -> Result<Outcome> {
         let checksum = message::checksum(bytes);
         let request = Request::Cluster { job, checksum };
         match self.outcome(request) {
             Err(error) if is_refusal(&error, Refusal::NoPoints) => {
                 let length = bytes.len() as u32;
-                self.send(Request::BeginPoints { length }, bytes, Progress::SILENT)?;
+                self.send(Request::BeginPoints { length }, bytes, progress)?;
                 self.order(Request::End)?;
                 self.outcome(request)
             }
@@ -88,21 +122,5 @@ fn narrowest(values: &[i16]) -> (Sample, Vec<u8>) {
     } else {
         let bytes = values.iter().flat_map(|value| value.to_le_bytes());
         (Sample::I16, bytes.collect())
-    }
-}
-
-fn kernel(recipe: Recipe) -> Kernel {
-    let cut = match recipe.cut {
-        Cut::Threshold(threshold) => message::Cut::Threshold(threshold),
-        Cut::Density(density) => message::Cut::Density(density),
-        _ => message::Cut::Default,
-    };
-    match recipe.family {
-        Family::Sign => Kernel::Sign,
-        Family::Binary => Kernel::Binary(cut),
-        Family::Quantised(bits) => Kernel::Quantised(bits, cut),
-        Family::Sparse => Kernel::Sparse(cut),
-        Family::Neighbours => Kernel::Neighbours,
-        Family::Linear => Kernel::Linear,
     }
 }

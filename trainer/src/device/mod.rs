@@ -6,4 +6,5 @@ mod link;
 mod port;
 mod queries;
 
+pub use clustering::DeviceClustering;
 pub use connection::{Device, Status};

@@ -1,14 +1,8 @@
-//! The figures that `--plot` writes.
+//! SVG figures of an evaluation, a clustering and a plan, as methods of each.
 
-#[cfg_attr(
-    not(feature = "train"),
-    allow(dead_code, unused_imports, reason = "only `eval` draws bars")
-)]
-mod chart;
+mod clustering;
 #[cfg(feature = "train")]
-pub(crate) mod evaluation;
+mod evaluation;
 #[cfg(feature = "train")]
 mod layout;
-pub(crate) mod theory;
-
-pub(crate) use chart::*;
+mod plan;

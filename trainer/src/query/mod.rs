@@ -2,8 +2,6 @@
 
 mod answers;
 mod batch;
-// Transitional.
-mod file;
 mod lists;
 mod recommend;
 #[cfg(test)]
@@ -11,11 +9,3 @@ mod tests;
 
 pub use lists::{ListFile, NodeList, PairList};
 pub use recommend::{Queries, RecommendOptions, Recommendation, Recommendations};
-
-// Transitional.
-#[allow(unused_imports)]
-pub(crate) use {
-    crate::names::{Directory, Side},
-    crate::recommender::Recommender,
-    file::ModelFile,
-};

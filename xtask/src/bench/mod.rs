@@ -1,12 +1,5 @@
 //! `cargo xtask bench`: measures sneq beside its peers, and rewrites the tables of `docs/benchmarks.md`.
 
-#[path = "../../../trainer/src/plot/chart/mod.rs"]
-#[allow(
-    dead_code,
-    unused_imports,
-    reason = "the trainer uses the other charts"
-)]
-mod chart;
 mod clustering;
 mod cost;
 mod evaluation;

@@ -1,8 +1,8 @@
 //! Quality as one thing changes: the bits, the share of labels, or a part of the recipe.
 
 use anyhow::Result;
+use sneq_chart::{Panel, figure};
 
-use super::chart::{self, Series, Titles};
 use super::evaluation::{AUC, EMBEDDERS, Evaluation, MACRO_F1, MICRO_F1, Metric, NDCG, Scores};
 use super::graphs::Graph;
 use super::{Bench, page};
@@ -60,34 +60,21 @@ impl Sweep<'_> {
             .iter()
             .map(|&graph| self.curves(bench, graph))
             .collect::<Result<_>>()?;
-        let svg = chart::figure((2, GRAPHS.len() as u32), |panels| {
-            for (panels, (y, metric)) in panels.chunks(GRAPHS.len()).zip(self.metrics) {
-                for ((panel, graph), curves) in panels.iter().zip(GRAPHS).zip(&graphs) {
-                    let series = curves.iter().map(|Curve { title, scores }| {
-                        let points = self.settings.iter().zip(scores);
-                        let points =
-                            points.filter_map(|(&x, scores)| Some((x.into(), metric(scores)?)));
-                        Series {
-                            name: title.clone(),
-                            points: points.collect(),
-                        }
-                    });
-                    let titles = Titles {
-                        panel: graph.title(),
-                        x: self.axis,
-                        y,
-                    };
-                    chart::lines(panel, titles, &series.collect::<Vec<_>>())?;
-                }
+        let mut panels = Vec::new();
+        for (y, metric) in self.metrics {
+            let series = |Curve { title, scores }: &Curve| {
+                let points = self.settings.iter().zip(scores);
+                let points = points.filter_map(|(&x, scores)| Some((x.into(), metric(scores)?)));
+                (title.clone(), points.collect())
+            };
+            for (graph, curves) in GRAPHS.iter().zip(&graphs) {
+                let series = curves.iter().map(series).collect();
+                panels.push(Panel::Lines([graph.title(), self.axis, y], series));
             }
-            Ok(())
-        })?;
+        }
         let [(first, _), (second, _)] = self.metrics;
-        let figure = bench.figure(
-            self.name,
-            &format!("{first} and {second} against {}", self.axis),
-            &svg,
-        )?;
+        let description = format!("{first} and {second} against {}", self.axis);
+        let figure = bench.figure(self.name, &description, &figure(GRAPHS.len(), &panels))?;
         let header = page::row(
             &format!("sneq's {first} / {second}, by {}", self.axis),
             self.settings.iter().map(u32::to_string),

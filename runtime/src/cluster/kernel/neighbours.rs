@@ -38,7 +38,7 @@ fn list_length(layout: &Layout) -> usize {
 }
 
 /// The used part of each point's list.
-pub(in crate::cluster) fn lists<'j>(fit: &'j Fit) -> impl Fn(usize) -> &'j [u16] {
+pub(in crate::cluster) fn lists<'f>(fit: &'f Fit) -> impl Fn(usize) -> &'f [u16] {
     let lists: &[List] = view(fit.memory.kernel);
     let length = list_length(&fit.layout);
     move |point| {

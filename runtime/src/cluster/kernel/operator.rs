@@ -25,12 +25,12 @@ pub(in crate::cluster) trait Operator: Sync {
     fn unit(&self, fit: &Fit) -> i64;
 
     /// The entry for a new point's `product` with point `other`, in Q16. A graph has none.
-    fn new_entry(&self, _job: &Fit, _product: i32, _other: usize) -> i64 {
+    fn new_entry(&self, _fit: &Fit, _product: i32, _other: usize) -> i64 {
         0
     }
 
     /// Gives `point` the label of an earlier point that is identical, where they could differ.
-    fn join_twin(&self, _job: &mut Fit, _source: &mut dyn Source, _point: usize) {}
+    fn join_twin(&self, _fit: &mut Fit, _source: &mut dyn Source, _point: usize) {}
 }
 
 /// A share of a product: `part(index, count, sums)` adds part `index` of `count` to `sums`.

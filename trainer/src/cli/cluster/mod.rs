@@ -1,20 +1,18 @@
 //! `sneq cluster`: spectral clustering of points, or of a model's nodes.
 
 mod kernel_args;
-mod subjects;
-mod summary;
+pub(super) mod summary;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 pub(super) use self::kernel_args::KernelArgs;
-use self::subjects::Subjects;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::PointArgs;
-use crate::cluster::{self, Agreement, Clustering};
+use super::terminal::{progress, say};
+use crate::cluster::{Agreement, PointSet, cluster};
 use crate::output;
-use sneq_input as input;
 
 /// Group points, or a model's nodes, by spectral clustering on a compressed kernel
 #[derive(clap::Args)]
@@ -49,7 +47,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let request = args.kernel.request(args.ram);
+    let options = args.kernel.options(args.ram);
     for output in [&args.report, &args.plot].into_iter().flatten() {
         let others = [&args.only, &args.assign, &args.truth]
             .into_iter()
@@ -61,71 +59,65 @@ pub(crate) fn run(args: Args) -> Result<()> {
             .is_some_and(|(report, plot)| output::is_same(report, plot)),
         "--report and --plot name the same file; choose another name for one"
     );
-    let subjects = Subjects::read(&args, &request)?;
-    let classes = (args.truth.as_ref())
-        .map(|path| args.reading.truth(path, &subjects.names, &subjects.ids))
-        .transpose()?;
-    let clustering = cluster::cluster(&subjects.data, &request, &subjects.new_values)
-        .with_context(|| format!("cannot cluster {}", input::file_name(&args.input)))?;
-    let agreement =
-        (classes.as_ref()).and_then(|classes| Agreement::new(&clustering.labels, classes));
+    let mut files = args.reading.files(&args.input);
+    (files.only, files.assign, files.truth) = (args.only, args.assign, args.truth);
+    let (points, new) = files.read(progress())?;
+    let mut found = cluster(&points, &options, progress())
+        .with_context(|| format!("cannot cluster {}", sneq_input::file_name(&args.input)))?;
+    let assigned = new.as_ref().map(|new| found.assign(new, progress()));
+    let (assigned, classes) = (assigned.transpose()?, points.classes.as_deref());
+    let agreement = classes.and_then(|classes| Agreement::new(found.labels(), classes));
 
     if let Some(path) = &args.report {
-        let json = summary::json(&clustering, &subjects.data, &request, agreement.as_ref());
+        let json = summary::json(&found, &points, options.sketch, agreement);
         output::replace(path, format!("{json:#}\n").as_bytes())?;
     }
     if let Some(path) = &args.plot {
-        output::replace(
-            path,
-            cluster::figure(&clustering, classes.as_deref())?.as_bytes(),
-        )?;
+        output::replace(path, found.plot(classes).as_bytes())?;
     }
 
     let format = args.output.format;
-    let printed = print(format, &subjects, &clustering, args.assign.is_some());
+    let printed = match new.zip(assigned) {
+        Some((new, assigned)) => print(format, &new, &["cluster", "confidence"], |row| {
+            let confidence = Cell::Real(f64::from(assigned[row].confidence) / 100.0, 2);
+            vec![Cell::Integer(assigned[row].cluster.into()), confidence]
+        }),
+        None => print_labels(format, &points, found.labels()),
+    };
     // After the rows, where a terminal still shows it, and even if their reader has left.
-    eprint!("{}", summary::text(&clustering, &subjects.data, &request));
-    if let Some(agreement) = agreement {
-        let line = summary::agreement(&agreement, clustering.labels.len());
-        if format == Format::Table && printed.is_ok() {
+    say(&summary::text(&found, &points, options.sketch));
+    match agreement.map(|agreement| summary::agreement(agreement, points.count())) {
+        Some(line) if format == Format::Table && printed.is_ok() => {
             report::to_stdout(|out| writeln!(out, "{line}"))?;
-        } else {
-            eprintln!("{line}");
         }
+        Some(line) => say(&line),
+        None => {}
     }
     printed
 }
 
-/// Prints the clustered points, or the new ones. Only the table, which people read, has display names.
+pub(super) fn print_labels(format: Format, points: &PointSet, labels: &[u8]) -> Result<()> {
+    let label = |row: usize| vec![Cell::Integer(labels[row].into())];
+    print(format, points, &["cluster"], label)
+}
+
+/// Prints each of `points` with its `cells`. Only the table, which people read, has display names.
 fn print(
     format: Format,
-    subjects: &Subjects,
-    clustering: &Clustering,
-    are_new: bool,
+    points: &PointSet,
+    columns: &[&str],
+    cells: impl Fn(usize) -> Vec<Cell>,
 ) -> Result<()> {
-    let display_names = subjects
-        .display_names
-        .as_ref()
-        .filter(|_| format == Format::Table);
-    let mut header = vec!["point", "cluster"];
-    header.extend(are_new.then_some("confidence"));
-    header.extend(display_names.map(|_| "name"));
-    let names = if are_new {
-        &subjects.new_names
-    } else {
-        &subjects.names
-    };
-    let rows = (0..names.len()).map(|index| {
-        let mut row = vec![subjects.cell(names, index)];
-        if are_new {
-            let new = clustering.assignments[index];
-            row.push(Cell::Integer(new.cluster.into()));
-            row.push(Cell::Real(f64::from(new.confidence) / 100.0, 2));
-        } else {
-            row.push(Cell::Integer(clustering.labels[index].into()));
-        }
-        row.extend(display_names.map(|names| Cell::Text(names[index].clone())));
-        row
+    let titles = (points.display_names.as_ref()).filter(|_| format == Format::Table);
+    let header = [&["point"], columns, titles.map(|_| "name").as_slice()].concat();
+    let rows = (0..points.count()).map(|row| {
+        let text = |names: &Vec<String>| Cell::Text(names[row].clone());
+        let name = points
+            .names
+            .as_ref()
+            .map_or(Cell::Integer(row as i64), text);
+        let cells = [name].into_iter().chain(cells(row));
+        cells.chain(titles.map(text)).collect()
     });
     report::print(format, &header, rows)
 }

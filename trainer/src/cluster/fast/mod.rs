@@ -5,11 +5,8 @@ mod avx2;
 
 use std::ops::Range;
 
-use indicatif::ProgressBar;
 use rayon::prelude::*;
 use sneq_runtime::cluster::{Part, Points, Source, Strip, Workers};
-
-use super::Integers;
 
 const LANES: usize = Strip::POINTS;
 /// The strips whose products are worked out together, so that the points pass through the cache
@@ -32,8 +29,8 @@ pub(super) struct FastPoints {
     /// The strips in `ahead`.
     band: Range<usize>,
     ahead: Vec<[[Products; RUN]; BAND]>,
-    /// Counts the pairs of strips that have been compared.
-    pub progress: ProgressBar,
+    /// The points whose strips of the kernel have been begun.
+    pub points_compared: usize,
 }
 
 /// Points with zeros up to a whole vector, and points of zeros up to a whole strip.
@@ -76,11 +73,11 @@ fn fastest() -> Narrow {
 }
 
 impl FastPoints {
-    pub fn new(points: &Integers) -> Self {
-        let (count, dims) = (points.count(), points.dims);
+    pub fn new((points, dims): (&[i16], usize)) -> Self {
+        let count = points.len() / dims;
         let width = dims.next_multiple_of(VECTOR);
         let mut values = vec![0; count.next_multiple_of(LANES) * width];
-        for (padded, point) in values.chunks_mut(width).zip(points.values.chunks(dims)) {
+        for (padded, point) in values.chunks_mut(width).zip(points.chunks(dims)) {
             padded[..dims].copy_from_slice(point);
         }
         let narrow = fastest();
@@ -94,14 +91,8 @@ impl FastPoints {
             dims,
             band: 0..0,
             ahead: Vec::new(),
-            progress: ProgressBar::hidden(),
+            points_compared: 0,
         }
-    }
-
-    /// What [`progress`](Self::progress) counts up to for one kernel.
-    pub fn strip_pairs(&self) -> usize {
-        let strips = self.count.div_ceil(LANES);
-        strips * (strips + 1) / 2
     }
 }
 
@@ -129,7 +120,7 @@ impl Source for FastPoints {
 
     fn prepare(&mut self, strip: Strip) {
         let index = strip.first / LANES;
-        self.progress.inc(index as u64 + 1);
+        self.points_compared = strip.first;
         if self.band.contains(&index) {
             return;
         }
@@ -175,11 +166,12 @@ impl Workers for Threads {
 
 #[cfg(test)]
 mod tests {
+    use clap::ValueEnum;
     use rand::prelude::*;
     use sneq_runtime::cluster::{Clusterer, Settings, Stage};
 
     use super::*;
-    use crate::cluster::{Family, Recipe};
+    use crate::cluster::kernels::{Family, KernelChoice};
 
     #[test]
     fn threads_and_simd_give_what_a_device_gives() {
@@ -190,30 +182,18 @@ mod tests {
             .unwrap();
         for (count, dims, peak) in [(9, 3, 100), (601, 37, 127), (130, 16, 32_767)] {
             let values = (0..count * dims).map(|_| random.random_range(-peak..=peak));
-            let points = Integers {
-                values: values.collect(),
-                dims,
-            };
-            let families = [
-                Family::Sign,
-                Family::Binary,
-                Family::Quantised(3),
-                Family::Sparse,
-                Family::Neighbours,
-            ];
-            for (family, narrow) in families
-                .into_iter()
-                .zip([fastest(), portable].into_iter().cycle())
-            {
-                let settings = Settings::new(Recipe::of(family).kernel(), 3);
+            let values: Vec<i16> = values.collect();
+            let products = [fastest(), portable].into_iter().cycle();
+            for (&family, narrow) in Family::value_variants().iter().zip(products) {
+                let settings = Settings::new(KernelChoice::of(family).runtime(), 3);
                 let mut workspaces = [0; 2].map(|_| vec![0; settings.workspace_bytes(count, dims)]);
                 let [on_device, on_host] = &mut workspaces;
 
-                let plain = &mut Points::new(&points.values, dims);
+                let plain = &mut Points::new(&values, dims);
                 let mut device = Clusterer::new(settings, plain, on_device).unwrap();
                 device.run(plain).unwrap();
 
-                let fast = &mut FastPoints::new(&points);
+                let fast = &mut FastPoints::new((&values, dims));
                 fast.padded.narrow = narrow;
                 let mut host = Clusterer::new(settings, fast, on_host).unwrap();
                 pool.install(

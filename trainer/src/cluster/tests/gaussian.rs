@@ -1,7 +1,5 @@
 //! The integer runtime against the theory, on the theory's own model. `--nocapture` shows the figures.
 
-use sneq_runtime::cluster::Cut;
-
 use super::*;
 use crate::theory::{KernelFunction, Spectrum};
 
@@ -10,37 +8,33 @@ const DIMS: usize = 512;
 const SEEDS: u64 = 10;
 
 /// Each kernel at its default threshold, and each that has one at s = 1.5.
-fn kernels() -> Vec<(Recipe, KernelFunction)> {
-    let mut kernels = vec![(Recipe::of(Family::Sign), KernelFunction::SIGN)];
-    for (family, default) in [
-        (Family::Binary, 0.433),
-        (Family::Quantised(2), 0.691),
-        (Family::Sparse, 1.163),
-    ] {
-        for (cut, s) in [(Cut::Default, default), (Cut::Threshold(1500), 1.5)] {
-            let function = match family {
-                Family::Binary => KernelFunction::binary(s),
-                Family::Sparse => KernelFunction::sparse(s),
-                _ => KernelFunction::quantised(2, s),
-            };
-            kernels.push((Recipe { family, cut }, function.unwrap()));
-        }
-    }
-    kernels
+fn kernels() -> Vec<(ClusterOptions, KernelFunction)> {
+    let families = [
+        Family::Sign,
+        Family::Binary,
+        Family::Quantised,
+        Family::Sparse,
+    ];
+    let mut all = families.map(in_two).to_vec();
+    all.extend_from_within(1..);
+    (all[4..].iter_mut()).for_each(|options| options.threshold = Some(1.5));
+    let function = |options: ClusterOptions| options.named_kernel().unwrap()?.function();
+    (all.into_iter()
+        .map(|options| (options, function(options).unwrap())))
+    .collect()
 }
 
-/// For each recipe, the mean error, top eigenvalue and density, and the share of runs that stand clear.
-fn means(recipes: &[Option<Recipe>], snr: f64, minority: usize, seeds: u64) -> Vec<[f64; 4]> {
-    let mut means = vec![[0.0; 4]; recipes.len()];
+/// For each of `all`, the mean error, top eigenvalue and density, and the share of runs that stand clear.
+fn means(all: &[ClusterOptions], snr: f64, minority: usize, seeds: u64) -> Vec<[f64; 4]> {
+    let mut means = vec![[0.0; 4]; all.len()];
     for seed in 0..seeds {
-        let sample = Sample::gaussian(POINTS, DIMS, snr, minority, seed);
-        let data = sample.data();
-        for (&recipe, means) in recipes.iter().zip(&mut means) {
-            let found = cluster(&data, &request(recipe), &[]).unwrap();
-            assert!(found.summary.converged, "{recipe:?}, seed {seed}");
+        let points = gaussian(POINTS, DIMS, snr, minority, seed);
+        for (options, means) in all.iter().zip(&mut means) {
+            let (found, accuracy) = scored(&points, options);
+            assert!(found.summary.converged, "{options:?}, seed {seed}");
             let figures = [
-                sample.error(&found),
-                found.eigenvalues[0],
+                1.0 - accuracy / 100.0,
+                found.eigenvalues()[0],
                 found.density(),
                 u8::from(found.summary.stands_clear).into(),
             ];
@@ -53,16 +47,14 @@ fn means(recipes: &[Option<Recipe>], snr: f64, minority: usize, seeds: u64) -> V
 }
 
 fn assert_follows_the_theory(snr: f64, seeds: u64, allowed_error: f64, share_clear: f64) {
-    let (recipes, functions): (Vec<_>, Vec<_>) = kernels().into_iter().unzip();
-    let named: Vec<_> = recipes.iter().copied().map(Some).collect();
-    let measured = means(&named, snr, POINTS / 2, seeds);
-    for ((recipe, function), measured) in recipes.into_iter().zip(functions).zip(measured) {
+    let (all, functions): (Vec<_>, Vec<_>) = kernels().into_iter().unzip();
+    let measured = means(&all, snr, POINTS / 2, seeds);
+    for (function, measured) in functions.into_iter().zip(measured) {
         let [error, eigenvalue, density, clear] = measured;
         let theory = Spectrum::new(function, POINTS, DIMS).unwrap();
         let line = format!(
-            "ρ = {snr}, {recipe}, s = {:.3}: error {error:.4} ({:.4}), eigenvalue {eigenvalue:.3} ({:.3}), \
+            "ρ = {snr}, {function:.3?}: error {error:.4} ({:.4}), eigenvalue {eigenvalue:.3} ({:.3}), \
              density {density:.4} ({:.4}), clear {clear:.1}",
-            function.threshold(),
             theory.error_rate(snr),
             theory.top_eigenvalue(snr),
             function.density(),
@@ -99,7 +91,7 @@ fn below_the_phase_transition_labels_are_chance_and_say_so() {
 fn the_automatic_kernel_is_nearly_as_good_as_no_compression() {
     let theory = Spectrum::new(KernelFunction::LINEAR, POINTS, DIMS).unwrap();
     for snr in [2.0, 4.0] {
-        let [error, ..] = means(&[None], snr, POINTS / 2, SEEDS)[0];
+        let [error, ..] = means(&[in_two(None)], snr, POINTS / 2, SEEDS)[0];
         let expected = theory.error_rate(snr);
         println!("ρ = {snr}, automatic: error {error:.4} ({expected:.4})");
         assert!((error - expected).abs() < 0.02, "{error} at ρ = {snr}");
@@ -111,14 +103,13 @@ fn a_class_of_a_tenth_is_found() {
     let families = [
         Family::Sign,
         Family::Binary,
-        Family::Quantised(2),
+        Family::Quantised,
         Family::Sparse,
     ];
-    let mut recipes = families.map(|family| Some(Recipe::of(family))).to_vec();
-    recipes.push(None);
-    for (recipe, [error, ..]) in recipes.iter().zip(means(&recipes, 9.0, POINTS / 10, 3)) {
-        println!("10 : 90, {recipe:?}: error {error:.4}");
-        assert!(error <= 0.03, "{recipe:?}: {error}");
+    let all = [&families.map(in_two)[..], &[in_two(None)]].concat();
+    for (options, [error, ..]) in all.iter().zip(means(&all, 9.0, POINTS / 10, 3)) {
+        println!("10 : 90, {:?}: error {error:.4}", options.kernel);
+        assert!(error <= 0.03, "{options:?}: {error}");
     }
 }
 
@@ -130,7 +121,7 @@ fn dot(one: &[f64], other: &[f64]) -> f64 {
 #[test]
 fn the_eigenvector_is_the_float_kernel_s() {
     const COUNT: usize = 600;
-    let sample = Sample::gaussian(COUNT, DIMS / 4, 4.0, COUNT / 2, 0);
+    let sample = gaussian(COUNT, DIMS / 4, 4.0, COUNT / 2, 0);
     let mut centred: Vec<f64> = sample.values.iter().map(|&value| value.into()).collect();
     for dim in 0..sample.dims {
         let mean = centred[dim..].iter().step_by(sample.dims).sum::<f64>() / COUNT as f64;
@@ -144,7 +135,7 @@ fn the_eigenvector_is_the_float_kernel_s() {
         .for_each(|own| *own = 0.0);
     let deviation = (dot(&products, &products) / (COUNT * (COUNT - 1)) as f64).sqrt();
 
-    for (recipe, function) in kernels() {
+    for (options, function) in kernels() {
         let entry = |product: &f64| function.apply(product / deviation);
         let mut kernel: Vec<f64> = products.iter().map(entry).collect();
         kernel
@@ -161,14 +152,14 @@ fn the_eigenvector_is_the_float_kernel_s() {
         }
         let length = dot(&vector, &vector).sqrt();
 
-        let found = cluster(&sample.data(), &request(Some(recipe)), &[]).unwrap();
-        let axis = &found.axes[0];
+        let (found, _) = scored(&sample, &options);
+        let axis = &found.axis(0);
         let cosine = dot(axis, &vector).abs() / dot(axis, axis).sqrt() / length;
-        let ratio = found.eigenvalues[0] * (sample.dims as f64).sqrt() / length;
-        println!("{recipe:?}: cosine {cosine:.5}, ratio of the eigenvalues {ratio:.4}");
+        let ratio = found.eigenvalues()[0] * (sample.dims as f64).sqrt() / length;
+        println!("{function:.3?}: cosine {cosine:.5}, ratio of the eigenvalues {ratio:.4}");
         assert!(
             cosine > 0.995 && (ratio - 1.0).abs() < 0.05,
-            "{recipe:?}: {cosine}, {ratio}"
+            "{function:.3?}: {cosine}, {ratio}"
         );
     }
 }

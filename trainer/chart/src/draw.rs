@@ -1,36 +1,46 @@
-//! The kinds of chart: scatter, lines and bars.
+//! The kinds of chart, on plotters.
 
-use anyhow::Result;
+use std::ops::Range;
+
+use plotters::coord::{Shift, types::RangedCoordf64};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Chart, FONT, Panel, Titles, colour, label, span};
+use crate::{Panel, Series, Titles};
 
-/// Points that share a colour and a legend entry. An empty name has no entry.
-pub(crate) struct Series {
-    pub name: String,
-    pub points: Vec<(f64, f64)>,
-}
+type Area<'svg> = DrawingArea<SVGBackend<'svg>, Shift>;
+type Plane = Cartesian2d<RangedCoordf64, RangedCoordf64>;
+type Result<T> = std::result::Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
-impl Series {
-    fn finite(&self) -> impl Iterator<Item = (f64, f64)> + '_ {
-        let points = self.points.iter().copied();
-        points.filter(|(x, y)| x.is_finite() && y.is_finite())
+const FONT: &str = "sans-serif";
+
+pub(crate) fn page(page: Area<'_>, grid: (usize, usize), panels: &[Panel<'_>]) -> Result<()> {
+    page.fill(&WHITE)?;
+    for (area, panel) in page.split_evenly(grid).iter().zip(panels) {
+        match panel {
+            Panel::Scatter(titles, series) => scatter(area, *titles, series)?,
+            Panel::Lines(titles, series) => lines(area, *titles, series)?,
+            Panel::Bars(title, values) => bars(area, title, values)?,
+        }
     }
+    page.present()
 }
 
-/// Draws each series as dots. Large series are thinned evenly, to keep the file small.
-pub(crate) fn scatter(panel: &Panel<'_>, titles: Titles<'_>, series: &[Series]) -> Result<()> {
+fn finite((_, points): &Series) -> impl Iterator<Item = (f64, f64)> {
+    (points.iter().copied()).filter(|(x, y)| x.is_finite() && y.is_finite())
+}
+
+fn scatter(panel: &Area<'_>, titles: Titles<'_>, series: &[Series]) -> Result<()> {
     const MOST_DOTS: usize = 5000;
-    let total: usize = series.iter().map(|series| series.points.len()).sum();
+    let total: usize = series.iter().map(|series| series.1.len()).sum();
     let stride = total.div_ceil(MOST_DOTS).max(1);
     let (radius, opacity) = if total > 200 { (2, 0.6) } else { (4, 0.9) };
-    let panel = below_legend(panel, titles.panel, series)?;
+    let panel = below_legend(panel, titles[0], series)?;
     let mut chart = axes(&panel, titles, series)?;
     // Taking the series in turns stops the last one from covering the others.
     let mut dots: Vec<_> = (series.iter().enumerate())
         .flat_map(|(index, series)| {
-            let points = series.finite().step_by(stride).enumerate();
+            let points = finite(series).step_by(stride).enumerate();
             points.map(move |(turn, point)| (turn, index, point))
         })
         .collect();
@@ -41,20 +51,18 @@ pub(crate) fn scatter(panel: &Panel<'_>, titles: Titles<'_>, series: &[Series]) 
     Ok(())
 }
 
-/// Draws each series as a line, with a dot on each point where they are few.
-pub(crate) fn lines(panel: &Panel<'_>, titles: Titles<'_>, series: &[Series]) -> Result<()> {
-    let panel = below_legend(panel, titles.panel, series)?;
+fn lines(panel: &Area<'_>, titles: Titles<'_>, series: &[Series]) -> Result<()> {
+    let panel = below_legend(panel, titles[0], series)?;
     let mut chart = axes(&panel, titles, series)?;
     for (index, series) in series.iter().enumerate() {
         let style = colour(index).filled().stroke_width(2);
-        let radius = if series.points.len() <= 40 { 3 } else { 0 };
-        chart.draw_series(LineSeries::new(series.finite(), style).point_size(radius))?;
+        let radius = if series.1.len() <= 40 { 3 } else { 0 };
+        chart.draw_series(LineSeries::new(finite(series), style).point_size(radius))?;
     }
     Ok(())
 }
 
-/// Draws a named horizontal bar for each value, which is at least zero. Bar i has colour i.
-pub(crate) fn bars(panel: &Panel<'_>, title: &str, values: &[(String, f64)]) -> Result<()> {
+fn bars(panel: &Area<'_>, title: &str, values: &[(String, f64)]) -> Result<()> {
     const NAMES_WIDTH: i32 = 190;
     const FIGURES_WIDTH: i32 = 60;
     let panel = below_legend(panel, title, &[])?;
@@ -78,7 +86,7 @@ pub(crate) fn bars(panel: &Panel<'_>, title: &str, values: &[(String, f64)]) -> 
 }
 
 /// Writes the title and the legend at the top of `panel`, clear of the data, and returns the rest.
-fn below_legend<'svg>(panel: &Panel<'svg>, title: &str, series: &[Series]) -> Result<Panel<'svg>> {
+fn below_legend<'svg>(panel: &Area<'svg>, title: &str, series: &[Series]) -> Result<Area<'svg>> {
     const MOST_ENTRIES: usize = 12;
     const LEFT: i32 = 24;
     const LINE: i32 = 18;
@@ -86,12 +94,12 @@ fn below_legend<'svg>(panel: &Panel<'svg>, title: &str, series: &[Series]) -> Re
     const LETTER_WIDTH: i32 = 7;
     let text = |size| TextStyle::from((FONT, size)).pos(Pos::new(HPos::Left, VPos::Center));
     panel.draw_text(title, &text(20), (LEFT - 6, 22))?;
-    let named = || (series.iter().enumerate()).filter(|(_, series)| !series.name.is_empty());
+    let named = || (series.iter().enumerate()).filter(|(_, series)| !series.0.is_empty());
     let right = panel.dim_in_pixel().0 as i32;
     let (mut x, mut y) = (right, 28);
     let unlisted = named().count().saturating_sub(MOST_ENTRIES);
     let entries = (named().take(MOST_ENTRIES))
-        .map(|(index, series)| (colour(index), label(&series.name)))
+        .map(|(index, series)| (colour(index), label(&series.0)))
         .chain((unlisted > 0).then(|| (TRANSPARENT, format!("and {unlisted} more"))));
     for (colour, name) in entries {
         let width = 26 + LETTER_WIDTH * name.chars().count() as i32;
@@ -107,11 +115,11 @@ fn below_legend<'svg>(panel: &Panel<'svg>, title: &str, series: &[Series]) -> Re
 
 /// Draws axes that take in every series.
 fn axes<'panel, 'svg>(
-    panel: &'panel Panel<'svg>,
-    titles: Titles<'_>,
+    panel: &'panel Area<'svg>,
+    [_, x_title, y_title]: Titles<'_>,
     series: &[Series],
-) -> Result<Chart<'panel, 'svg>> {
-    let points = || series.iter().flat_map(Series::finite);
+) -> Result<ChartContext<'panel, SVGBackend<'svg>, Plane>> {
+    let points = || series.iter().flat_map(finite);
     let mut chart = ChartBuilder::on(panel)
         .margin(8)
         .margin_right(20)
@@ -128,9 +136,56 @@ fn axes<'panel, 'svg>(
         .y_labels(8)
         .x_label_formatter(&tick)
         .y_label_formatter(&tick)
-        .x_desc(titles.x)
-        .y_desc(titles.y)
+        .x_desc(x_title)
+        .y_desc(y_title)
         .label_style((FONT, 15))
         .draw()?;
     Ok(chart)
+}
+
+/// The colour of series `index`: Okabe and Ito's colour-blind-safe set, then well-spread hues.
+fn colour(index: usize) -> RGBAColor {
+    const OKABE_ITO: [RGBColor; 7] = [
+        RGBColor(0, 114, 178),
+        RGBColor(230, 159, 0),
+        RGBColor(0, 158, 115),
+        RGBColor(213, 94, 0),
+        RGBColor(204, 121, 167),
+        RGBColor(86, 180, 233),
+        RGBColor(40, 40, 40),
+    ];
+    const GOLDEN_TURN: f64 = 0.381_966;
+    match OKABE_ITO.get(index) {
+        Some(colour) => colour.to_rgba(),
+        None => {
+            let lightness = [0.35, 0.6][index % 2];
+            HSLColor((index as f64 * GOLDEN_TURN + 0.1).fract(), 0.6, lightness).to_rgba()
+        }
+    }
+}
+
+/// A range with a margin around `values`, and never an empty one.
+fn span(values: impl Iterator<Item = f64>) -> Range<f64> {
+    let (low, high) = values
+        .map(|value| (value, value))
+        .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        .unwrap_or((0.0, 1.0));
+    let margin = if high > low {
+        (high - low) * 0.05
+    } else {
+        low.abs().max(1.0) * 0.5
+    };
+    low - margin..high + margin
+}
+
+/// `name`, short enough for a legend and without the characters that XML cannot hold.
+/// Plotters escapes the markup.
+fn label(name: &str) -> String {
+    const LONGEST: usize = 36;
+    let is_text = |c: char| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}');
+    let shown = name
+        .chars()
+        .map(|c| if is_text(c) { c } else { '\u{fffd}' });
+    let ellipsis = (name.chars().count() > LONGEST).then_some('…');
+    shown.take(LONGEST).chain(ellipsis).collect()
 }

@@ -1,0 +1,168 @@
+//! What is clustered: points from memory or a file, or a model's nodes.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use sneq_formats::model::{Error as Fault, Model};
+use sneq_input::{Columns, Notes, Source, TableOptions, read_nodes, read_points, read_truth};
+
+use crate::error::{Result, require};
+use crate::model_file::ModelFile;
+use crate::names::Side;
+use crate::progress::Progress;
+
+/// Points with the same number of values each.
+#[derive(Clone, Debug)]
+pub struct PointSet {
+    pub(super) values: Vec<f32>,
+    pub(super) dims: usize,
+    /// The names of a model's nodes. Other points go by their row, from 0.
+    pub names: Option<Vec<String>>,
+    /// The nodes' titles, if the model has them.
+    pub display_names: Option<Vec<String>>,
+    /// Each point's true class, if a file of them was read.
+    pub classes: Option<Vec<Option<String>>>,
+}
+
+impl PointSet {
+    /// Points of `dims` finite values, one after another.
+    pub fn new(values: Vec<f32>, dims: usize) -> Result<Self> {
+        let count = values.len();
+        require!(
+            dims > 0 && count.is_multiple_of(dims),
+            Settings,
+            "{count} values are not whole points of {dims}"
+        );
+        let finite = values.iter().take_while(|value| value.is_finite()).count();
+        require!(finite == count, Settings, "point {} has a value that is not finite", finite / dims; "remove it");
+        let (names, display_names, classes) = Default::default();
+        Ok(PointSet {
+            values,
+            dims,
+            names,
+            display_names,
+            classes,
+        })
+    }
+
+    /// What the codes of `nodes` decode to. [`ModelFile::directory`] finds their indices.
+    pub fn of_nodes(model: &ModelFile, nodes: &[u32]) -> Result<Self> {
+        let (directory, dims) = (model.directory(), model.view().shape().dims());
+        let (mut values, mut point) = (Vec::with_capacity(nodes.len() * dims), vec![0; dims]);
+        for &node in nodes {
+            let is_node = model.view().decode(node, &mut point).is_some();
+            require!(is_node, UnknownName, "{model} has no node {node}");
+            values.extend(point.iter().copied().map(f32::from));
+        }
+        let titles = nodes.iter().map(|&node| directory.display_name(node));
+        Ok(PointSet {
+            names: Some(nodes.iter().map(|&node| directory.name(node)).collect()),
+            display_names: directory.has_display_names().then(|| titles.collect()),
+            ..Self::new(values, dims)?
+        })
+    }
+
+    /// The number of points.
+    pub fn count(&self) -> usize {
+        self.values.len() / self.dims
+    }
+
+    /// The number of values in each.
+    pub fn dims(&self) -> usize {
+        self.dims
+    }
+}
+
+/// The files of one clustering.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PointFiles {
+    /// Points, or a model, of whose nodes the items are clustered. `-` is standard input.
+    pub points: PathBuf,
+    /// A list of the model's nodes to cluster, in place of all.
+    pub only: Option<PathBuf>,
+    /// New points, or a list of the model's nodes, to label afterwards.
+    pub assign: Option<PathBuf>,
+    /// The true classes of the clustered points.
+    pub truth: Option<PathBuf>,
+    /// How the tables are written.
+    pub table: TableOptions,
+    /// Which of their columns to read.
+    pub columns: Columns,
+}
+
+impl PointFiles {
+    /// The points or the model at `path`, and nothing else.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        PointFiles {
+            points: path.into(),
+            ..Self::default()
+        }
+    }
+
+    /// The points to cluster, and those to assign. The notes are passed on even if reading fails.
+    pub fn read(&self, progress: Progress<'_>) -> Result<(PointSet, Option<PointSet>)> {
+        let mut notes = Notes::new();
+        let sets = self.read_noting(&mut notes);
+        notes.into_iter().for_each(|note| progress.note(note));
+        sets
+    }
+
+    fn read_noting(&self, notes: &mut Notes) -> Result<(PointSet, Option<PointSet>)> {
+        let (source, table, columns) = (Source::open(&self.points)?, self.table, &self.columns);
+        let opened = Model::open(source.bytes());
+        let has_magic = !matches!(opened, Err(Fault::NotAModel | Fault::Erased | Fault::Blank));
+        // A table may begin with the same letters as a model, but it has no zero byte.
+        let (mut points, new, ids) = if has_magic && source.bytes().contains(&0) {
+            let model = ModelFile::new(Some(&self.points), source.bytes().to_vec())?;
+            let (mut nodes, mut seen) = match &self.only {
+                Some(path) => (self.nodes(&model, path, notes)?, HashSet::new()),
+                None => (
+                    model.directory().nodes(Side::Target).collect(),
+                    HashSet::new(),
+                ),
+            };
+            nodes.retain(|&node| seen.insert(node));
+            let new = |path| PointSet::of_nodes(&model, &self.nodes(&model, path, notes)?);
+            let new = self.assign.as_deref().map(new).transpose()?;
+            (PointSet::of_nodes(&model, &nodes)?, new, Vec::new())
+        } else {
+            let name = source.name();
+            require!(self.only.is_none(), Settings, "{name} is not a model"; "leave out <only>, which picks a model's nodes");
+            let read = read_points(&source, table, columns, None, self.truth.is_some(), notes)?;
+            let new = |path| {
+                let new = read_points(
+                    &Source::open(path)?,
+                    table,
+                    columns,
+                    Some(&read),
+                    false,
+                    notes,
+                )?;
+                PointSet::new(new.values, new.dims)
+            };
+            let new = self.assign.as_deref().map(new).transpose()?;
+            (PointSet::new(read.values, read.dims)?, new, read.ids)
+        };
+        if let Some(path) = &self.truth {
+            let rows = || (0..points.count()).map(|row| row.to_string()).collect();
+            let (names, source) = (
+                points.names.clone().unwrap_or_else(rows),
+                Source::open(path)?,
+            );
+            points.classes = Some(read_truth(&source, table, columns, &names, &ids, notes)?);
+        }
+        Ok((points, new))
+    }
+
+    fn nodes(&self, model: &ModelFile, path: &Path, notes: &mut Notes) -> Result<Vec<u32>> {
+        let (source, directory) = (Source::open(path)?, model.directory());
+        let knows = |name: &str| directory.knows(name);
+        let listed = read_nodes(&source, self.table, &self.columns, &knows, notes)?;
+        let found = listed.iter().map(|node| {
+            (directory.find(Side::Target, &node.name))
+                .map_err(|error| error.at(format!("{}, line {}", source.name(), node.line)))
+        });
+        found.collect()
+    }
+}
