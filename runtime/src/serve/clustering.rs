@@ -4,7 +4,7 @@ use sneq_formats::message::{self, CHUNK_BYTES, Job, Outcome, Refusal, Reply, Req
 
 use super::port::{Port, Stop};
 use super::transfer::receive;
-use crate::cluster::{Clusterer, Cut, Error, Kernel, Points, Settings, Sketches, Source, Stage};
+use crate::cluster::{Clusterer, Error, Kernel, Points, Settings, Sketches, Source, Stage};
 
 /// About a tenth of a second on a small processor, and long beside the time that a `Working` frame takes.
 const STEPS_BETWEEN_SIGNS_OF_LIFE: u32 = 16;
@@ -115,20 +115,7 @@ fn fit(
 
 /// The settings of `job` for points of `dims` values, if they may fit in `room` beside the sketches.
 fn settings(job: &Job, dims: usize, room: usize, sketch_bytes: usize) -> Result<Settings, Refusal> {
-    let cut = |cut| match cut {
-        message::Cut::Threshold(threshold) => Cut::Threshold(threshold),
-        message::Cut::Density(density) => Cut::Density(density),
-        _ => Cut::Default,
-    };
-    let kernel = match job.kernel {
-        message::Kernel::Sign => Kernel::sign(),
-        message::Kernel::Binary(at) => Kernel::binary(cut(at)),
-        message::Kernel::Quantised(bits, at) => Kernel::quantised(bits, cut(at)),
-        message::Kernel::Sparse(at) => Kernel::sparse(cut(at)),
-        message::Kernel::Neighbours => Kernel::neighbours(),
-        message::Kernel::Linear => Kernel::linear(),
-        _ => return Err(Refusal::Unsupported),
-    };
+    let kernel = Kernel::try_from(job.kernel).map_err(|_| Refusal::Unsupported)?;
     let settings = Settings::new(kernel, job.clusters.into())
         .centre(job.centre)
         .seed(job.seed);
