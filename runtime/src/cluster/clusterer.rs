@@ -242,10 +242,8 @@ impl<'w> Clusterer<'w> {
     /// those of the [axes](Summary::axes), then a rough value of the next. Empty until done.
     pub fn eigenvalues(&self) -> impl Iterator<Item = i64> {
         let (values, ..) = self.fit.layout.results(self.fit.memory.scratch);
-        let (values, unit) = (
-            values.iter().take(self.done_points()),
-            self.operator.unit(&self.fit),
-        );
+        let values = values.iter().take(self.done_points());
+        let unit = self.operator.unit(&self.fit);
         values.map(move |&value| mul_div(value, 1 << 16, unit))
     }
 
@@ -286,14 +284,9 @@ impl<'w> Clusterer<'w> {
         } else if index >= new.count() {
             Err(Error::NoSuchPoint)
         } else {
+            let kernel = (self.operator, self.solver.is_graph);
             let (fit, clusters) = (&mut self.fit, self.clusters_found);
-            Ok(assign::assign(
-                fit,
-                (self.operator, self.solver.is_graph),
-                clusters,
-                source,
-                (new, index),
-            ))
+            Ok(assign::assign(fit, kernel, clusters, source, (new, index)))
         }
     }
 
@@ -308,10 +301,6 @@ impl<'w> Clusterer<'w> {
     fn check_source(&self, source: &dyn Source) -> Result<(), Error> {
         let layout = &self.fit.layout;
         let is_same = (source.count(), source.dims()) == (layout.points, layout.dims);
-        if is_same {
-            Ok(())
-        } else {
-            Err(Error::SourceChanged)
-        }
+        is_same.then_some(()).ok_or(Error::SourceChanged)
     }
 }

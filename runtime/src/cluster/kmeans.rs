@@ -98,28 +98,19 @@ impl Embedding<'_> {
         groups.sums.fill(0);
         groups.sizes.fill(0);
         for (point, &label) in labels.iter().enumerate() {
-            put(
-                groups.sizes,
-                label.into(),
-                at(groups.sizes, label.into()) + 1,
-            );
+            let label = usize::from(label);
+            put(groups.sizes, label, at(groups.sizes, label) + 1);
             let mut place = point;
-            for sum in row_mut(groups.sums, label.into(), self.axes) {
+            for sum in row_mut(groups.sums, label, self.axes) {
                 *sum = sum.wrapping_add(at(self.values, place).into());
                 place = place.wrapping_add(self.points);
             }
         }
-        for (centre, &size) in groups
-            .sizes
-            .iter()
-            .enumerate()
-            .filter(|(_, size)| **size > 0)
-        {
+        let sizes = groups.sizes.iter().enumerate();
+        for (centre, &size) in sizes.filter(|(_, size)| **size > 0) {
             let sums = row(groups.sums, centre, self.axes);
-            for (value, &sum) in row_mut(groups.centres, centre, self.axes)
-                .iter_mut()
-                .zip(sums)
-            {
+            let centre = row_mut(groups.centres, centre, self.axes);
+            for (value, &sum) in centre.iter_mut().zip(sums) {
                 *value = divide(sum, size.into()) as i16;
             }
         }

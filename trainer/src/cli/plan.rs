@@ -11,13 +11,8 @@ use crate::output;
 use crate::plan::{Forecast, Plan};
 
 const NAMING: [&str; 3] = ["kernel", "bits", "threshold"];
-const COSTS: [&str; 5] = [
-    "density",
-    "kernel_bytes",
-    "workspace_bytes",
-    "fits",
-    "error",
-];
+const SIZES: [&str; 3] = ["density", "kernel_bytes", "workspace_bytes"];
+const VERDICT: [&str; 2] = ["fits", "error"];
 const MOMENTS: [&str; 3] = ["a1", "a2", "nu"];
 const SPECTRUM: [&str; 4] = ["transition", "bulk_edge", "eigenvalue", "alignment"];
 
@@ -55,28 +50,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let (format, rows) = (args.output.format, plan.forecasts());
     if format == Format::Table {
         // One table would be wider than a terminal, so the theory follows in a second.
-        let cells = |row| naming(row).chain(args.costs(row)).collect();
-        report::print(
-            format,
-            &[&NAMING[..], &COSTS].concat(),
-            rows.iter().map(cells),
-        )?;
+        let costs = (rows.iter()).map(|row| named(row, args.costs(row)));
+        report::print(format, &[&NAMING[..], &SIZES, &VERDICT].concat(), costs)?;
         report::to_stdout(|out| writeln!(out))?;
-        let cells = |row| naming(row).chain(args.theory(row)).collect();
         let covered = rows.iter().filter(|row| row.spectrum.is_some());
-        report::print(
-            format,
-            &[&NAMING[..], &MOMENTS, &SPECTRUM].concat(),
-            covered.map(cells),
-        )?;
+        let theory = covered.map(|row| named(row, args.theory(row)));
+        report::print(format, &[&NAMING[..], &MOMENTS, &SPECTRUM].concat(), theory)?;
     } else {
-        let cells = |row| {
-            naming(row)
-                .chain(args.costs(row))
-                .chain(args.theory(row))
-                .collect()
-        };
-        let header = [&NAMING[..], &COSTS, &MOMENTS, &SPECTRUM].concat();
+        let cells = |row| named(row, args.costs(row).into_iter().chain(args.theory(row)));
+        let header = [&NAMING[..], &SIZES, &VERDICT, &MOMENTS, &SPECTRUM].concat();
         report::print(format, &header, rows.iter().map(cells))?;
     }
     args.explain(&rows, plan.best_stored());
@@ -87,10 +69,12 @@ fn real(value: Option<f64>, decimals: usize) -> Cell {
     value.map_or(Cell::Empty, |value| Cell::Real(value, decimals))
 }
 
-fn naming(row: &Forecast) -> impl Iterator<Item = Cell> {
+/// The cells of [`NAMING`], and then `cells`.
+fn named(row: &Forecast, cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
     let bits = (row.kernel.bits()).map_or(Cell::Empty, |bits| Cell::Integer(bits.into()));
     let threshold = real(row.function.map(|function| function.threshold()), 3);
-    [Cell::Text(row.kernel.family.to_string()), bits, threshold].into_iter()
+    let naming = [Cell::Text(row.kernel.family.to_string()), bits, threshold];
+    naming.into_iter().chain(cells).collect()
 }
 
 impl Args {
@@ -135,11 +119,8 @@ impl Args {
         if self.points > most {
             say(&format!("A stored kernel takes at most {most} points."));
         } else if let Some(best) = self.ram.and(best) {
-            let family = best.kernel.family;
-            let bits = best
-                .kernel
-                .bits()
-                .map(|bits| format!(" --kernel-bits {bits}"));
+            let (family, bits) = (best.kernel.family, best.kernel.bits());
+            let bits = bits.map(|bits| format!(" --kernel-bits {bits}"));
             let threshold = best.function.map(|f| f.threshold()).filter(|&s| s > 0.0);
             let cut = threshold.map(|s| format!(" --threshold {s:.3}"));
             let [bits, cut] = [bits, cut].map(Option::unwrap_or_default);

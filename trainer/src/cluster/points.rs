@@ -35,13 +35,12 @@ impl PointSet {
         );
         let finite = values.iter().take_while(|value| value.is_finite()).count();
         require!(finite == count, Settings, "point {} has a value that is not finite", finite / dims; "remove it");
-        let (names, display_names, classes) = Default::default();
         Ok(PointSet {
             values,
             dims,
-            names,
-            display_names,
-            classes,
+            names: None,
+            display_names: None,
+            classes: None,
         })
     }
 
@@ -115,13 +114,11 @@ impl PointFiles {
         // A table may begin with the same letters as a model, but it has no zero byte.
         let (mut points, new, ids) = if has_magic && source.bytes().contains(&0) {
             let model = ModelFile::new(Some(&self.points), source.bytes().to_vec())?;
-            let (mut nodes, mut seen) = match &self.only {
-                Some(path) => (self.nodes(&model, path, notes)?, HashSet::new()),
-                None => (
-                    model.directory().nodes(Side::Target).collect(),
-                    HashSet::new(),
-                ),
+            let mut nodes = match &self.only {
+                Some(path) => self.nodes(&model, path, notes)?,
+                None => model.directory().nodes(Side::Target).collect(),
             };
+            let mut seen = HashSet::new();
             nodes.retain(|&node| seen.insert(node));
             let new = |path| PointSet::of_nodes(&model, &self.nodes(&model, path, notes)?);
             let new = self.assign.as_deref().map(new).transpose()?;
@@ -131,14 +128,8 @@ impl PointFiles {
             require!(self.only.is_none(), Settings, "{name} is not a model"; "leave out <only>, which picks a model's nodes");
             let read = read_points(&source, table, columns, None, self.truth.is_some(), notes)?;
             let new = |path| {
-                let new = read_points(
-                    &Source::open(path)?,
-                    table,
-                    columns,
-                    Some(&read),
-                    false,
-                    notes,
-                )?;
+                let source = Source::open(path)?;
+                let new = read_points(&source, table, columns, Some(&read), false, notes)?;
                 PointSet::new(new.values, new.dims)
             };
             let new = self.assign.as_deref().map(new).transpose()?;
@@ -146,10 +137,8 @@ impl PointFiles {
         };
         if let Some(path) = &self.truth {
             let rows = || (0..points.count()).map(|row| row.to_string()).collect();
-            let (names, source) = (
-                points.names.clone().unwrap_or_else(rows),
-                Source::open(path)?,
-            );
+            let names = points.names.clone().unwrap_or_else(rows);
+            let source = Source::open(path)?;
             points.classes = Some(read_truth(&source, table, columns, &names, &ids, notes)?);
         }
         Ok((points, new))

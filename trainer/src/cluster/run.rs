@@ -87,12 +87,11 @@ impl Runner<'_> {
         while clusterer.stage() != until {
             // The work on a kernel grows with the square of the points.
             let percent = 100 * self.source.points_compared.pow(2) / count.pow(2);
-            match until {
-                Stage::Done => {
-                    (self.progress).step("eigenvectors", clusterer.eigenvectors_found(), vectors)?
-                }
-                _ => self.progress.step("kernel", percent, 100)?,
-            }
+            let (stage, done, total) = match until {
+                Stage::Done => ("eigenvectors", clusterer.eigenvectors_found(), vectors),
+                _ => ("kernel", percent, 100),
+            };
+            self.progress.step(stage, done, total)?;
             for _ in 0..STEPS_A_REPORT {
                 if clusterer.step_with(&mut self.source, &mut Threads)? == until {
                     break;

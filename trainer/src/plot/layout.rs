@@ -8,6 +8,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use crate::math::dense::{Matrix, dot, normalise};
+use crate::math::ranking::best;
 
 const NEIGHBOURS: usize = 15;
 const ROUNDS: usize = 2000;
@@ -32,7 +33,7 @@ pub(super) fn in_two_dimensions(mut vectors: Matrix, random: &mut impl Rng) -> V
         // With less repulsion at first, groups gather whole before they spread.
         let rivals = if round < ROUNDS / 4 { 1 } else { RIVALS };
         for (point, near) in neighbours.iter().enumerate() {
-            let Some(&neighbour) = near.choose(random) else {
+            let Some(neighbour) = near.choose(random).map(|&row| row as usize) else {
                 continue;
             };
             let pull = |squared: f64| -rate / (1.0 + squared);
@@ -59,22 +60,9 @@ fn moved(place: Place, other: Place, share: impl Fn(f64) -> f64) -> Place {
 }
 
 /// The other rows with the largest inner products.
-fn nearest(vectors: &Matrix, row: usize) -> Vec<usize> {
-    let others = vectors
-        .rows()
-        .enumerate()
-        .filter(|&(other, _)| other != row);
-    let mut products: Vec<_> = others
-        .map(|(other, vector)| (dot(vectors.row(row), vector), other))
-        .collect();
-    if products.len() > NEIGHBOURS {
-        products.select_nth_unstable_by(NEIGHBOURS, |a, b| b.0.total_cmp(&a.0));
-    }
-    products
-        .iter()
-        .take(NEIGHBOURS)
-        .map(|&(_, other)| other)
-        .collect()
+fn nearest(vectors: &Matrix, row: usize) -> Vec<u32> {
+    let products: Vec<f32> = vectors.rows().map(|x| dot(vectors.row(row), x)).collect();
+    best(&products, NEIGHBOURS, |other| other as usize != row)
 }
 
 #[cfg(test)]
@@ -102,13 +90,8 @@ mod tests {
     fn few_or_equal_vectors_get_finite_places() {
         for rows in [1, 2, 40] {
             let places = in_two_dimensions(Matrix::zeros(rows, 4), &mut Seed(0).generator());
-            assert_eq!(
-                places
-                    .iter()
-                    .filter(|place| (place.0 + place.1).is_finite())
-                    .count(),
-                rows
-            );
+            assert_eq!(places.len(), rows);
+            assert!(places.iter().all(|place| (place.0 + place.1).is_finite()));
         }
     }
 }

@@ -4,6 +4,9 @@
 //! In a kernel that thins, a strip follows its length, a little-endian `u32`, and is indexed if that
 //! is shorter than packed. An indexed strip is a list of tokens, each a gap above a code. The gap
 //! counts the zeros before the entry, row by row; with code 0 it counts [`LONG_GAP`] times as many.
+//!
+//! Codes are shifted in and out by hand, once for every entry. With `bitvec`'s loads in `index` alone,
+//! a binary kernel of 1,024 × 16 values takes 31% more instructions to build.
 
 use core::marker::PhantomData;
 
@@ -42,7 +45,8 @@ impl<C: Coding> Strips<C> {
     fn index(packed: &[u8], first: usize, emit: &mut dyn FnMut(usize)) {
         let mut gap = 0;
         for other in 0..packed.len() / C::BITS {
-            let mut word = little_endian(row(packed, other, C::BITS));
+            let bytes = row(packed, other, C::BITS).iter().rev();
+            let mut word = bytes.fold(0, |word, &byte| word << 8 | u64::from(byte));
             if word == 0 {
                 gap += LANES;
                 continue;
@@ -117,10 +121,6 @@ impl<C: Coding> Strips<C> {
     }
 }
 
-fn little_endian(bytes: &[u8]) -> u64 {
-    (bytes.iter().rev()).fold(0, |word, &byte| word << 8 | u64::from(byte))
-}
-
 impl<C: Coding> Operator for Strips<C> {
     fn build(&self, fit: &mut Fit, source: &mut dyn Source) -> bool {
         let (points, memory) = (fit.layout.points, &mut fit.memory);
@@ -179,12 +179,8 @@ impl<C: Coding> Operator for Strips<C> {
             return true;
         }
         let pause = fit.cursor.byte + BYTES_A_STEP;
-        Self::add_strips(
-            factors,
-            (&mut fit.cursor, pause),
-            (0, 1),
-            fit.memory.per_point32,
-        );
+        let (stretch, sums) = ((&mut fit.cursor, pause), &mut *fit.memory.per_point32);
+        Self::add_strips(factors, stretch, (0, 1), sums);
         fit.cursor.outer * LANES >= fit.layout.points
     }
 
@@ -197,11 +193,7 @@ impl<C: Coding> Operator for Strips<C> {
     }
 
     fn new_entry(&self, fit: &Fit, product: i32, other: usize) -> i64 {
-        i64::from(C::level(C::encode(
-            product,
-            fit.layout.points,
-            other,
-            &fit.scale,
-        ))) << 16
+        let code = C::encode(product, fit.layout.points, other, &fit.scale);
+        i64::from(C::level(code)) << 16
     }
 }

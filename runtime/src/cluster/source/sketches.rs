@@ -1,5 +1,7 @@
 //! Sign sketches: each point is rotated at random, and one bit is kept of each new coordinate.
 
+use bitvec::prelude::{BitArray, Lsb0};
+
 use super::dot::Sample;
 use super::interface::{Source, Strip};
 use crate::cluster::arena::{aligned, take};
@@ -77,7 +79,14 @@ impl<'a> Sketches<'a> {
         }
         rotate(point, self.rotated);
         for (word, values) in sketch.iter_mut().zip(self.rotated.as_chunks::<32>().0) {
-            *word = (values.iter().rev()).fold(0, |word, &value| word << 1 | u32::from(value < 0));
+            let mut signs = BitArray::<u32, Lsb0>::ZERO;
+            for (bit, &value) in values.iter().enumerate() {
+                // `set` and `iter_mut` would link a panic.
+                if let Some(sign) = signs.get_mut(bit) {
+                    sign.commit(value < 0);
+                }
+            }
+            *word = signs.into_inner();
         }
         self.point_dims = expected;
         self.count += 1;

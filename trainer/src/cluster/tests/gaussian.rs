@@ -1,21 +1,17 @@
 //! The integer runtime against the theory, on the theory's own model. `--nocapture` shows the figures.
 
+use super::Family::{Binary, Quantised, Sign, Sparse};
 use super::*;
 use crate::theory::{KernelFunction, Spectrum};
 
 const POINTS: usize = 2048;
 const DIMS: usize = 512;
 const SEEDS: u64 = 10;
+const STORED: [Family; 4] = [Sign, Binary, Quantised, Sparse];
 
 /// Each kernel at its default threshold, and each that has one at s = 1.5.
 fn kernels() -> Vec<(ClusterOptions, KernelFunction)> {
-    let families = [
-        Family::Sign,
-        Family::Binary,
-        Family::Quantised,
-        Family::Sparse,
-    ];
-    let mut all = families.map(in_two).to_vec();
+    let mut all = STORED.map(in_two).to_vec();
     all.extend_from_within(1..);
     (all[4..].iter_mut()).for_each(|options| options.threshold = Some(1.5));
     let function = |options: ClusterOptions| options.named_kernel().unwrap()?.function();
@@ -100,13 +96,7 @@ fn the_automatic_kernel_is_nearly_as_good_as_no_compression() {
 
 #[test]
 fn a_class_of_a_tenth_is_found() {
-    let families = [
-        Family::Sign,
-        Family::Binary,
-        Family::Quantised,
-        Family::Sparse,
-    ];
-    let all = [&families.map(in_two)[..], &[in_two(None)]].concat();
+    let all = [&STORED.map(in_two)[..], &[in_two(None)]].concat();
     for (options, [error, ..]) in all.iter().zip(means(&all, 9.0, POINTS / 10, 3)) {
         println!("10 : 90, {:?}: error {error:.4}", options.kernel);
         assert!(error <= 0.03, "{options:?}: {error}");

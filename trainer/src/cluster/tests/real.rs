@@ -47,7 +47,7 @@ fn sketches_made_in_one_pass_do_not_mind_sorted_input() {
     }
 }
 
-/// Each floor is above what `SpectralClustering` gives in `cargo xtask bench cluster-accuracy`, or within a point.
+/// Each floor is about a point below the figure in `docs/benchmarks.md`.
 #[test]
 fn the_automatic_kernel_keeps_its_accuracy() {
     for (name, clusters, floor) in [
