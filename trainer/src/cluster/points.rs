@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use sneq_formats::model::{Error as Fault, Model};
-use sneq_input::{Columns, Notes, Source, TableOptions, read_nodes, read_points, read_truth};
+use sneq_input::{Columns, InputFile, Notes, TableOptions, read_nodes, read_points, read_truth};
 
 use crate::error::{Result, require};
 use crate::model_file::ModelFile;
@@ -108,7 +108,7 @@ impl PointFiles {
     }
 
     fn read_noting(&self, notes: &mut Notes) -> Result<(PointSet, Option<PointSet>)> {
-        let (source, table, columns) = (Source::open(&self.points)?, self.table, &self.columns);
+        let (source, table, columns) = (InputFile::open(&self.points)?, self.table, &self.columns);
         let opened = Model::open(source.bytes());
         let has_magic = !matches!(opened, Err(Fault::NotAModel | Fault::Erased | Fault::Blank));
         // A table may begin with the same letters as a model, but it has no zero byte.
@@ -128,7 +128,7 @@ impl PointFiles {
             require!(self.only.is_none(), Settings, "{name} is not a model"; "leave out <only>, which picks a model's nodes");
             let read = read_points(&source, table, columns, None, self.truth.is_some(), notes)?;
             let new = |path| {
-                let source = Source::open(path)?;
+                let source = InputFile::open(path)?;
                 let new = read_points(&source, table, columns, Some(&read), false, notes)?;
                 PointSet::new(new.values, new.dims)
             };
@@ -138,14 +138,14 @@ impl PointFiles {
         if let Some(path) = &self.truth {
             let rows = || (0..points.count()).map(|row| row.to_string()).collect();
             let names = points.names.clone().unwrap_or_else(rows);
-            let source = Source::open(path)?;
+            let source = InputFile::open(path)?;
             points.classes = Some(read_truth(&source, table, columns, &names, &ids, notes)?);
         }
         Ok((points, new))
     }
 
     fn nodes(&self, model: &ModelFile, path: &Path, notes: &mut Notes) -> Result<Vec<u32>> {
-        let (source, directory) = (Source::open(path)?, model.directory());
+        let (source, directory) = (InputFile::open(path)?, model.directory());
         let knows = |name: &str| directory.knows(name);
         let listed = read_nodes(&source, self.table, &self.columns, &knows, notes)?;
         let found = listed.iter().map(|node| {
