@@ -2,7 +2,7 @@
 
 use sneq_tests::{eval_row, real_data, succeeds};
 
-/// Holds the codes to their `floors` of AUC, NDCG and micro-F1, or the first few. `line` runs under `graphs/`.
+/// Holds the codes to their `floors` of AUC, NDCG and, with labels, micro-F1. `line` runs under `graphs/`.
 fn assert_floors(line: &str, floors: &[f64]) {
     let Some(folder) = real_data("graphs") else {
         return;
@@ -32,12 +32,12 @@ fn dblp_keeps_its_quality() {
 #[test]
 fn movielens_items_rank_by_history() {
     let line = "movielens/ratings.csv --features movielens/movies.csv --bipartite --items-only";
-    assert_floors(line, &[0.0, 22.2]);
+    assert_floors(line, &[88.6, 22.2]);
 }
 
 #[test]
 fn the_paper_recipe_learns_cora_ml_in_a_short_run() {
-    assert_floors("cora_ml.npz --recipe paper --steps 1000", &[88.0]);
+    assert_floors("cora_ml.npz --recipe paper --steps 1000", &[90.0, 6.0, 76.1]);
 }
 
 #[test]
