@@ -8,14 +8,17 @@ use std::sync::OnceLock;
 use self_cell::{MutBorrow, self_cell};
 use sneq_formats::model::{Error as Fault, Model, ModelParts};
 use sneq_input::message;
-use sneq_runtime::retrieve::Cells;
+use sneq_runtime::retrieve::{Cells, Hubs};
 
 use crate::error::{Error, Result, fail};
 use crate::names::Directory;
 use crate::output;
+use crate::recommender::Recommender;
 
 /// Enough of a file to tell whether it is a model, and how long.
 const FIRST_BYTES: u64 = 4096;
+/// Indexing the hubs takes about as long as a few queries that pass one.
+const QUERIES_FOR_AN_INDEX: usize = 16;
 
 /// The checked view, and its names once they are asked for.
 type Opened<'a> = (Model<'a>, OnceLock<Directory<'a>>);
@@ -36,11 +39,20 @@ self_cell!(
     }
 );
 
+self_cell!(
+    struct HubIndex {
+        owner: MutBorrow<Vec<u8>>,
+        #[covariant]
+        dependent: Hubs,
+    }
+);
+
 /// A model on the host, checked once and then queried by name from any thread.
 pub struct ModelFile {
     path: Option<PathBuf>,
     checked: Checked,
     grouped: OnceLock<Grouped>,
+    hubs: OnceLock<HubIndex>,
 }
 
 impl ModelFile {
@@ -84,6 +96,7 @@ impl ModelFile {
             path: path.map(Path::to_owned),
             checked,
             grouped: OnceLock::new(),
+            hubs: OnceLock::new(),
         })
     }
 
@@ -108,6 +121,24 @@ impl ModelFile {
             .expect("the memory was sized for the model")
         };
         self.grouped.get_or_init(group).borrow_dependent()
+    }
+
+    /// Gives a thread its [`Recommender`] for some of so many `queries`. If they are enough to repay it, the
+    /// hubs are indexed first, once.
+    pub(crate) fn recommenders<'a>(
+        &'a self,
+        queries: usize,
+    ) -> impl Fn() -> Recommender<'a> + Sync + Copy {
+        let index = || {
+            let memory = MutBorrow::new(vec![0; Hubs::bytes(self.view())]);
+            HubIndex::try_new(memory, |memory| Hubs::new(self.view(), memory.borrow_mut()))
+                .expect("the memory was sized for the model")
+        };
+        if queries >= QUERIES_FOR_AN_INDEX {
+            self.hubs.get_or_init(index);
+        }
+        let hubs = self.hubs.get().map(HubIndex::borrow_dependent);
+        move || Recommender::new(self.view()).with_hubs(hubs)
     }
 
     /// Replaces the file at `path` in one step.

@@ -1,13 +1,14 @@
 //! The runtime's queries, with the memory they need.
 
 use sneq_formats::model::Model;
-use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan};
+use sneq_runtime::retrieve::{Filter, Hit, Hubs, Query, Retriever, Scan};
 
 use crate::error::Result;
 
 /// A model and a workspace for it. Make one a thread.
 pub(crate) struct Recommender<'a> {
     model: &'a Model<'a>,
+    hubs: Option<&'a Hubs<'a>>,
     workspace: Vec<u8>,
 }
 
@@ -15,14 +16,20 @@ impl<'a> Recommender<'a> {
     pub fn new(model: &'a Model<'a>) -> Self {
         Recommender {
             model,
+            hubs: None,
             workspace: vec![0; Scan::Fast.workspace_bytes(model)],
         }
     }
 
+    pub fn with_hubs(self, hubs: Option<&'a Hubs<'a>>) -> Self {
+        Recommender { hubs, ..self }
+    }
+
     /// For pair scores and classes.
     pub fn retriever(&mut self) -> Retriever<'_> {
-        Retriever::new(self.model, Scan::Fast, &mut self.workspace)
-            .expect("the workspace was sized for the model")
+        let retriever = Retriever::new(self.model, Scan::Fast, &mut self.workspace)
+            .expect("the workspace was sized for the model");
+        self.hubs.into_iter().fold(retriever, Retriever::with_hubs)
     }
 
     /// The best `k` answers, or as many as exist.

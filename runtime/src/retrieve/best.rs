@@ -64,13 +64,7 @@ impl<'a> BestHits<'a> {
 
     /// The real hits, best first.
     pub fn into_sorted(self) -> &'a [Hit] {
-        let mut heap = &mut *self.0;
-        while let Some((last, rest)) = heap.split_last_mut() {
-            if let Some(&worst) = rest.first() {
-                replace_root(rest, core::mem::replace(last, worst));
-            }
-            heap = rest;
-        }
+        heap::unheap(self.0, replace_root);
         let is_real = |hit: &&Hit| hit.node != VACANT.node;
         let found = self.0.iter().take_while(is_real).count();
         self.0.get(..found).unwrap_or_default()

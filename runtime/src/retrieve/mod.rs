@@ -21,6 +21,7 @@
 
 mod best;
 mod cells;
+mod copied;
 mod error;
 mod heap;
 mod query;
@@ -40,3 +41,4 @@ pub use error::{Error, MAX_TOTAL_WEIGHT};
 pub use query::{Filter, Query, Weighted};
 pub use retriever::{Retriever, Scan};
 pub use search::Search;
+pub use walk::Hubs;

@@ -6,7 +6,7 @@ use super::best::{BestHits, Hit};
 use super::query::{Filter, Query};
 use super::table::QueryTable;
 use super::vector::QueryVector;
-use super::walk::{MergeRoom, Walk};
+use super::walk::{MergeRoom, USES_HUBS, Walk};
 
 pub(super) struct Ranking<'a, 'hits> {
     pub model: &'a Model<'a>,
@@ -18,6 +18,8 @@ pub(super) struct Ranking<'a, 'hits> {
     pub best: BestHits<'hits>,
     /// A node whose deficit is larger cannot be among the best.
     pub slack: u32,
+    /// The evidence of the group of nodes that is being scanned.
+    pub group_evidence: i64,
 }
 
 impl<'a> Ranking<'a, '_> {
@@ -33,8 +35,8 @@ impl<'a> Ranking<'a, '_> {
     #[inline]
     pub fn offer_at(&mut self, node: u32, deficit: u32) {
         // A node that the walks reach was offered before, with its evidence.
-        if let Some(hit) = self.hit_to_keep(node, deficit, 0)
-            && (self.walk()).is_none_or(|walk| walk.evidence_for(node).is_none())
+        if let Some(hit) = self.hit_to_keep(node, deficit, self.group_evidence())
+            && (self.walk()).is_none_or(|walk| !walk.reaches(node))
         {
             self.keep(hit);
         }
@@ -43,10 +45,25 @@ impl<'a> Ranking<'a, '_> {
     /// Offers every node that the walks reach. They tend to be the best, which speeds up the scan.
     pub fn offer_reached(&mut self, merge_room: MergeRoom<'_>) {
         if let Some(&walk) = self.walk() {
-            walk.for_each_reached(merge_room, |node, signals| {
-                self.offer_with(node, walk.evidence(signals))
-            });
+            walk.for_each_reached(merge_room, |node, evidence| self.offer_with(node, evidence));
         }
+    }
+
+    /// Prepares for a scan of nodes that all have this evidence, unless they were offered before.
+    pub fn start_group(&mut self, evidence: i64) {
+        self.group_evidence = evidence;
+        self.update_slack();
+    }
+
+    #[inline(always)]
+    fn group_evidence(&self) -> i64 {
+        if USES_HUBS { self.group_evidence } else { 0 }
+    }
+
+    #[inline]
+    fn update_slack(&mut self) {
+        self.slack =
+            (self.table).slack(self.best.threshold().saturating_sub(self.group_evidence()));
     }
 
     /// Offers each of `nodes` once, in place of a scan.
@@ -55,8 +72,8 @@ impl<'a> Ranking<'a, '_> {
         for &node in nodes {
             // A rising list has no repeats to look for.
             if Some(node) > highest || !self.best.holds(node) {
-                let evidence = self.walk().and_then(|walk| walk.evidence_for(node));
-                self.offer_with(node, evidence.unwrap_or(0));
+                let evidence = self.walk().map_or(0, |walk| walk.evidence_for(node));
+                self.offer_with(node, evidence);
             }
             highest = highest.max(Some(node));
         }
@@ -93,12 +110,12 @@ impl<'a> Ranking<'a, '_> {
     #[inline]
     fn keep(&mut self, hit: Hit) {
         self.best.keep(hit);
-        self.slack = self.table.slack(self.best.threshold());
+        self.update_slack();
     }
 
     /// Without the feature this is plainly `None`, so no walking is linked.
     #[inline]
-    fn walk(&self) -> Option<&Walk<'a>> {
+    pub fn walk(&self) -> Option<&Walk<'a>> {
         self.walk.as_ref().filter(|_| cfg!(feature = "edges"))
     }
 }

@@ -11,7 +11,7 @@ use super::scan::{Method, Scanner, accelerated};
 use super::search::Search;
 use super::table::QueryTable;
 use super::vector::QueryVector;
-use super::walk::{self, MergeRoom, Walk};
+use super::walk::{self, Graph, Hubs, MergeRoom, Walk};
 
 /// How to go through the codes. The answers are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,11 +58,13 @@ fn walk_words(model: &Model<'_>) -> usize {
 
 fn start_walk<'a>(
     model: &Model<'a>,
+    hubs: Option<&'a Hubs<'a>>,
     query: Query<'_>,
     room: &'a mut [u32],
 ) -> Option<(Walk<'a>, MergeRoom<'a>)> {
     let edges = model.edges().filter(|_| cfg!(feature = "edges"))?;
-    Some(Walk::new(edges, model.candidates().start, query, room))
+    let users = model.candidates().start;
+    Some(Walk::new(Graph { edges, users, hubs }, query, room))
 }
 
 /// Answers queries on one model, in a workspace that the caller owns.
@@ -74,6 +76,7 @@ pub struct Retriever<'a> {
     vector: &'a mut [i32],
     deficits: &'a mut [u32],
     walks: &'a mut [u32],
+    hubs: Option<&'a Hubs<'a>>,
     rounded: &'a mut [u8],
     pub(super) method: Method,
 }
@@ -95,6 +98,7 @@ impl<'a> Retriever<'a> {
                 vector: bytemuck::cast_slice_mut(vector),
                 deficits,
                 walks,
+                hubs: None,
                 rounded: bytemuck::cast_slice_mut(rounded),
                 method: match scan {
                     Scan::Small => Method::Plain,
@@ -103,6 +107,13 @@ impl<'a> Retriever<'a> {
             })
         };
         carve(workspace).ok_or(Error::Workspace { needed })
+    }
+
+    /// Gives the same answers sooner, on a host, where a model's edges have hubs. Another model's index is not used.
+    #[must_use]
+    pub fn with_hubs(mut self, hubs: &'a Hubs<'a>) -> Self {
+        self.hubs = Some(hubs).filter(|hubs| hubs.serve(self.model));
+        self
     }
 
     /// The best `hits.len()` answers to `query`, by falling score and then rising index, or as many as exist.
@@ -149,7 +160,7 @@ impl<'a> Retriever<'a> {
         let scanner = Scanner::new(self.method, &table, self.rounded);
         let best = BestHits::new(hits);
         let slack = table.slack(best.threshold());
-        let (walk, merge_room) = start_walk(model, query, self.walks).unzip();
+        let (walk, merge_room) = start_walk(model, self.hubs, query, self.walks).unzip();
         let mut ranking = Ranking {
             model,
             query,
@@ -159,6 +170,7 @@ impl<'a> Retriever<'a> {
             walk,
             best,
             slack,
+            group_evidence: 0,
         };
         if let (Some(merge_room), None) = (merge_room, filter.only) {
             ranking.offer_reached(merge_room);
@@ -170,9 +182,9 @@ impl<'a> Retriever<'a> {
     pub fn score(&mut self, query: Query<'_>, target: u32) -> Result<i64, Error> {
         Error::check_node(target, self.model.nodes())?;
         let score = QueryVector::new(self.model, query, self.vector)?.score(target);
-        let evidence = start_walk(self.model, query, self.walks)
-            .and_then(|(walk, _)| walk.evidence_for(target));
-        Ok(score + evidence.unwrap_or(0))
+        let evidence = start_walk(self.model, self.hubs, query, self.walks)
+            .map_or(0, |(walk, _)| walk.evidence_for(target));
+        Ok(score + evidence)
     }
 
     /// Calls `visit` with each node that walks from `source` reach, in rising order, and the signals
@@ -183,8 +195,10 @@ impl<'a> Retriever<'a> {
         visit: impl FnMut(u32, &[i32; SIGNALS]),
     ) -> Result<(), Error> {
         Error::check_node(source, self.model.nodes())?;
-        if let Some((walk, merge_room)) = start_walk(self.model, Query::Node(source), self.walks) {
-            walk.for_each_reached(merge_room, visit);
+        if let Some((walk, merge_room)) =
+            start_walk(self.model, None, Query::Node(source), self.walks)
+        {
+            walk.for_each_signals(merge_room, visit);
         }
         Ok(())
     }

@@ -29,7 +29,7 @@ impl<'a, 'hits> Search<'a, 'hits> {
     }
 
     /// Goes through about `nodes` more nodes, and says whether any remain. A list given to
-    /// [`Filter::only`](super::Filter::only) takes one step.
+    /// [`Filter::only`](super::Filter::only) takes one step, and so does a query that uses [`Hubs`](super::Hubs).
     pub fn advance(&mut self, nodes: u32) -> bool {
         let blocks = |nodes: u32| nodes.div_ceil(BLOCK_NODES as u32);
         let (start, end) = (self.next_block, blocks(self.ranking.model.nodes()));
@@ -37,6 +37,12 @@ impl<'a, 'hits> Search<'a, 'hits> {
             if let Some(nodes) = self.ranking.filter.only {
                 self.next_block = end;
                 self.ranking.offer_list(nodes);
+            } else if let Some(&walk) = self.ranking.walk().filter(|walk| walk.has_groups()) {
+                self.next_block = end;
+                walk.for_each_group(|copied, places, evidence| {
+                    self.ranking.start_group(evidence);
+                    self.scanner.scan_copied(&mut self.ranking, copied, places);
+                });
             } else {
                 self.next_block = end.min(start + blocks(nodes));
                 let model = self.ranking.model;
@@ -53,7 +59,8 @@ impl<'a, 'hits> Search<'a, 'hits> {
 
     /// Goes through the best cells in place of the whole model.
     pub(super) fn finish_in(mut self, cells: &Cells<'_>, nodes: u32) -> &'hits [Hit] {
-        if self.ranking.filter.only.is_some() {
+        let has_groups = self.ranking.walk().is_some_and(|walk| walk.has_groups());
+        if self.ranking.filter.only.is_some() || has_groups {
             return self.finish();
         }
         cells.visit(&mut self.ranking, &mut self.scanner, nodes);

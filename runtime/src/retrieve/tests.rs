@@ -97,7 +97,7 @@ impl Oracle {
     }
 }
 
-/// The top k, which must be the same by every method that this processor has, whole and in steps.
+/// The top k, which must be the same by every method that this processor has, whole, in steps and with hubs.
 pub(super) fn top_k(
     parts: &ModelParts,
     query: Query<'_>,
@@ -117,6 +117,19 @@ pub(super) fn top_k(
             while search.advance(step) {}
             assert_eq!(search.finish(), expected, "{method:?} in steps of {step}");
         }
+    }
+    let mut memory = vec![0xA5; Hubs::bytes(&model)];
+    let hubs = Hubs::new(&model, &mut memory).unwrap();
+    let mut indexed = Retriever::new(&model, Scan::Fast, &mut workspace)
+        .unwrap()
+        .with_hubs(&hubs);
+    for method in Method::available(model.shape()) {
+        indexed.method = method;
+        assert_eq!(
+            indexed.top_k(query, filter, &mut hits).unwrap(),
+            expected,
+            "{method:?} with hubs"
+        );
     }
     let mut small = Retriever::new(&model, Scan::Small, &mut workspace).unwrap();
     assert_eq!(small.top_k(query, filter, &mut hits).unwrap(), expected);

@@ -10,7 +10,6 @@ use crate::error::{Result, fail};
 use crate::model_file::ModelFile;
 use crate::names::Side;
 use crate::progress::Progress;
-use crate::recommender::Recommender;
 
 /// The pairs or nodes between two reports of progress.
 const BATCH: usize = 1 << 16;
@@ -51,7 +50,7 @@ impl ModelFile {
         let mut answers = Vec::with_capacity(questions.len());
         for batch in questions.chunks(BATCH) {
             let batch = batch.par_iter().map_init(
-                || Recommender::new(self.view()),
+                self.recommenders(questions.len()),
                 |recommender, &question| answer(&mut recommender.retriever(), question),
             );
             answers.extend(batch.collect::<Result<Vec<_>, _>>()?);

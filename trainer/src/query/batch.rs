@@ -21,12 +21,10 @@ pub(super) fn top_k_of_each<'f>(
     k: usize,
     filter: impl Fn(u32) -> Filter<'f> + Sync,
 ) -> Result<Vec<Vec<Hit>>> {
-    let model = file.view();
+    let (model, recommender) = (file.view(), file.recommenders(nodes.len()));
     if let Some(share) = visit {
         let visited = (share * model.candidates().len() as f64).ceil() as u32;
-        let (cells, memory) = (file.cells(), || {
-            (Recommender::new(model), room_for(model, k))
-        });
+        let (cells, memory) = (file.cells(), || (recommender(), room_for(model, k)));
         let lists = (nodes.par_iter()).map_init(memory, |(recommender, hits), &node| {
             let (mut retriever, query) = (recommender.retriever(), Query::Node(node));
             let best = retriever.approximate_top_k(cells, visited, query, &filter(node), hits)?;
@@ -46,7 +44,7 @@ pub(super) fn top_k_of_each<'f>(
         let lists = searches.into_iter().map(|search| search.finish().to_vec());
         Ok(lists.collect())
     };
-    let memory = || (0..SHARING).map(|_| Recommender::new(model)).collect();
+    let memory = || (0..SHARING).map(|_| recommender()).collect();
     let lists = nodes.par_chunks(SHARING).map_init(memory, share_a_pass);
     Ok(lists.collect::<Result<Vec<Vec<_>>>>()?.concat())
 }

@@ -6,7 +6,7 @@ use sneq_footprint::{entry, halt, keep, unknown};
 use sneq_formats::message::{Frame, Receiver, Reply, Request};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
 use sneq_runtime::model::{Cursor, Model, Name, Shape};
-use sneq_runtime::retrieve::{Cells, Filter, Retriever, Scan};
+use sneq_runtime::retrieve::{Cells, Filter, Hubs, Retriever, Scan};
 use sneq_runtime::serve::{Link, serve};
 use sneq_runtime::store::{RamFlash, Store};
 
@@ -62,6 +62,8 @@ fn retrieve(model: &Model<'_>) -> Option<()> {
         keep(search.finish());
     }
     keep(Cells::new(model, unknown()));
+    keep(Hubs::new(model, unknown()));
+    let mut retriever = retriever.with_hubs(unknown());
     keep(retriever.approximate_top_k(unknown(), unknown(), unknown(), unknown(), unknown()));
     keep(retriever.score(unknown(), unknown()));
     keep(retriever.for_each_reached(unknown(), |node, bonus| keep((node, bonus))));

@@ -2,8 +2,9 @@
 
 use sneq_formats::model::{BLOCK_NODES, Model};
 
+use super::Cells;
 use super::centres::{Centres, FULL_LENGTH, MOST_CELLS, Rescaler, take_best};
-use super::{Cells, planes};
+use crate::retrieve::copied::{CopiedCodes, planes};
 use crate::retrieve::error::Error;
 
 /// The nodes that are drawn to place each centre.
@@ -78,14 +79,12 @@ fn build<'a>(model: &Model<'_>, memory: &'a mut [u8]) -> Option<Cells<'a>> {
     let mut centres = Centres { values, offsets };
     place_centres(&mut centres, &mut vectors, ends);
     sort_nodes(&centres, &mut vectors, codes.as_chunks_mut().0, ends, nodes);
-    copy_codes(model, nodes, codes);
     let mut cells = Cells {
         checksum: model.checksum(),
         longest: vectors.longest,
         centres,
         ends,
-        nodes,
-        codes,
+        copied: CopiedCodes::new(model, nodes, codes),
     };
     add_biases(&mut cells, &mut vectors);
     Some(cells)
@@ -187,26 +186,17 @@ fn sort_nodes(
     }
 }
 
-/// Writes the whole bytes of each code in the order of `nodes`, in blocks like the model's.
-fn copy_codes(model: &Model<'_>, nodes: &[u32], codes: &mut [u8]) {
-    let planes = planes(model.shape());
-    let rows = codes.as_chunks_mut::<BLOCK_NODES>().0;
-    for (place, &node) in nodes.iter().enumerate() {
-        let mut code = model.code(node).unwrap_or_default();
-        let first = place / BLOCK_NODES * planes;
-        for row in rows.iter_mut().skip(first).take(planes) {
-            row[place % BLOCK_NODES] = code.next().unwrap_or(0) | code.next().unwrap_or(0) << 4;
-        }
-    }
-}
-
 /// Adds the mean prior of its members to each cell's offset.
 fn add_biases(cells: &mut Cells<'_>, vectors: &mut Decoder<'_>) {
     // Only differences matter, and they fit 16 bits where the priors might not.
     let typical = vectors.prior(vectors.model.candidates().start);
     let unit = (vectors.longest * vectors.longest) as i64;
     for cell in 0..cells.centres.count() {
-        let members = cells.nodes.get(cells.places(cell)).unwrap_or_default();
+        let members = cells
+            .copied
+            .nodes
+            .get(cells.places(cell))
+            .unwrap_or_default();
         let sampled = members
             .iter()
             .step_by((members.len() / SAMPLED_MEMBERS).max(1));

@@ -7,10 +7,11 @@ mod tests;
 
 use core::ops::Range;
 
-use sneq_formats::model::{BLOCK_NODES, Model, Shape};
+use sneq_formats::model::Model;
 
+use super::copied::CopiedCodes;
 use super::ranking::Ranking;
-use super::scan::{Blocks, Scanner};
+use super::scan::Scanner;
 use centres::{Centres, MOST_CELLS, Rescaler, take_best};
 
 /// A model's candidates in up to 1,024 groups of near nodes, for
@@ -23,20 +24,9 @@ pub struct Cells<'a> {
     /// No node's vector is longer.
     longest: u64,
     centres: Centres<'a>,
-    /// Where each cell ends in `nodes`.
+    /// Where each cell ends in `copied`.
     ends: &'a [u32],
-    nodes: &'a [u32],
-    /// The [`planes`] of the codes of `nodes`.
-    codes: &'a [u8],
-}
-
-/// The bytes of a code that a tuned scan reads.
-fn planes(shape: Shape) -> usize {
-    if shape.words() == 16 {
-        shape.codebooks() / 2
-    } else {
-        0
-    }
+    copied: CopiedCodes<'a>,
 }
 
 impl Cells<'_> {
@@ -68,22 +58,7 @@ impl Cells<'_> {
         {
             let places = self.places(cell);
             seen += places.len();
-            self.scan(ranking, scanner, places);
+            scanner.scan_copied(ranking, self.copied, places);
         }
-    }
-
-    fn scan(&self, ranking: &mut Ranking<'_, '_>, scanner: &mut Scanner<'_>, places: Range<usize>) {
-        let block_bytes = planes(ranking.model.shape()) * BLOCK_NODES;
-        let (first, skipped) = (places.start / BLOCK_NODES, places.start % BLOCK_NODES);
-        let bytes = first * block_bytes..places.end.div_ceil(BLOCK_NODES) * block_bytes;
-        let members = self.nodes.get(places).unwrap_or_default();
-        if block_bytes == 0 {
-            return members.iter().for_each(|&node| ranking.offer(node));
-        }
-        let codes = self.codes.get(bytes).unwrap_or_default();
-        // The first and last blocks are shared with other cells.
-        scanner.scan(ranking, Blocks { codes, block_bytes }, |place| {
-            members.get((place as usize).wrapping_sub(skipped)).copied()
-        });
     }
 }

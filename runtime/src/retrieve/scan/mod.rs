@@ -24,8 +24,11 @@ core::cfg_select! {
     }
 }
 
+use core::ops::Range;
+
 use sneq_formats::model::{BLOCK_NODES, Shape};
 
+use super::copied::{CopiedCodes, planes};
 use super::ranking::Ranking;
 use super::table::QueryTable;
 pub(super) use blocks::Blocks;
@@ -112,6 +115,27 @@ impl<'a> Scanner<'a> {
             }
             (blocks.codes, start) = (rest, start.wrapping_add(BLOCK_NODES as u32));
         }
+    }
+
+    /// [`scan`](Self::scan) for some `places` of `copied`.
+    pub fn scan_copied(
+        &mut self,
+        ranking: &mut Ranking<'_, '_>,
+        copied: CopiedCodes<'_>,
+        places: Range<usize>,
+    ) {
+        let block_bytes = planes(ranking.model.shape()) * BLOCK_NODES;
+        let (first, skipped) = (places.start / BLOCK_NODES, places.start % BLOCK_NODES);
+        let bytes = first * block_bytes..places.end.div_ceil(BLOCK_NODES) * block_bytes;
+        let members = copied.nodes.get(places).unwrap_or_default();
+        if block_bytes == 0 {
+            return members.iter().for_each(|&node| ranking.offer(node));
+        }
+        let codes = copied.codes.get(bytes).unwrap_or_default();
+        // The first and last blocks are shared with other groups.
+        self.scan(ranking, Blocks { codes, block_bytes }, |place| {
+            members.get((place as usize).wrapping_sub(skipped)).copied()
+        });
     }
 
     #[inline]

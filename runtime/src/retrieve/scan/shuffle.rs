@@ -29,14 +29,15 @@ impl<'a> ShuffleTables<'a> {
         }
     }
 
-    /// `slack` never grows from one call to the next.
     pub(super) fn first_survivors(
         &mut self,
         blocks: Blocks<'_>,
         table: &QueryTable<'_>,
         slack: u32,
     ) -> Option<Survivors> {
-        if self.scale == 0 || (self.rounded(slack) < COARSE && slack < self.slack) {
+        // The slack grows only from one group of nodes to the next.
+        let is_coarse = slack < self.slack && self.rounded(slack) < COARSE;
+        if self.scale == 0 || slack > self.slack || is_coarse {
             self.round(table, slack);
         }
         self.simd

@@ -22,15 +22,22 @@ impl<'a> Frontier<'a> {
     }
 
     /// Spreads `mass` over the edges of `node`, which `degree` counts only if the mass could be enough.
+    /// Says whether it was.
     #[inline]
-    pub fn admit(&mut self, node: u32, mass: u32, degree: impl FnOnce() -> u32) {
+    pub fn admit(&mut self, node: u32, mass: u32, degree: impl FnOnce() -> u32) -> bool {
         let weakest = self.weakest;
         let is_enough = |&share: &u32| share > 0 && strength([node, share]) > strength(weakest);
         if is_enough(&mass)
             && let Some(share) = mass.checked_div(degree()).filter(is_enough)
         {
             self.replace_weakest(node, share);
+            return true;
         }
+        false
+    }
+
+    pub fn holds(&self, node: u32) -> bool {
+        shares_of(self.senders, node).next().is_some()
     }
 
     fn replace_weakest(&mut self, node: u32, share: u32) {

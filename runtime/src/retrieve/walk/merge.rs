@@ -3,6 +3,7 @@
 use sneq_formats::model::{Cursor, Edges};
 
 use super::frontier::Sender;
+use super::hubs::{Broadcast, USES_HUBS};
 use crate::retrieve::heap;
 
 /// A [`Cursor`], and the index of the sender whose list it is in.
@@ -14,14 +15,24 @@ const SPENT: ListHead = [u32::MAX; 4];
 pub(super) struct Merge<'a> {
     edges: Edges<'a>,
     heads: &'a mut [ListHead],
+    /// Senders whose lists are left out. They still send to the nodes that the others reach.
+    broadcast: Option<&'a Broadcast<'a>>,
 }
 
 impl<'a> Merge<'a> {
     /// `room` holds a head for each sender.
-    pub fn new(edges: Edges<'a>, senders: &[Sender], room: &'a mut [ListHead]) -> Self {
+    pub fn new(
+        edges: Edges<'a>,
+        senders: &[Sender],
+        broadcast: Option<&'a Broadcast<'a>>,
+        room: &'a mut [ListHead],
+    ) -> Self {
         let mut count = 0;
+        let is_left_out =
+            |node| USES_HUBS && broadcast.is_some_and(|those| those.hubs.bit(node).is_some());
         let lists = (0..)
             .zip(senders)
+            .filter(|&(_, &[node, _])| !is_left_out(node))
             .filter_map(|(sender, &[node, _])| Some(head(edges.first(node)?, sender)));
         for (place, head) in room.iter_mut().zip(lists) {
             (*place, count) = (head, count + 1);
@@ -29,6 +40,7 @@ impl<'a> Merge<'a> {
         let mut merge = Merge {
             edges,
             heads: room.get_mut(..count).unwrap_or_default(),
+            broadcast,
         };
         for place in (0..count / 2).rev() {
             merge.sink(place, merge.heads.get(place).copied().unwrap_or(SPENT));
@@ -45,6 +57,9 @@ impl<'a> Merge<'a> {
             arrive(sender as usize);
             let next = self.edges.next(cursor.into());
             self.sink(0, next.map_or(SPENT, |cursor| head(cursor, sender)));
+        }
+        if USES_HUBS && let Some(broadcast) = self.broadcast {
+            broadcast.reach(node, arrive);
         }
         Some(node)
     }

@@ -2,192 +2,193 @@
 //!
 //! At each step only a *beam* of nodes, those that send most along each edge, goes on. That bounds
 //! the RAM, and since the model fixes the beam, every machine gives the same answer.
+//! Likes and dislikes walk apart, and share the beam.
 
+mod flow;
 mod frontier;
+mod graph;
+mod hubs;
 mod merge;
 #[cfg(all(test, feature = "edges"))]
 mod tests;
 
-use sneq_formats::model::{Edges, SIGNALS};
+use core::ops::Range;
 
-use super::query::{Query, Weighted};
-use frontier::{Frontier, Sender, VACANT, shares_of};
+use sneq_formats::model::SIGNALS;
+
+use super::copied::CopiedCodes;
+use super::query::Query;
+use flow::{Arrivals, FRONTIERS, Flow};
+use frontier::{Sender, VACANT};
+pub(super) use graph::Graph;
+pub use hubs::Hubs;
+pub(super) use hubs::USES_HUBS;
 use merge::{ListHead, Merge};
-
-/// Walks of 2, 3 and 4 steps count. Each leaves from the frontier one step short of its end.
-const FRONTIERS: usize = 3;
-/// The mass with which a walk starts.
-const WHOLE: u32 = 1 << 31;
 
 /// The workspace that walks take, in 32-bit words.
 pub(super) const fn workspace_words(beam: usize) -> usize {
     FRONTIERS * beam * (size_of::<Sender>() + size_of::<ListHead>()) / 4
 }
 
-/// What reaches one node from each frontier. The masses add up to at most [`WHOLE`] each.
-#[derive(Default)]
-struct Arrivals {
-    mass: [u32; FRONTIERS],
-    edges: [u32; FRONTIERS],
-}
-
-impl Arrivals {
-    fn add(&mut self, frontier: usize, share: u32) {
-        if let (Some(mass), Some(edges)) =
-            (self.mass.get_mut(frontier), self.edges.get_mut(frontier))
-        {
-            *mass = mass.saturating_add(share);
-            *edges += 1;
-        }
-    }
-}
-
 /// The walks of one query.
 #[derive(Clone, Copy)]
 pub(super) struct Walk<'a> {
-    edges: Edges<'a>,
-    /// The frontiers, one after the other.
+    graph: Graph<'a>,
+    /// The frontiers of both flows.
     senders: &'a [Sender],
-    /// The sum of the query's positive weights.
-    weight: u32,
-    /// The number of edges by which the walk may leave the query.
-    degree: u32,
+    /// From the likes, and from the dislikes.
+    flows: [Flow; 2],
+    /// Whether the nodes that only hubs reach are left to [`for_each_group`](Self::for_each_group).
+    has_groups: bool,
 }
 
 /// Room for going through the nodes that a [`Walk`] reaches.
 pub(super) struct MergeRoom<'a>(&'a mut [ListHead]);
 
 impl<'a> Walk<'a> {
-    /// `users` is the number of the model's users, and `room` has [`workspace_words`].
-    pub fn new(
-        edges: Edges<'a>,
-        users: u32,
-        query: Query<'_>,
-        room: &'a mut [u32],
-    ) -> (Self, MergeRoom<'a>) {
-        let beam = edges.beam();
+    /// `room` has [`workspace_words`].
+    pub fn new(graph: Graph<'a>, query: Query<'_>, room: &'a mut [u32]) -> (Self, MergeRoom<'a>) {
+        let beam = graph.edges.beam();
         let (senders, heads) = room
             .split_at_mut_checked(FRONTIERS * beam * 2)
             .unwrap_or_default();
         let (senders, heads) = (senders.as_chunks_mut().0, heads.as_chunks_mut().0);
-        let (first, rest) = senders.split_at_mut_checked(beam).unwrap_or_default();
-        let (second, third) = rest.split_at_mut_checked(beam).unwrap_or_default();
-
-        let liked = || query.members().filter(|member| member.weight > 0);
-        let weight: u32 = liked().map(|member| member.weight as u32).sum();
-        // A history of items stands for a user, whose walk has taken its first step.
-        let is_history = users > 0 && liked().all(|member| member.node >= users);
-        let mut start = Frontier::new(if is_history { first } else { third });
-        let mut degree = 0u32;
-        for Weighted { node, weight: own } in liked() {
-            let mass = WHOLE.checked_div(weight).unwrap_or(0) * own as u32;
-            start.admit(node, mass, || edges.degree(node));
-            let exits = if is_history { 1 } else { edges.degree(node) };
-            degree = degree.saturating_add(exits);
-        }
-
-        let mut step = |from: &[Sender], to: &mut [Sender]| {
-            let (mut merge, mut next) = (Merge::new(edges, from, heads), Frontier::new(to));
-            loop {
-                let mut mass = 0u32;
-                let arrive =
-                    |sender| mass = mass.saturating_add(from.get(sender).unwrap_or(&VACANT)[1]);
-                match merge.next(arrive) {
-                    Some(node) if query.contains(node) => {}
-                    Some(node) => next.admit(node, mass, || edges.degree(node)),
-                    None => break,
-                }
-            }
+        senders.fill(VACANT);
+        let has = |sign| query.members().any(|member| member.weight.signum() == sign);
+        let mut flows = [Flow::default(); 2];
+        flows[1].beam = if has(-1) {
+            beam >> u32::from(has(1))
+        } else {
+            0
         };
-        if !is_history {
-            step(third, first);
+        flows[0].beam = beam - flows[1].beam;
+        flows[1].start = FRONTIERS * flows[0].beam;
+        for (flow, sign) in flows.iter_mut().zip([1, -1]) {
+            flow.walk(graph, query, sign, senders, heads);
         }
-        step(first, second);
-        step(second, third);
         let walk = Walk {
-            edges,
+            graph,
             senders,
-            weight,
-            degree,
+            flows,
+            has_groups: graph.broadcast(senders).is_some(),
         };
         (walk, MergeRoom(heads))
     }
 
     /// Whether `node` is linked to one of the query's nodes.
     pub fn is_known(&self, query: Query<'_>, node: u32) -> bool {
-        self.edges
-            .neighbours(node)
-            .any(|neighbour| query.contains(neighbour))
+        match self.graph.next_to_hub(node) {
+            Some(is_next) => query.members().any(|member| is_next(member.node)),
+            None => (self.graph.edges.neighbours(node)).any(|neighbour| query.contains(neighbour)),
+        }
     }
 
-    /// Calls `visit` with each node that is reached, in rising order, and its signals.
-    pub fn for_each_reached(
+    /// Calls `visit` with each node that is reached, in rising order, and its evidence.
+    pub fn for_each_reached(&self, room: MergeRoom<'_>, mut visit: impl FnMut(u32, i64)) {
+        self.merge(room, |node, arrivals| {
+            visit(node, self.evidence(node, arrivals))
+        });
+    }
+
+    /// The same, with the signals from the likes.
+    pub fn for_each_signals(
         &self,
-        heads: MergeRoom<'_>,
+        room: MergeRoom<'_>,
         mut visit: impl FnMut(u32, &[i32; SIGNALS]),
     ) {
-        let beam = self.edges.beam();
-        let mut merge = Merge::new(self.edges, self.senders, heads.0);
+        self.merge(room, |node, [liked, _]| {
+            visit(node, &self.flows[0].signals(self.graph.degree(node), liked))
+        });
+    }
+
+    fn merge(&self, room: MergeRoom<'_>, mut visit: impl FnMut(u32, &[Arrivals; 2])) {
+        let broadcast = self.graph.broadcast(self.senders);
+        let mut merge = Merge::new(self.graph.edges, self.senders, broadcast.as_ref(), room.0);
         loop {
-            let mut arrivals = Arrivals::default();
-            let arrive = |sender: usize| {
-                let frontier = usize::from(sender >= beam) + usize::from(sender >= 2 * beam);
-                arrivals.add(frontier, self.senders.get(sender).unwrap_or(&VACANT)[1]);
-            };
-            let Some(node) = merge.next(arrive) else {
+            let mut arrivals = Default::default();
+            let Some(node) = merge.next(|sender| self.arrive(&mut arrivals, sender)) else {
                 return;
             };
-            visit(node, &self.signals(node, &arrivals));
+            visit(node, &arrivals);
         }
     }
 
-    /// The evidence for one node, found from its side, or `None` if it is not reached.
-    pub fn evidence_for(&self, node: u32) -> Option<i64> {
-        let (beam, mut arrivals) = (self.edges.beam(), Arrivals::default());
-        for neighbour in self.edges.neighbours(node) {
-            for frontier in 0..FRONTIERS {
-                let senders = self.senders.get(frontier * beam..(frontier + 1) * beam);
-                shares_of(senders.unwrap_or_default(), neighbour)
-                    .for_each(|share| arrivals.add(frontier, share));
+    /// Whether [`for_each_reached`](Self::for_each_reached) leaves out the nodes that only hubs reach.
+    #[inline(always)]
+    pub fn has_groups(&self) -> bool {
+        USES_HUBS && self.has_groups
+    }
+
+    /// Calls `visit` with every node, a group at a time, and the evidence of each member that only hubs reach.
+    pub fn for_each_group(&self, mut visit: impl FnMut(CopiedCodes<'a>, Range<usize>, i64)) {
+        let Some(broadcast) = self.graph.broadcast(self.senders) else {
+            return;
+        };
+        let groups = broadcast.hubs.groups();
+        for (places, first, _) in groups.filter(|&(_, first, _)| first >= self.graph.users) {
+            let mut arrivals = Default::default();
+            broadcast.reach(first, |sender| self.arrive(&mut arrivals, sender));
+            visit(
+                broadcast.hubs.copied,
+                places,
+                self.evidence(first, &arrivals),
+            );
+        }
+    }
+
+    /// Whether [`for_each_reached`](Self::for_each_reached) comes to `node`.
+    pub fn reaches(&self, node: u32) -> bool {
+        self.arrivals(node, self.has_groups())
+            .iter()
+            .any(Arrivals::any)
+    }
+
+    /// The evidence for one node, found from its side.
+    pub fn evidence_for(&self, node: u32) -> i64 {
+        self.evidence(node, &self.arrivals(node, false))
+    }
+
+    /// What `node` gets from all the senders, or from all but the hubs.
+    fn arrivals(&self, node: u32, but_hubs: bool) -> [Arrivals; 2] {
+        let counts = |sender| !(but_hubs && self.graph.next_to_hub(sender).is_some());
+        let mut arrivals: [Arrivals; 2] = Default::default();
+        if let Some(is_next) = self.graph.next_to_hub(node) {
+            let senders = self.senders.iter().enumerate();
+            (senders.filter(|&(_, &[sender, _])| is_next(sender) && counts(sender)))
+                .for_each(|(index, _)| self.arrive(&mut arrivals, index));
+            return arrivals;
+        }
+        for (flow, arrivals) in self.flows.iter().zip(&mut arrivals) {
+            if flow.beam > 0 {
+                (self
+                    .graph
+                    .edges
+                    .neighbours(node)
+                    .filter(|&sender| counts(sender)))
+                .for_each(|sender| flow.arrive_from(arrivals, self.senders, sender));
             }
         }
-        (arrivals.edges != [0; FRONTIERS]).then(|| self.evidence(&self.signals(node, &arrivals)))
+        arrivals
+    }
+
+    #[inline]
+    fn arrive(&self, arrivals: &mut [Arrivals; 2], sender: usize) {
+        let sign = usize::from(sender >= self.flows[1].start);
+        let share = self.senders.get(sender).unwrap_or(&VACANT)[1];
+        self.flows[sign].arrive(&mut arrivals[sign], sender, share);
     }
 
     /// At most 2¹⁸ × 2⁴ × 2³¹ × 2⁵ in size.
-    pub fn evidence(&self, signals: &[i32; SIGNALS]) -> i64 {
-        let terms = (self.edges.weights().zip(signals))
-            .map(|(weight, &signal)| i64::from(weight) * i64::from(signal));
-        i64::from(self.weight) * (terms.sum::<i64>() >> 8)
+    fn evidence(&self, node: u32, arrivals: &[Arrivals; 2]) -> i64 {
+        let mut evidence = 0;
+        for (flow, arrivals) in self.flows.iter().zip(arrivals) {
+            if arrivals.any() {
+                let signals = flow.signals(self.graph.degree(node), arrivals);
+                let terms = (self.graph.edges.weights().zip(&signals))
+                    .map(|(weight, &signal)| i64::from(weight) * i64::from(signal));
+                evidence += i64::from(flow.weight) * (terms.sum::<i64>() >> 8);
+            }
+        }
+        evidence
     }
-
-    /// In 256ths.
-    fn signals(&self, node: u32, arrivals: &Arrivals) -> [i32; SIGNALS] {
-        let ([two, three, four], edges) = (arrivals.mass, arrivals.edges);
-        // Counted from a typical mass, so that small weights suit all the signals.
-        let log_mass = |mass| if mass > 0 { log2(mass) - (24 << 8) } else { 0 };
-        let any = |mass| i32::from(mass > 0) << 8;
-        [
-            1 << 8,
-            log2(self.degree),
-            log2(self.edges.degree(node)),
-            log_mass(two / 4 + three / 4 + four / 4),
-            any(two),
-            log_mass(two),
-            log2(edges[0]),
-            any(three),
-            log_mass(three),
-            log2(edges[1]),
-            any(four),
-            log_mass(four),
-            log2(edges[2]),
-        ]
-    }
-}
-
-/// In 256ths, along a straight line between powers of two. Zero gives zero.
-fn log2(value: u32) -> i32 {
-    value.checked_ilog2().map_or(0, |whole| {
-        (whole << 8 | (value << (31 - whole)) >> 23 & 0xFF) as i32
-    })
 }

@@ -11,7 +11,7 @@ use proptest::prelude::*;
 use sneq_formats::model::{EdgeParts, Model, ModelParts, SIGNALS, Shape};
 
 use crate::retrieve::tests::{Oracle, random_parts, seeded, top_k};
-use crate::retrieve::{Filter, Hit, Query, Retriever, Scan, Weighted};
+use crate::retrieve::{Filter, Hit, Hubs, Query, Retriever, Scan, Weighted};
 
 fn with_edges(
     nodes: usize,
@@ -35,6 +35,16 @@ fn with_edges(
 
 /// The specification, word for word, with no bound on memory.
 fn evidence(parts: &ModelParts, set: &[Weighted], target: u32) -> i64 {
+    let beam = parts.edges.as_ref().unwrap().beam as usize;
+    let has = |sign| set.iter().any(|member| member.weight.signum() == sign);
+    let beams = match has(1) && has(-1) {
+        true => [beam.div_ceil(2), beam / 2],
+        false => [beam; 2],
+    };
+    one_sign(parts, set, 1, beams[0], target) - one_sign(parts, set, -1, beams[1], target)
+}
+
+fn one_sign(parts: &ModelParts, set: &[Weighted], sign: i16, beam: usize, target: u32) -> i64 {
     let edges = parts.edges.as_ref().unwrap();
     let degree = |node: u32| edges.neighbours[node as usize].len() as u64;
     let narrow = |masses: Vec<(u32, u64)>| {
@@ -43,7 +53,7 @@ fn evidence(parts: &ModelParts, set: &[Weighted], target: u32) -> i64 {
             .filter_map(|(node, mass)| Some((node, mass.checked_div(degree(node))?)));
         let mut shares: Vec<_> = shares.filter(|&(_, share)| share > 0).collect();
         shares.sort_by_key(|&(node, share)| (Reverse(share), node));
-        shares.truncate(edges.beam as usize);
+        shares.truncate(beam);
         shares
     };
     let arrivals = |frontier: &[(u32, u64)], node: u32| {
@@ -64,15 +74,19 @@ fn evidence(parts: &ModelParts, set: &[Weighted], target: u32) -> i64 {
         )
     };
 
-    let liked: Vec<_> = set.iter().filter(|member| member.weight > 0).collect();
-    let weight: u64 = liked.iter().map(|member| member.weight as u64).sum();
+    let size = |member: &Weighted| u64::from(member.weight.unsigned_abs());
+    let starts: Vec<_> = set
+        .iter()
+        .filter(|member| member.weight.signum() == sign)
+        .collect();
+    let weight: u64 = starts.iter().map(|member| size(member)).sum();
     let start = narrow(
-        liked
+        starts
             .iter()
-            .map(|member| (member.node, (1 << 31) / weight * member.weight as u64))
+            .map(|member| (member.node, (1 << 31) / weight * size(member)))
             .collect(),
     );
-    let is_history = parts.users > 0 && liked.iter().all(|member| member.node >= parts.users);
+    let is_history = parts.users > 0 && starts.iter().all(|member| member.node >= parts.users);
     let first = if is_history { start } else { step(&start) };
     let second = step(&first);
     let third = step(&second);
@@ -88,7 +102,7 @@ fn evidence(parts: &ModelParts, set: &[Weighted], target: u32) -> i64 {
     };
     let any = |mass: u64| 256 * i64::from(mass > 0);
     let log_mass = |mass| log2(mass) - 24 * any(mass);
-    let exits = liked
+    let exits = starts
         .iter()
         .map(|member| if is_history { 1 } else { degree(member.node) })
         .sum();
@@ -118,6 +132,7 @@ proptest! {
     fn scores_and_answers_equal_the_oracle(
         nodes in 2..150u32,
         pairs in prop::collection::vec(any::<(u32, u32)>(), 0..400),
+        hubs in prop_oneof![Just(u32::MAX), 1..5u32],
         beam in prop_oneof![1..6u32, 1..80u32],
         weights in prop_oneof![prop::array::uniform13(-9000..20_000), any::<[i32; SIGNALS]>()],
         members in prop::collection::vec((any::<u32>(), prop_oneof![-1..4i16, any::<i16>()]), 1..5),
@@ -126,7 +141,9 @@ proptest! {
     ) {
         let users = if is_bipartite { nodes / 2 } else { 0 };
         let sources = if is_bipartite { users } else { nodes };
-        let pairs: Vec<_> = pairs.iter().map(|(a, b)| (a % sources, users + b % (nodes - users))).collect();
+        // Half of the edges end at a hub.
+        let pairs = pairs.iter().map(|&(a, b)| (a, if b >> 31 == 0 { b % hubs } else { b }));
+        let pairs: Vec<_> = pairs.map(|(a, b)| (a % sources, users + b % (nodes - users))).collect();
         let mut parts = with_edges(nodes as usize, &pairs, beam, weights);
         parts.users = users;
         let mut set: Vec<_> = members.iter().map(|&(node, weight)| Weighted { node: node % nodes, weight }).collect();
@@ -140,11 +157,15 @@ proptest! {
         prop_assert_eq!(&ModelParts::from(&model), &parts);
         let mut workspace = vec![0xA5; Scan::Small.workspace_bytes(&model)];
         let mut retriever = Retriever::new(&model, Scan::Small, &mut workspace).unwrap();
+        let (mut memory, mut second) = (vec![0xA5; Hubs::bytes(&model)], vec![0; Scan::Small.workspace_bytes(&model)]);
+        let hubs = Hubs::new(&model, &mut memory).unwrap();
+        let mut indexed = Retriever::new(&model, Scan::Small, &mut second).unwrap().with_hubs(&hubs);
         let oracle = Oracle::new(&parts);
         let mut expected = Vec::new();
         for node in users..nodes {
             let score = oracle.score(query, node) + evidence(&parts, &set, node);
             prop_assert_eq!(retriever.score(query, node), Ok(score));
+            prop_assert_eq!(indexed.score(query, node), Ok(score));
             let is_known = |own: u32| own == node || pairs.contains(&(own, node)) || pairs.contains(&(node, own));
             expected.extend(set.iter().all(|member| !is_known(member.node)).then_some(Hit { node, score }));
         }
@@ -167,4 +188,21 @@ fn common_neighbours_lift_a_node_and_known_ones_are_hidden() {
         hits,
         [(4, 110), (3, 100), (5, 0)].map(|(node, score)| Hit { node, score })
     );
+}
+
+#[test]
+fn a_dislike_lowers_the_nodes_near_it() {
+    let mut weights = [0; SIGNALS];
+    weights[4] = 100;
+    // Node 0 shares a neighbour with 2 and with 4, and node 6 with 2 alone.
+    let pairs = [(0, 1), (1, 2), (0, 3), (3, 4), (6, 5), (5, 2)];
+    let mut parts = with_edges(8, &pairs, 8, weights);
+    parts.words.fill(0);
+    let ranked = |set: &[(u32, i16)]| {
+        let set = Vec::from_iter(set.iter().map(|&(node, weight)| Weighted { node, weight }));
+        let hits = top_k(&parts, Query::Set(&set), &Filter::default(), 8);
+        Vec::from_iter(hits.iter().map(|hit| (hit.node, hit.score)))
+    };
+    assert_eq!(ranked(&[(0, 1), (6, -2)]), [(4, 100), (7, 0), (2, -100)]);
+    assert_eq!(ranked(&[(6, -1)]).last(), Some(&(2, -100)));
 }
