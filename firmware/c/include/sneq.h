@@ -54,7 +54,8 @@ typedef struct SneqMember {
  */
 typedef struct SneqFilter {
     /**
-     * If not null, only these nodes are allowed.
+     * If not null, only these nodes are allowed. Null allows every node, so set a list that may be empty with
+     * `sneq_filter_only`.
      */
     const uint32_t *only;
     /**
@@ -271,6 +272,12 @@ SneqStatus sneq_node_name(const struct SneqModel *model, uint32_t node, char *te
  * Writes the name of a class, in the same way.
  */
 SneqStatus sneq_class_name(const struct SneqModel *model, uint32_t class_index, char *text, size_t capacity);
+
+/**
+ * Makes `filter` allow only the `count` `nodes`, which must outlast its use. A `count` of 0 allows none, whether or
+ * not `nodes` is null, and so does a list that is refused.
+ */
+SneqStatus sneq_filter_only(struct SneqFilter *filter, const uint32_t *nodes, size_t count);
 
 /**
  * The workspace for queries on `model`, at any alignment: for the fast scan, or the least that will do. Each query

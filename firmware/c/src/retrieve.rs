@@ -39,7 +39,8 @@ const _: () = {
 /// whenever k nodes pass.
 #[repr(C)]
 pub struct SneqFilter {
-    /// If not null, only these nodes are allowed.
+    /// If not null, only these nodes are allowed. Null allows every node, so set a list that may be empty with
+    /// `sneq_filter_only`.
     pub only: *const u32,
     /// The length of `only`.
     pub only_count: usize,
@@ -51,6 +52,25 @@ pub struct SneqFilter {
     pub allows: Option<unsafe extern "C" fn(context: *mut c_void, node: u32) -> bool>,
     /// Passed to `allows`.
     pub context: *mut c_void,
+}
+
+/// Makes `filter` allow only the `count` `nodes`, which must outlast its use. A `count` of 0 allows none, whether or
+/// not `nodes` is null, and so does a list that is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_filter_only(
+    filter: Option<&mut SneqFilter>,
+    nodes: *const u32,
+    count: usize,
+) -> SneqStatus {
+    status(|| {
+        let filter = filter.ok_or(SNEQ_ERROR_ARGUMENT)?;
+        // SAFETY: the header's contract.
+        let listed = unsafe { array(nodes, count) };
+        // Even an empty slice starts somewhere other than null.
+        let only = listed.unwrap_or_default();
+        (filter.only, filter.only_count) = (only.as_ptr(), only.len());
+        listed.map(drop)
+    })
 }
 
 /// The workspace for queries on `model`, at any alignment: for the fast scan, or the least that will do. Each query

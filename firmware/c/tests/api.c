@@ -91,6 +91,14 @@ static void querying(void) {
     const SneqFilter one = {.only = &best[1].node, .only_count = 1};
     EXPECT(sneq_top_k(&model, FAST, &first, 1, &one, hits, 3, &found) == SNEQ_OK && found == 1);
     EXPECT(hits[0].node == best[1].node);
+    SneqFilter stock = {0};
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, &stock, hits, 3, &found) == SNEQ_OK && found == 3);
+    EXPECT(sneq_filter_only(&stock, NULL, 0) == SNEQ_OK);
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, &stock, hits, 3, &found) == SNEQ_OK && found == 0);
+    EXPECT(sneq_filter_only(&stock, &best[1].node, 1) == SNEQ_OK);
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, &stock, hits, 3, &found) == SNEQ_OK && found == 1);
+    EXPECT(sneq_filter_only(&stock, NULL, 1) == SNEQ_ERROR_ARGUMENT);
+    EXPECT(sneq_top_k(&model, FAST, &first, 1, &stock, hits, 3, &found) == SNEQ_OK && found == 0);
 
     const SneqMember history[] = {{0, 3}, {1, -1}}, second = {1, 1}, stranger = {SNEQ_MODEL_NODES, 1};
     EXPECT(sneq_score(&model, FAST, &first, 1, best[2].node, &score) == SNEQ_OK && score == best[2].score);
