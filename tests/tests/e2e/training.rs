@@ -61,6 +61,25 @@ fn nodes_with_no_attributes_go_by_their_edges_in_both_recipes() {
 }
 
 #[test]
+fn nodes_with_no_edge_do_not_make_random_edges_look_learnable() {
+    let folder = tempdir().unwrap();
+    let edge = |at: u64| format!("{},{}\n", at % 150, 150 + planted::scrambled(at) % 150);
+    let catalogue = (150..3000).map(|node| format!("{node},t{}\n", planted::scrambled(node) % 9));
+    let catalogue = format!("node,tags\n{}", String::from_iter(catalogue));
+    fs::write(folder.path().join("catalogue.csv"), catalogue).unwrap();
+    let any_edge = |at: u64| format!("{},{}\n", at % 300, planted::scrambled(at) % 300);
+    for (edges, kind) in [
+        (String::from_iter((0..3000).map(edge)), "--bipartite"),
+        (String::from_iter((0..3000).map(any_edge)), ""),
+    ] {
+        fs::write(folder.path().join("random.csv"), edges).unwrap();
+        let line = format!("random.csv --features catalogue.csv --no-baselines --steps 30 {kind}");
+        let auc = eval_row(folder.path(), &line, "codes")("auc");
+        assert!((42.0..58.0).contains(&auc), "{kind}: {auc}");
+    }
+}
+
+#[test]
 fn labels_are_no_attributes_however_their_file_is_spelt() {
     let folder = planted(64);
     let rows: String = (0..64)

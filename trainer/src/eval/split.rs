@@ -154,21 +154,32 @@ fn hide(labels: &Labels, share: f64, seed: Seed) -> (Labels, Vec<u32>) {
     )
 }
 
-/// Random pairs of nodes, or of a tested user and any item.
+/// Pairs that are drawn like the `test` pairs, so that a method gains nothing by knowing which nodes have no edge: a
+/// tested user and a tested item, or any two nodes that have edges.
 fn non_edges(dataset: &Dataset, test: &[Pair], seed: Seed) -> Vec<Pair> {
     const TRIES_A_PAIR: usize = 100;
-    let (random, nodes) = (&mut seed.generator(), dataset.node_count() as u32);
-    let draw = |_| match dataset.users {
-        Some(users) => Some([
-            test.choose(random)?[0],
-            random.random_range(users as u32..nodes),
-        ]),
-        None => Some([(); 2].map(|()| random.random_range(0..nodes))),
-    };
-    let is_non_edge = |&[a, b]: &Pair| a < b && !dataset.adjacency.contains(a, b);
-    (0..TRIES_A_PAIR * test.len())
-        .filter_map(draw)
-        .filter(is_non_edge)
-        .take(test.len())
-        .collect()
+    let (graph, random) = (&dataset.adjacency, &mut seed.generator());
+    let targets = dataset.users.unwrap_or(0) as u32..dataset.node_count() as u32;
+    let linked = (targets.clone()).filter(|&node| !graph.columns(node as usize).is_empty());
+    let tested = dataset
+        .users
+        .map(|_| Vec::from_iter(test.iter().map(|pair| pair[1])));
+    // In a tiny graph, the likelier ends may make no pair that is not an edge.
+    let pools = tested
+        .into_iter()
+        .chain([linked.collect(), targets.collect()]);
+    let mut drawn = pools.map(|ends| {
+        let draw = |_| {
+            let user = dataset
+                .users
+                .and_then(|_| test.choose(random))
+                .map(|pair| pair[0]);
+            let mut end = || ends[random.random_range(0..ends.len() as u32) as usize];
+            [user.unwrap_or_else(&mut end), end()]
+        };
+        let is_non_edge = |&[a, b]: &Pair| a < b && !graph.contains(a, b);
+        let pairs = (0..TRIES_A_PAIR * test.len()).map(draw).filter(is_non_edge);
+        Vec::from_iter(pairs.take(test.len()))
+    });
+    drawn.find(|pairs| !pairs.is_empty()).unwrap_or_default()
 }
