@@ -67,6 +67,24 @@ fn assert_adds_to_communities(folder: &Path) {
 }
 
 #[test]
+fn a_chain_of_new_nodes_is_added_whatever_its_length() {
+    let folder = trained("--steps 20");
+    let folder = folder.path();
+    let chain: String = (1..300)
+        .map(|node| format!("c{},c{node}\n", node - 1))
+        .collect();
+    fs::write(
+        folder.join("chain.csv"),
+        format!("source,target\n{chain}n2,c0\n"),
+    )
+    .unwrap();
+    succeeds(folder, &format!("{ADD} --edges chain.csv"));
+    assert_eq!(parts(folder, "grown.sneq").nodes(), 500);
+    let best = succeeds(folder, "recommend grown.sneq c299 -k 299 --format csv");
+    assert!(best.matches(",c").count() > 280, "{best}");
+}
+
+#[test]
 fn new_nodes_join_their_communities_and_nothing_old_changes() {
     for flags in [
         "--labels labels.csv",

@@ -2,6 +2,8 @@
 
 mod file;
 
+use std::collections::VecDeque;
+
 use sneq_formats::model::ModelParts;
 use sneq_input::{Dataset, Sparse, SparseRows};
 
@@ -15,7 +17,8 @@ use crate::math::dense::{Matrix, add_scaled, normalise};
 use crate::math::graph::{self, tempered};
 use crate::progress::Progress;
 
-/// How many times a vector is passed on between new nodes. Each time reaches one edge further from the old ones.
+/// How many times a vector is passed on between new nodes. Each time reaches one edge further from the old ones;
+/// nodes that are further still are placed once, nearest first.
 const MOST_ROUNDS: usize = 64;
 /// The rounds after the last node was reached, which let it answer back.
 const SETTLING_ROUNDS: usize = 2;
@@ -146,38 +149,47 @@ impl Encoder {
             Some(vector)
         };
         let suggested: Vec<_> = (0..graph.rows()).map(suggested).collect();
+        let estimate = |vectors: &[Option<Vec<f32>>], node: usize| {
+            let neighbours = (graph.row(node))
+                .filter_map(|(other, weight)| Some((vectors[other as usize].as_ref()?, weight)));
+            let parts = Vec::from_iter(
+                neighbours.chain(suggested[node].iter().map(|vector| (vector, 1.0))),
+            );
+            let (mut mean, total) = (
+                vec![0.0; dims],
+                parts.iter().map(|part| part.1).sum::<f32>(),
+            );
+            for (vector, weight) in &parts {
+                add_scaled(&mut mean, weight / total, vector);
+            }
+            if self.about.unit_length && node >= additions.users.unwrap_or(0) {
+                normalise(&mut mean);
+            }
+            (!parts.is_empty()).then_some(mean)
+        };
         let (mut vectors, mut settled) = (known.to_vec(), 0);
         for round in 0..MOST_ROUNDS {
             progress.step("placing", round, None)?;
-            let estimate = |node: usize| {
-                let neighbours = graph.row(node).filter_map(|(other, weight)| {
-                    Some((vectors[other as usize].as_ref()?, weight))
-                });
-                let parts: Vec<_> = neighbours
-                    .chain(suggested[node].iter().map(|vector| (vector, 1.0)))
-                    .collect();
-                let (mut mean, total) = (
-                    vec![0.0; dims],
-                    parts.iter().map(|part| part.1).sum::<f32>(),
-                );
-                parts
-                    .iter()
-                    .for_each(|(vector, weight)| add_scaled(&mut mean, weight / total, vector));
-                if self.about.unit_length && node >= additions.users.unwrap_or(0) {
-                    normalise(&mut mean);
-                }
-                (!parts.is_empty()).then_some(mean)
-            };
             let next: Vec<_> = known
                 .iter()
                 .enumerate()
-                .map(|(node, known)| known.clone().or_else(|| estimate(node)))
+                .map(|(node, known)| known.clone().or_else(|| estimate(&vectors, node)))
                 .collect();
             settled +=
                 usize::from(next.iter().flatten().count() == vectors.iter().flatten().count());
             vectors = next;
             if settled == SETTLING_ROUNDS {
                 break;
+            }
+        }
+        let mut placed =
+            VecDeque::from_iter((0..graph.rows()).filter(|&node| vectors[node].is_some()));
+        while let Some(node) = placed.pop_front() {
+            for next in graph.columns(node).iter().map(|&next| next as usize) {
+                if vectors[next].is_none() {
+                    vectors[next] = estimate(&vectors, next);
+                    placed.push_back(next);
+                }
             }
         }
         Ok(vectors)
