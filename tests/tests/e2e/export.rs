@@ -220,6 +220,13 @@ fn mistakes_are_named_and_write_nothing() {
         ("--as uf2 -o out --board microbit", 2, "--as hex"),
         ("--as npy -o out --board pico", 2, "form for flash"),
         ("--as c -o out --symbol a;b", 2, "letters"),
+        ("--as c -o out --symbol int", 2, "its own use for `int`"),
+        ("--as c -o out --symbol class", 2, "its own use"),
+        ("--as c -o out --symbol uint8_t", 2, "its own use"),
+        ("--as c -o out --symbol SIZE_MAX", 2, "its own use"),
+        ("--as c -o out --address 0xffffffff", 1, "lower --address"),
+        ("--as rust -o out --address 0xffffff00", 1, "lower"),
+        ("--as bin -o out --address 0xffffff00", 1, "lower"),
         ("--as bin -o m.sneq --no-names", 1, "is an input"),
     ] {
         let mut command = sneq(folder.path());

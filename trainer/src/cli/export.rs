@@ -93,13 +93,13 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
     let contents = match args.form {
         ExportArg::Hex => export::hex(bytes, at)?.into(),
         ExportArg::Uf2 => export::uf2(bytes, at, args.uf2_family)?,
-        ExportArg::Bin => bytes.to_vec(),
+        ExportArg::Bin => export::check_span(bytes, at).map(|()| bytes.to_vec())?,
         ExportArg::C => {
             let is_header = (args.output.extension()).is_some_and(|end| end == "h" || end == "hpp");
             let symbol = args.symbol.unwrap_or("sneq_model".parse()?);
-            export::c_array(model, args.address, &symbol, is_header).into()
+            export::c_array(model, args.address, &symbol, is_header)?.into()
         }
-        ExportArg::Rust => export::rust_module(model, args.address).into(),
+        ExportArg::Rust => export::rust_module(model, args.address)?.into(),
         ExportArg::Npy => export::vectors(model)?,
         ExportArg::Names => export::names(file.directory()),
     };

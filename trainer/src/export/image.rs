@@ -69,7 +69,8 @@ pub fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-fn check_span(bytes: &[u8], address: u32) -> Result<()> {
+/// Fails if `bytes` at `address` would pass the end of flash that 32 bits can address.
+pub fn check_span(bytes: &[u8], address: u32) -> Result<()> {
     require!(
         u64::from(address) + bytes.len() as u64 <= 1 << 32, Settings,
         "{} bytes at {address:#x} pass the end of a 32-bit address space",

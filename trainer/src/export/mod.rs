@@ -8,6 +8,6 @@ mod source;
 mod tables;
 
 pub use fit::Room;
-pub use image::{hex, uf2};
+pub use image::{check_span, hex, uf2};
 pub use source::{Symbol, c_array, rust_module};
 pub use tables::{names, vectors};

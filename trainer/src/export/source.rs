@@ -5,6 +5,7 @@ use std::str::FromStr;
 use sneq_formats::model::Model;
 use sneq_runtime::retrieve::Scan;
 
+use super::image::check_span;
 use crate::error::{Error, Result, require};
 
 const BYTES_A_LINE: usize = 16;
@@ -25,12 +26,43 @@ impl FromStr for Symbol {
             Settings,
             "expected a letter, then letters, digits and `_`"
         );
+        require!(!is_taken(text), Settings, "C or C++ has its own use for `{text}`"; "choose another name");
         Ok(Symbol(text.to_owned()))
     }
 }
 
+/// The keywords of C23 and C++20, and the names that GCC, `<stddef.h>` and every program define.
+const TAKEN: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t \
+    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue \
+    decltype default delete do double dynamic_cast else enum explicit export extern false float for friend goto if \
+    inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public \
+    register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct \
+    switch template this thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned \
+    using virtual void volatile wchar_t while xor xor_eq linux unix main std NULL max_align_t offsetof ptrdiff_t size_t";
+
+fn is_taken(name: &str) -> bool {
+    let has = |starts: &[&str], ends: &[&str]| {
+        starts.iter().any(|start| name.starts_with(start))
+            && ends.iter().any(|end| name.ends_with(end))
+    };
+    // `<stdint.h>` reserves whole patterns.
+    let limits = [
+        "INT",
+        "UINT",
+        "PTRDIFF_",
+        "SIG_ATOMIC_",
+        "SIZE_",
+        "WCHAR_",
+        "WINT_",
+    ];
+    TAKEN.split(' ').any(|taken| taken == name)
+        || has(&["int", "uint"], &["_t"])
+        || has(&limits, &["_MIN", "_MAX", "_WIDTH", "_C"])
+}
+
 /// Each constant's name, Rust type, value and meaning.
-fn constants(model: &Model<'_>, address: Option<u32>) -> Vec<[String; 4]> {
+fn constants(model: &Model<'_>, address: Option<u32>) -> Result<Vec<[String; 4]>> {
+    address.map_or(Ok(()), |address| check_span(model.as_bytes(), address))?;
     let size = |name: &str, bytes: usize, meaning: &str| {
         [name, "usize", &bytes.to_string(), meaning].map(String::from)
     };
@@ -59,7 +91,7 @@ fn constants(model: &Model<'_>, address: Option<u32>) -> Vec<[String; 4]> {
         ),
     ];
     constants.extend(address.map(|at| word("ADDRESS", hex(at), "The model's own flash region.")));
-    constants
+    Ok(constants)
 }
 
 fn array_lines(bytes: &[u8]) -> String {
@@ -76,9 +108,9 @@ pub fn c_array(
     address: Option<u32>,
     Symbol(name): &Symbol,
     is_header: bool,
-) -> String {
+) -> Result<String> {
     let prefix = name.to_uppercase();
-    let macros: String = (constants(model, address).into_iter())
+    let macros: String = (constants(model, address)?.into_iter())
         .map(|[name, _, value, meaning]| {
             format!("/* {meaning} */\n#define {prefix}_{name} {value}u\n")
         })
@@ -90,22 +122,22 @@ pub fn c_array(
         false => format!("extern {declaration};\n{declaration}"),
     };
     let lines = array_lines(model.as_bytes());
-    format!(
+    Ok(format!(
         "/* {NOTICE} */\n#ifndef {prefix}_INCLUDED\n#define {prefix}_INCLUDED\n\n#include <stdint.h>\n\n\
          {macros}\n{start} = {{\n{lines}}};\n\n#endif\n"
-    )
+    ))
 }
 
 /// The Rust array `MODEL`, and its sizes as constants. It suits both `mod` and `include!`.
-pub fn rust_module(model: &Model<'_>, address: Option<u32>) -> String {
-    let items: String = (constants(model, address).into_iter())
+pub fn rust_module(model: &Model<'_>, address: Option<u32>) -> Result<String> {
+    let items: String = (constants(model, address)?.into_iter())
         .map(|[name, kind, value, meaning]| {
             format!("/// {meaning}\n#[allow(dead_code)]\npub const {name}: {kind} = {value};\n")
         })
         .collect();
     let lines = array_lines(model.as_bytes());
-    format!(
+    Ok(format!(
         "// {NOTICE}\n\n{items}\n/// The bytes for `Model::open`.\n#[rustfmt::skip]\n\
          pub static MODEL: [u8; BYTES] = [\n{lines}];\n"
-    )
+    ))
 }
