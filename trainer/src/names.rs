@@ -6,7 +6,7 @@ use std::ops::Range;
 use sneq_formats::model::{Model, Name};
 use sneq_input::message;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, fail};
 
 const SUGGESTIONS: usize = 3;
 /// The least Jaro–Winkler similarity of a name worth suggesting.
@@ -19,6 +19,18 @@ pub enum Side {
     Source,
     /// Those that are recommended: the items.
     Target,
+}
+
+impl Side {
+    /// The error for a `name` that only the other side has.
+    pub(crate) fn mistaken(self, name: &str) -> Error {
+        Error::UnknownName(match self {
+            Side::Source => {
+                message!("the model has no user `{name}`"; "that is an item, which `recommend <like>` takes")
+            }
+            Side::Target => message!("the model has no item `{name}`"; "that is a user"),
+        })
+    }
 }
 
 /// The names of a model's nodes. A method that is given an index panics if it is not a node's.
@@ -93,24 +105,22 @@ impl<'a> Directory<'a> {
         if let Some(node) = self.get(side, name) {
             return Ok(node);
         }
+        if self.knows(name) {
+            return Err(side.mistaken(name));
+        }
         let kind = match side {
             _ if !self.is_bipartite() => "node",
             Side::Source => "user",
             Side::Target => "item",
         };
-        let near = self.near(side, name);
-        let fact = format!("the model has no {kind} `{name}`");
-        Err(Error::UnknownName(match side {
-            Side::Source if self.knows(name) => {
-                message!("{fact}"; "that is an item, which `recommend <like>` takes")
-            }
-            Side::Target if self.knows(name) => message!("{fact}"; "that is a user"),
-            _ if near.is_empty() => message!(
-                "{fact}; its names look like {}, and `sneq add` codes new nodes",
+        let hint = match self.near(side, name) {
+            near if near.is_empty() => format!(
+                "its names look like {}, and `sneq add` codes new nodes",
                 self.first_few(self.nodes(side))
             ),
-            _ => message!("{fact}; did you mean {}?", self.first_few(near)),
-        }))
+            near => format!("did you mean {}?", self.first_few(near)),
+        };
+        fail!(UnknownName, "the model has no {kind} `{name}`; {hint}");
     }
 
     /// The nodes whose names, or display names, are most like `wanted`. Those that equal it stand alone.

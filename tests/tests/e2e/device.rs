@@ -105,6 +105,29 @@ fn a_user_and_an_item_of_one_name_stay_apart() {
 }
 
 #[test]
+fn a_name_of_the_wrong_side_is_refused_as_on_the_host() {
+    let folder = bench(&[]);
+    let folder = folder.path();
+    let (mut parts, long) = (parts(5, 1), "x".repeat(400));
+    parts.users = 3;
+    let named = [&long, "ann", "both", "both", "tea"].map(String::from);
+    for (names, item, user) in [(Some(named.into()), "tea", "ann"), (None, "4", "0")] {
+        parts.names = names;
+        fs::write(folder.join("shop.sneq"), parts.to_bytes().unwrap()).unwrap();
+        ask(folder, "push shop.sneq");
+        for (command, query) in [
+            ("recommend", item),
+            ("recommend", &format!("--like {user}")),
+            ("classify", user),
+        ] {
+            let on_host = refuses(folder, &format!("{command} shop.sneq {query}"));
+            let on_device = refusal(folder, &format!("{command} {query}"));
+            assert_eq!(on_device.replace("the device on port: ", ""), on_host);
+        }
+    }
+}
+
+#[test]
 fn a_device_clusters_as_the_host_does() {
     let folder = bench(&[]);
     let folder = folder.path();

@@ -72,16 +72,41 @@ impl Device {
         }
         require!(name.len() <= CHUNK_BYTES, Settings,
             "a request holds a name of at most {CHUNK_BYTES} bytes"; "give <names> MODEL");
-        let (nodes, item) = (self.model()?.nodes, side == Side::Target);
-        match self.link.ask(Request::Find { name, item }) {
-            Ok(Reply::Node(node)) => Ok(node),
-            Ok(_) => Err(unexpected()),
-            Err(Error::Refused(Refusal::UnknownNode, _)) => {
-                let why = message!("its model has no node `{name}`"; "if it has no names, give <names> MODEL");
-                Err(Error::UnknownName(
-                    why.followed_by(format!(" or an index below {nodes}")),
-                ))
+        let item = self.ask_node(name, true)?;
+        if let (Side::Target, Some(item)) = (side, item) {
+            return Ok(item);
+        }
+        // This finds a user of the name, or else the item.
+        let Some(first) = self.ask_node(name, false)? else {
+            let why = message!("its model has no node `{name}`"; "if it has no names, give <names> MODEL");
+            let index = format!(" or an index below {}", self.model()?.nodes);
+            return Err(Error::UnknownName(why.followed_by(index)));
+        };
+        if side == Side::Target || (item == Some(first) && self.has_users()?) {
+            return Err(side.mistaken(name));
+        }
+        Ok(first)
+    }
+
+    /// No message says so. But users come first, and the first node is a user unless it is found among the items.
+    fn has_users(&mut self) -> Result<bool> {
+        for node in 0..self.model()?.nodes {
+            match self.ask_name(Request::Name { node }) {
+                Ok(name) if name.len() <= CHUNK_BYTES => {
+                    return Ok(self.ask_node(&name, true)? != Some(node));
+                }
+                Ok(_) | Err(Error::Refused(Refusal::NameTooLong, _)) => {}
+                Err(error) => return Err(error),
             }
+        }
+        Ok(false)
+    }
+
+    fn ask_node(&mut self, name: &str, item: bool) -> Result<Option<u32>> {
+        match self.link.ask(Request::Find { name, item }) {
+            Ok(Reply::Node(node)) => Ok(Some(node)),
+            Ok(_) => Err(unexpected()),
+            Err(Error::Refused(Refusal::UnknownNode, _)) => Ok(None),
             Err(error) => Err(error),
         }
     }
