@@ -84,11 +84,9 @@ fn graph(files: &GraphFiles, open: Open) -> Option<Dataset> {
 
 fn add(columns: &[String], files: &GraphFiles, open: Open) {
     let additions = Additions {
-        edges: None,
         features: Some("file".as_ref()),
-        unweighted: false,
         table: files.table,
-        columns: Columns::default(),
+        ..Additions::default()
     };
     let known = Known {
         columns,

@@ -28,6 +28,7 @@
 
 mod cli;
 pub mod cluster;
+mod csv;
 #[cfg(feature = "train")]
 mod demo;
 pub mod device;
@@ -60,5 +61,6 @@ pub use names::{Directory, Side};
 pub use progress::{Event, Progress};
 pub use sneq_input as input;
 pub use sneq_input::{
-    Columns, Dataset, DatasetBuilder, Decimal, GraphFiles, Message, Summary, TableOptions,
+    Columns, Dataset, DatasetBuilder, Decimal, Encoding, GraphFiles, Layout, Message, Repeats,
+    Summary, TableOptions,
 };

@@ -1,6 +1,5 @@
 //! Writing files so that a failed run leaves the old one as it was.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -74,36 +73,6 @@ fn draft_beside(path: &Path) -> Result<NamedTempFile> {
 
 fn cannot_write(path: &Path, error: io::Error, advice: &'static str) -> Error {
     Error::Output(message!("cannot write {}: {error}", path.display(); advice))
-}
-
-/// The bytes of a CSV file.
-pub(crate) fn csv(
-    header: &[&str],
-    rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
-) -> Vec<u8> {
-    let mut file = Vec::new();
-    write_csv(&mut file, header, rows).expect("each row is as wide as the header");
-    file
-}
-
-/// Streams [`csv()`] to `out`.
-pub(crate) fn write_csv(
-    out: &mut dyn Write,
-    header: &[&str],
-    rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
-) -> io::Result<()> {
-    // The csv crate's own conversion would hide a closed pipe.
-    let as_io = |error: csv::Error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    };
-    let mut writer = csv::Writer::from_writer(out);
-    writer.write_record(header).map_err(as_io)?;
-    for row in rows {
-        let cells = row.into_iter().map(|cell| cell.to_string());
-        writer.write_record(cells).map_err(as_io)?;
-    }
-    writer.flush()
 }
 
 #[cfg(all(test, unix))]

@@ -70,7 +70,7 @@ fn csv_and_json_give_each_name_back() {
             .position(|name| name == column);
         let cells = reader
             .records()
-            .map(|row| row.unwrap()[at.unwrap()].to_owned());
+            .map(|row| row.unwrap()[at.unwrap()].replace("'=", "="));
         assert_eq!(cells.collect::<BTreeSet<_>>(), all, "{line}");
 
         let text = succeeds(folder.path(), &format!("{line} --format json"));

@@ -37,7 +37,10 @@ fn movielens_items_rank_by_history() {
 
 #[test]
 fn the_paper_recipe_learns_cora_ml_in_a_short_run() {
-    assert_floors("cora_ml.npz --recipe paper --steps 1000", &[90.0, 6.0, 76.1]);
+    assert_floors(
+        "cora_ml.npz --recipe paper --steps 1000",
+        &[90.0, 6.0, 76.1],
+    );
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod data {
     pub mod builder;
     pub mod dataset;
     pub mod draft;
+    pub mod histories;
     pub mod key;
     pub mod names;
     pub mod sparse;
@@ -27,6 +28,7 @@ mod data {
 mod decode {
     pub mod array;
     pub mod arrays;
+    pub mod cell;
     pub mod column;
     pub mod file;
     pub mod json;
@@ -36,6 +38,7 @@ mod decode {
     pub mod sparse_text;
     pub mod split;
     pub mod table;
+    pub mod time;
 }
 
 /// What a file does not state: its delimiter, its header, and what each column is for.
@@ -46,6 +49,7 @@ mod guess {
     pub mod expected;
     pub mod frame;
     pub mod heading;
+    pub mod item_lists;
     pub mod json;
     pub mod labels;
     pub mod nodes;
@@ -62,6 +66,7 @@ mod read {
     pub mod content;
     pub mod edges;
     pub mod graph;
+    pub mod item_lists;
     pub mod labels;
     pub mod lists;
     pub mod points;
@@ -75,13 +80,16 @@ mod tests;
 
 pub use data::builder::DatasetBuilder;
 pub use data::dataset::{Attributes, Dataset, Labels};
+pub use data::histories::Histories;
 pub use data::sparse::{Sparse, SparseRows};
+pub use decode::cell::csv_cell;
 pub use decode::file::{InputFile, file_name};
 pub use error::{Error, Result};
 pub use message::{Message, Notes, listed, quoted};
 pub use read::graph::{Additions, GraphFiles, Known};
+pub use read::item_lists::{ListedHistory, read_histories};
 pub use read::lists::{ListedNode, ListedPair, read_nodes, read_pairs};
 pub use read::points::{FilePoints, read_points};
 pub use read::summary::Summary;
 pub use read::truth::read_truth;
-pub use settings::{Columns, Decimal, TableOptions};
+pub use settings::{Columns, Decimal, Encoding, Layout, Repeats, TableOptions};

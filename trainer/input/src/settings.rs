@@ -10,6 +10,43 @@ pub struct TableOptions {
     pub delimiter: Option<char>,
     /// The notation of numbers.
     pub decimal: Option<Decimal>,
+    /// The encoding of text that has no byte-order mark. It is never guessed: `None` is UTF-8.
+    pub encoding: Option<Encoding>,
+}
+
+/// An encoding of text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl Encoding {
+    /// The encoding that browsers know by this label, such as `latin1`, `windows-1251` or `shift_jis`.
+    pub fn for_label(label: &str) -> Option<Self> {
+        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding)
+    }
+}
+
+/// What a line of a graph's file holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layout {
+    /// One edge.
+    #[default]
+    Edges,
+    /// A user, and then their items. The graph is bipartite.
+    Lists,
+    /// Items alone. The graph is bipartite, and a basket is a user who goes by the number of its line.
+    Baskets,
+}
+
+/// The weight of an edge that is given more than once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Repeats {
+    /// The largest of its weights.
+    #[default]
+    Max,
+    /// Their sum, which is a count where there are no weights.
+    Sum,
 }
 
 /// The character before a number's fraction.
@@ -32,6 +69,8 @@ pub struct Columns {
     pub target: Option<String>,
     /// An edge's weight.
     pub weight: Option<String>,
+    /// An edge's time, as a number or a date. It puts each source's edges in order.
+    pub time: Option<String>,
     /// The node, in tables of attributes and labels.
     pub node: Option<String>,
     /// The label.

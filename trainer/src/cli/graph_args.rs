@@ -7,9 +7,10 @@ use anyhow::Result;
 use super::table_args::{HEADING, PairColumnArgs, TableArgs};
 use super::terminal::say;
 use sneq_input::Dataset;
-use sneq_input::{Additions, Columns, GraphFiles, Summary};
+use sneq_input::{Additions, Columns, GraphFiles, Layout, Repeats, Summary};
 
 #[derive(clap::Args, Clone)]
+#[command(group = clap::ArgGroup::new("sides").args(["bipartite", "lists", "baskets"]).multiple(true))]
 pub(crate) struct GraphArgs {
     /// An edge list, plain or gzip, or an .npz, .npy or .mtx matrix; `-` is standard input
     graph: PathBuf,
@@ -22,6 +23,12 @@ pub(crate) struct GraphArgs {
     /// Edges join a user to an item, with ids kept apart; attributes and labels describe items
     #[arg(long)]
     pub bipartite: bool,
+    /// Earlier in the file is earlier in time
+    #[arg(long)]
+    ordered: bool,
+    /// The column of each edge's time, as numbers or dates
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["ordered", "lists", "baskets"])]
+    time_column: Option<String>,
     #[command(flatten)]
     reading: ReadingArgs,
     /// The only columns of --features to train on
@@ -44,6 +51,15 @@ pub(crate) struct GraphArgs {
 // What training and adding have in common.
 #[derive(clap::Args, Clone)]
 struct ReadingArgs {
+    /// A line is a user and then their items; training implies --bipartite --items-only
+    #[arg(long, conflicts_with = "baskets")]
+    lists: bool,
+    /// A line is items alone; training implies --bipartite --items-only
+    #[arg(long)]
+    baskets: bool,
+    /// What a repeated edge weighs: the `max` or the `sum` of its weights
+    #[arg(long, value_name = "max|sum", value_parser = repeats, default_value = "max")]
+    repeats: Repeats,
     #[command(flatten)]
     table: TableArgs,
     #[command(flatten)]
@@ -62,7 +78,23 @@ struct ReadingArgs {
     name_column: Option<String>,
 }
 
+fn repeats(text: &str) -> Result<Repeats, &'static str> {
+    match text {
+        "max" => Ok(Repeats::Max),
+        "sum" => Ok(Repeats::Sum),
+        _ => Err("give `max` or `sum`"),
+    }
+}
+
 impl ReadingArgs {
+    fn layout(&self) -> Layout {
+        match (self.lists, self.baskets) {
+            (true, _) => Layout::Lists,
+            (_, true) => Layout::Baskets,
+            _ => Layout::Edges,
+        }
+    }
+
     fn columns(&self) -> Columns {
         let mut columns = self.pairs.columns();
         columns.weight = self.weight_column.clone();
@@ -83,10 +115,14 @@ impl GraphArgs {
         files.features = self.features.clone();
         files.labels = self.labels.clone();
         files.bipartite = self.bipartite;
+        files.layout = self.reading.layout();
+        files.ordered = self.ordered;
+        files.repeats = self.reading.repeats;
         files.unweighted = self.reading.unweighted;
         files.communities = self.communities;
         files.table = self.reading.table.options();
         files.columns = self.reading.columns();
+        files.columns.time = self.time_column.clone();
         files.columns.label = self.label_column.clone();
         files.columns.only = self.feature_columns.clone();
         files.columns.ignored = self.ignore_columns.clone();
@@ -127,6 +163,8 @@ impl AdditionArgs {
         Additions {
             edges: self.edges.as_deref(),
             features: self.features.as_deref(),
+            layout: self.reading.layout(),
+            repeats: self.reading.repeats,
             unweighted: self.reading.unweighted,
             table: self.reading.table.options(),
             columns: self.reading.columns(),

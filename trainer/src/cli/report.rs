@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::terminal::{clear_bar, printable};
-use crate::output::write_csv;
+use crate::csv::write_csv;
 
 /// The `--format` flag of the commands that print results.
 #[derive(clap::Args, Clone, Copy)]

@@ -32,10 +32,11 @@ pub(crate) struct SettingsArgs {
     #[arg(long, value_name = "N")]
     steps: Option<NonZeroUsize>,
     /// Leave the users out of the model; query it with `recommend --like`
-    #[arg(long, requires = "bipartite", conflicts_with = "with_edges")]
+    #[arg(long, requires = "sides", conflicts_with = "with_edges")]
+    #[arg(default_value_ifs = [("lists", "true", "true"), ("baskets", "true", "true")])]
     items_only: bool,
     /// Store the edges too: known neighbours are then hidden, and short walks add to the scores
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["lists", "baskets"])]
     with_edges: bool,
     /// On the CPU, one seed gives the same bytes on any number of threads
     #[arg(long, value_name = "N", default_value_t = 0)]

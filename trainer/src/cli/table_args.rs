@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sneq_input::{Columns, Decimal, TableOptions};
+use sneq_input::{Columns, Decimal, Encoding, TableOptions};
 
 use crate::cluster::PointFiles;
 
@@ -22,6 +22,15 @@ pub(crate) struct TableArgs {
     /// The mark before a number's fraction: `point` or `comma` [default: found from the file]
     #[arg(long, value_name = "MARK", value_parser = decimal, help_heading = HEADING)]
     decimal: Option<Decimal>,
+    /// The encoding of every text file that has no byte-order mark, such as `latin1` [default: UTF-8]
+    #[arg(long, value_name = "LABEL", value_parser = encoding, help_heading = HEADING)]
+    encoding: Option<Encoding>,
+}
+
+fn encoding(label: &str) -> Result<Encoding, &'static str> {
+    // Python and Emacs write `latin-1`, which no browser does.
+    (Encoding::for_label(label).or_else(|| Encoding::for_label(&label.replace(['-', '_'], ""))))
+        .ok_or("give a label such as `latin1`, `windows-1251`, `shift_jis`, `gbk` or `utf-16le`")
 }
 
 fn delimiter(text: &str) -> Result<char, &'static str> {
@@ -50,6 +59,7 @@ impl TableArgs {
         options.header = (self.header || self.no_header).then_some(self.header);
         options.delimiter = self.delimiter;
         options.decimal = self.decimal;
+        options.encoding = self.encoding;
         options
     }
 }

@@ -40,6 +40,7 @@ fn part(dataset: &Dataset, nodes: &[u32], has_edges: bool) -> Dataset {
         labels: None,
         display_names: None,
         users: None,
+        histories: None,
     }
 }
 

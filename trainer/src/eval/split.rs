@@ -5,11 +5,11 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use sneq_input::{Dataset, Labels, Sparse, SparseRows};
 
 use super::protocol::Protocol;
+use crate::csv::csv;
 use crate::learn::task::VALIDATION_SHARE;
 use crate::math::graph::{self, Pair};
 use crate::math::hold_out::{HeldOut, hold_out};
 use crate::math::random::Seed;
-use crate::output;
 
 const TEST_SHARE: f64 = 0.1;
 /// Ranking is tested on a sample of the nodes when more than this have a test pair.
@@ -95,7 +95,7 @@ impl Split {
     pub fn files(&self) -> [Vec<u8>; 6] {
         let name = |node: u32| &self.known.names[node as usize];
         let pairs = |pairs: &[Pair]| {
-            output::csv(
+            csv(
                 &["source", "target"],
                 pairs.iter().map(|pair| pair.map(name)),
             )
@@ -117,12 +117,12 @@ impl Split {
                 .map(|(node, class, _)| [name(node), &labels.classes[class as usize]])
         });
         [
-            output::csv(header, graph::edges(&self.training).map(edge)),
+            csv(header, graph::edges(&self.training).map(edge)),
             pairs(&self.validation),
             pairs(&self.test),
             pairs(&self.non_edges),
-            output::csv(&["node"], self.queries.iter().map(|&node| [name(node)])),
-            output::csv(&["node", "label"], labelled),
+            csv(&["node"], self.queries.iter().map(|&node| [name(node)])),
+            csv(&["node", "label"], labelled),
         ]
     }
 

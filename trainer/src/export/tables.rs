@@ -5,8 +5,8 @@ use std::io::{self, Cursor};
 use npyz::{WriteOptions, WriterBuilder};
 use sneq_formats::model::Model;
 
+use crate::csv::csv;
 use crate::names::{Directory, Side};
-use crate::output;
 
 /// A `.npy` file with a row of `float32` a node: the sum of its words, times the model's scale.
 pub fn vectors(model: &Model<'_>) -> io::Result<Vec<u8>> {
@@ -35,7 +35,7 @@ pub fn names(directory: &Directory<'_>) -> Vec<u8> {
         row.extend(has_titles.then(|| directory.display_name(node)));
         row
     });
-    output::csv(&header, rows)
+    csv(&header, rows)
 }
 
 #[cfg(test)]

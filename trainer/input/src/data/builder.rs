@@ -8,6 +8,7 @@ use super::key::Key;
 use super::names::check_name;
 use crate::limits;
 use crate::message::quoted;
+use crate::settings::Repeats;
 
 /// Builds a [`Dataset`] by the rules for files: edges are undirected, and loops and repeats are dropped.
 ///
@@ -38,19 +39,66 @@ impl DatasetBuilder {
         DatasetBuilder(Draft::new(true))
     }
 
+    /// Edges are added from the oldest to the newest, so the graph has [`Dataset::histories`].
+    pub fn ordered(&mut self) -> &mut Self {
+        self.0.is_ordered = true;
+        self
+    }
+
+    /// Sets what a repeated edge weighs.
+    pub fn repeats(&mut self, repeats: Repeats) -> &mut Self {
+        self.0.repeats = repeats;
+        self
+    }
+
+    /// Adds an edge of weight 1 from `user` to each of `items` in turn. A basket is a user of its own.
+    pub fn list(
+        &mut self,
+        user: &str,
+        items: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<&mut Self> {
+        (items.into_iter()).try_fold(self, |graph, item| graph.edge(user, item.as_ref()))
+    }
+
     /// Adds an edge of weight 1.
     pub fn edge(&mut self, source: &str, target: &str) -> Result<&mut Self> {
         self.weighted_edge(source, target, 1.0)
     }
 
-    /// Adds an edge, whose weight must be positive. A repeated edge keeps its largest weight.
+    /// Adds an edge, whose weight must be positive. A repeated edge keeps its largest weight, unless [`repeats`](Self::repeats) says otherwise.
     pub fn weighted_edge(&mut self, source: &str, target: &str, weight: f32) -> Result<&mut Self> {
+        self.link(source, target, weight, None)
+    }
+
+    /// Adds an edge with its time, in any unit. Edges of one time keep their order. If one edge has a time, all must.
+    pub fn timed_edge(
+        &mut self,
+        source: &str,
+        target: &str,
+        weight: f32,
+        time: f64,
+    ) -> Result<&mut Self> {
+        require!(
+            time.is_finite(),
+            "the edge from {} to {} has the time {time}", quoted(source), quoted(target); "times must be finite"
+        );
+        self.link(source, target, weight, Some(time))
+    }
+
+    fn link(
+        &mut self,
+        source: &str,
+        target: &str,
+        weight: f32,
+        time: Option<f64>,
+    ) -> Result<&mut Self> {
         require!(
             weight > 0.0 && weight.is_finite(),
             "the edge from {} to {} has the weight {weight}", quoted(source), quoted(target);
             "weights must be positive and finite"
         );
-        self.0.add_edge(source, target, weight)?;
+        let ends = self.0.ends(source, target)?;
+        self.0.link(ends, weight, time);
         Ok(self)
     }
 
@@ -99,6 +147,7 @@ impl DatasetBuilder {
             self.0.has_edges(),
             "the graph has no edge between two different nodes"; "add one"
         );
+        require!(!self.0.is_partly_timed(), "only some edges have a time"; "give one to all or to none");
         Ok(self.0.finish().0)
     }
 }

@@ -1,5 +1,8 @@
 //! A graph with its attributes and labels, as the readers hand it to the trainer.
 
+use std::collections::HashMap;
+
+use super::histories::Histories;
 use super::sparse::{Sparse, SparseRows};
 
 /// A graph, ready to train on. It comes from [`GraphFiles`](crate::GraphFiles) or a
@@ -14,6 +17,8 @@ pub struct Dataset {
     pub adjacency: Sparse,
     /// In a bipartite graph the users are the nodes below this count. Items come last, so that more can be added.
     pub users: Option<usize>,
+    /// The edges again in order of time, where they have one.
+    pub histories: Option<Histories>,
     /// What is known of the nodes apart from their edges.
     pub attributes: Option<Attributes>,
     /// The classes to learn.
@@ -42,6 +47,18 @@ impl Dataset {
     /// The number of users, if the graph is bipartite.
     pub fn user_count(&self) -> Option<usize> {
         self.users
+    }
+
+    /// The index that each node has in `other`, if that has a node of its name and its side.
+    pub fn places_in(&self, other: &Dataset) -> Vec<Option<u32>> {
+        let places: HashMap<_, u32> = other.sided_names().zip(0..).collect();
+        Vec::from_iter(self.sided_names().map(|name| places.get(&name).copied()))
+    }
+
+    fn sided_names(&self) -> impl Iterator<Item = (bool, &String)> {
+        (0..self.node_count())
+            .map(|node| Some(node) < self.users)
+            .zip(&self.names)
     }
 }
 

@@ -3,9 +3,11 @@
 use indexmap::IndexSet;
 
 use super::dataset::{Attributes, Dataset, Labels};
+use super::histories::Histories;
 use super::names::NameSet;
 use super::sparse::{Sparse, SparseRows};
 use crate::error::Result;
+use crate::settings::{Layout, Repeats};
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
@@ -13,7 +15,14 @@ pub struct Draft {
     pub users: Option<NameSet>,
     /// Every other node: those that attributes, labels and display names describe.
     pub nodes: NameSet,
+    /// In the order given. A weight is NaN until [`Draft::fill_blank_weights`].
     edges: Vec<(u32, u32, f32)>,
+    /// One for each edge, or none.
+    times: Vec<f64>,
+    /// Edges with no time were given from the oldest to the newest.
+    pub is_ordered: bool,
+    pub layout: Layout,
+    pub repeats: Repeats,
     dropped: Dropped,
     /// The stored key of each attribute.
     pub columns: IndexSet<String>,
@@ -30,6 +39,7 @@ pub struct Draft {
 pub struct Dropped {
     /// In either direction.
     pub repeats: usize,
+    pub are_repeats_summed: bool,
     pub loops: usize,
     pub not_positive: usize,
 }
@@ -54,19 +64,29 @@ impl Draft {
 
     pub fn add_edge(&mut self, source: &str, target: &str, weight: f32) -> Result<()> {
         let ends = self.ends(source, target)?;
-        self.link(ends, weight);
+        self.link(ends, weight, None);
         Ok(())
     }
 
     /// Joins a number from [`Draft::sources`] to one from `nodes`.
-    pub fn link(&mut self, (source, target): (u32, u32), weight: f32) {
+    pub fn link(&mut self, (source, target): (u32, u32), weight: f32, time: Option<f64>) {
         if self.users.is_none() && source == target {
             self.dropped.loops += 1;
-        } else if weight > 0.0 {
+        } else if weight > 0.0 || weight.is_nan() {
             self.edges.push((source, target, weight));
+            self.times.extend(time);
         } else {
             self.dropped.not_positive += 1;
         }
+    }
+
+    pub fn fill_blank_weights(&mut self, weight: f32) {
+        let blanks = self.edges.iter_mut().filter(|edge| edge.2.is_nan());
+        blanks.for_each(|edge| edge.2 = weight);
+    }
+
+    pub fn is_partly_timed(&self) -> bool {
+        (1..self.edges.len()).contains(&self.times.len())
     }
 
     pub fn has_edges(&self) -> bool {
@@ -78,7 +98,7 @@ impl Draft {
         Ok(())
     }
 
-    /// Orders the nodes, and keeps the largest weight of each repeated edge.
+    /// Orders the nodes, and joins repeated edges.
     pub fn finish(mut self) -> (Dataset, Dropped) {
         let is_bipartite = self.users.is_some();
         let (mut names, user_places) = self.users.unwrap_or_default().into_ordered();
@@ -90,11 +110,24 @@ impl Draft {
         let count = names.len();
 
         let rows = self.edges.len();
-        let both_ways = self.edges.into_iter().flat_map(|(source, target, weight)| {
-            let (source, target) = (source_places[source as usize], place(target));
-            [(source, target, weight), (target, source, weight)]
+        let placed =
+            |(source, target, weight)| (source_places[source as usize], place(target), weight);
+        let edges = Vec::from_iter(self.edges.into_iter().map(placed));
+        let times = Some(self.times).filter(|times| !times.is_empty());
+        let histories = (self.is_ordered || times.is_some()).then(|| {
+            let events = edges.iter().map(|&(source, target, _)| (source, target));
+            let mut histories = Histories::new(count, events.collect(), times);
+            histories.ranks.take_if(|_| self.layout == Layout::Lists);
+            histories
         });
-        let adjacency = Sparse::from_entries(count, count, both_ways.collect(), f32::max);
+        let both_ways =
+            (edges.into_iter()).flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)]);
+        let join = |a: f32, b: f32| match self.repeats {
+            Repeats::Max => a.max(b),
+            Repeats::Sum => (a + b).min(f32::MAX),
+        };
+        let adjacency = Sparse::from_entries(count, count, both_ways.collect(), join);
+        self.dropped.are_repeats_summed = self.repeats == Repeats::Sum;
         self.dropped.repeats = rows - adjacency.nnz() / 2;
 
         let by_node = |mut entries: Vec<(u32, u32, f32)>, width| {
@@ -123,6 +156,7 @@ impl Draft {
             display_names,
             adjacency,
             users,
+            histories,
             attributes,
             labels,
         };

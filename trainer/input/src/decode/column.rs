@@ -153,6 +153,16 @@ impl<'t> Column<'t> {
         Ok(self.text(row))
     }
 
+    /// [`Column::id`], but `7.0` is `7` only where `knows` has no node `7.0`.
+    pub fn known_id<'r>(self, row: &'r Row, knows: &dyn Fn(&str) -> bool) -> Result<Cow<'r, str>> {
+        let (id, typed) = (self.id(row)?, self.cell(row));
+        Ok(if id != typed && knows(typed) {
+            typed.into()
+        } else {
+            id
+        })
+    }
+
     pub fn number(self, row: &Row) -> Result<f32> {
         self.number_in(self.cell(row), row, |_| None)
     }

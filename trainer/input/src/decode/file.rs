@@ -9,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 
 use crate::error::{At, Result};
 use crate::limits;
+use crate::settings::Encoding;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const PIECE_BYTES: u64 = 1 << 16;
@@ -41,6 +42,8 @@ impl InputFile {
         }
         let file =
             File::open(path).map_err(|why| fault!(Unreadable, "cannot open {name}: {why}"))?;
+        let size = file.metadata().map_or(0, |found| found.len());
+        limits::check_unpacked(size, size).at(|| format!("cannot read {name}"))?;
         Self::from_reader(name, file)
     }
 
@@ -60,13 +63,15 @@ impl InputFile {
         &self.bytes
     }
 
-    pub(crate) fn text(&self) -> Result<Cow<'_, str>> {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&self.bytes);
+    pub(crate) fn text(&self, encoding: Option<Encoding>) -> Result<Cow<'_, str>> {
+        let encoding = encoding.map_or(encoding_rs::UTF_8, |given| given.0);
+        let (text, encoding, malformed) = encoding.decode(&self.bytes);
         if malformed {
             let good = text.split(char::REPLACEMENT_CHARACTER).next();
             let line = good.unwrap_or_default().matches('\n').count() + 1;
             fail!(
-                "line {line} is not UTF-8 text"; "save a table as CSV in UTF-8, or arrays with numpy.savez"
+                "line {line} is not {} text", encoding.name();
+                "name a table's encoding, as in <encoding> latin1, or save it as CSV in UTF-8; save arrays with numpy.savez"
             );
         }
         Ok(text)

@@ -33,16 +33,21 @@ const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
 
 /// The value of `cell` in a file whose notation is `decimal`, where that is known.
 pub fn parse(cell: &str, decimal: Option<Decimal>) -> Result<f32, BadNumber> {
-    let value = match cell.parse::<f32>() {
+    parse_precise(cell, decimal).map(|value| value as f32)
+}
+
+/// [`parse`], for times and other values whose last digits matter.
+pub fn parse_precise(cell: &str, decimal: Option<Decimal>) -> Result<f64, BadNumber> {
+    let value = match cell.parse::<f64>() {
         Ok(value) if decimal != Some(Decimal::Comma) || !is_grouped(cell, &['.']) => value,
         _ if cell.eq_ignore_ascii_case("true") => 1.0,
         _ if cell.eq_ignore_ascii_case("false") => 0.0,
         _ => parse_formatted(cell, decimal)?,
     };
-    (value.is_finite().then_some(value)).ok_or(BadNumber::NotFinite)
+    ((value as f32).is_finite().then_some(value)).ok_or(BadNumber::NotFinite)
 }
 
-fn parse_formatted(cell: &str, decimal: Option<Decimal>) -> Result<f32, BadNumber> {
+fn parse_formatted(cell: &str, decimal: Option<Decimal>) -> Result<f64, BadNumber> {
     let (cell, divisor) = (cell.strip_suffix('%')).map_or((cell, 1.0), |rest| (rest, 100.0));
     // Accounts write −3 as `(3)` or `3-`.
     let (cell, sign) = (cell.strip_prefix(['-', '−']))
@@ -66,7 +71,7 @@ fn parse_formatted(cell: &str, decimal: Option<Decimal>) -> Result<f32, BadNumbe
     if !fraction.is_empty() {
         plain = format!("{plain}.{fraction}");
     }
-    let value: f32 = plain.parse().map_err(|_| BadNumber::Text)?;
+    let value: f64 = plain.parse().map_err(|_| BadNumber::Text)?;
     Ok(sign * value / divisor)
 }
 

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+use super::cell::unguarded;
 use super::number;
 use crate::error::{At, Result};
 use crate::limits;
@@ -150,7 +151,7 @@ impl<'a> Splitter<'a> {
             .find(is_end)
             .unwrap_or(text.len());
         self.rest = &text[end..];
-        Ok(text[..end].trim().into())
+        Ok(unguarded(text[..end].trim()).into())
     }
 
     /// The cell whose quote opens before `inside`, or `None` if the quotes are part of it, as in `"Up" (2009)`.
@@ -168,8 +169,8 @@ impl<'a> Splitter<'a> {
                 self.rest = rest;
                 self.line += cell.matches('\n').count();
                 return Ok(Some(match cell.contains('"') {
-                    true => cell.trim().replace("\"\"", "\"").into(),
-                    false => cell.trim().into(),
+                    true => unguarded(cell.trim()).replace("\"\"", "\"").into(),
+                    false => unguarded(cell.trim()).into(),
                 }));
             }
             if !cell.contains(LINE_ENDS) {

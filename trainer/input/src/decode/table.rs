@@ -107,6 +107,10 @@ impl<'a> Table<'a> {
     pub fn parse_number(&self, text: &str) -> Result<f32, BadNumber> {
         number::parse(text, self.decimal)
     }
+
+    pub fn parse_precise(&self, text: &str) -> Result<f64, BadNumber> {
+        number::parse_precise(text, self.decimal)
+    }
 }
 
 impl<'a> Body<'a> {

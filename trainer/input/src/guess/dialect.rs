@@ -42,6 +42,16 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
             return given;
         }
     }
+    if expected.is_ragged {
+        // Many lists may be one item long, and a title may hold a comma.
+        let share = |&mark: &Delimiter| {
+            let rows = sample(mark);
+            let split = count(&rows, is_split);
+            thousandths(split - usize::from(split == 1 && rows.len() > 4), &rows)
+        };
+        let best = CANDIDATES[..4].iter().copied().rev().max_by_key(share);
+        return best.filter(|best| share(best) >= 100).unwrap_or(Spaces);
+    }
     if expected.is_list && are_most(&sample(Nothing), starts_known) {
         return Nothing;
     }
@@ -92,12 +102,14 @@ fn has_marked_ids(text: &str, mark: Delimiter, expected: &Expected, notes: &mut 
     let starts_with_number = |row: &Row| is_number(row.cell(0));
     let ends_marked = |row: Row| split::is_marked(row.cell(1)) && !starts_with_number(&row);
     if ids.iter().any(|id| (expected.knows)(id))
-        || (expected.ids == 2 && rows_of(text).any(ends_marked))
+        || ((expected.ids == 2 || expected.is_ragged) && rows_of(text).any(ends_marked))
     {
         return true;
     }
     let width = rows_of(text).last().map_or(0, |row| row.cells.len());
-    let like_rows = marked.filter(|row| row.cells.len() == width).count();
+    let like_rows = marked
+        .filter(|row| expected.is_ragged || row.cells.len() == width)
+        .count();
     let are_rows =
         2 * like_rows > rows_of(text).count() && !rows_of(text).any(|row| starts_with_number(&row));
     if like_rows > 0 && !are_rows {

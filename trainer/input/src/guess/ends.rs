@@ -9,6 +9,7 @@ use crate::decode::column::Column;
 use crate::decode::number::is_number;
 use crate::decode::split::Row;
 use crate::decode::table::{Body, Table};
+use crate::decode::time::is_time;
 use crate::error::Result;
 use crate::message::{listed, quoted};
 use crate::settings::Columns;
@@ -17,6 +18,9 @@ use crate::settings::Columns;
 const FEWEST_ROWS: usize = 20;
 /// A list of edges seldom has so many columns of numbers, and nothing else.
 const FEWEST_MATRIX_COLUMNS: usize = 6;
+
+/// What to do with a matrix that is written as a table.
+pub const RESHAPE: &str = "reshape it to one edge a line, as pandas' melt and a spreadsheet's unpivot do, or save it as .npy, .npz or .mtx";
 
 pub type Ends<'t> = [Column<'t>; 2];
 
@@ -36,7 +40,9 @@ pub fn find<'t>(table: &'t Table, columns: &Columns) -> Result<Ends<'t>> {
         let is_empty = table.sample.iter().all(|row| column.cell(row).is_empty());
         (is_measure && !names_ids(name)) || column.is_row_index() || is_empty
     };
-    let free = (table.columns()).filter(|&column| !given.contains(&Some(column)));
+    let time = table.chosen(&columns.time, setting!("time_column"))?;
+    let free =
+        (table.columns()).filter(|&column| !given.contains(&Some(column)) && Some(column) != time);
     let free = free.sorted_by_cached_key(is_unlikely);
 
     let named = |role: Role| free.clone().find(|column| role.is_named_by(column.name()));
@@ -67,7 +73,7 @@ pub fn find<'t>(table: &'t Table, columns: &Columns) -> Result<Ends<'t>> {
 }
 
 /// Refuses or notes a table in which the `ends`, found with no setting, may be wrong.
-pub fn check(table: &Table, ends: Ends) -> Result<()> {
+pub fn check<'t>(table: &'t Table, ends: Ends<'t>, time: Option<Column<'t>>) -> Result<()> {
     let [source, target] = ends.map(Column::name);
     if (Role::Source.is_named_by(source) || Role::User.is_named_by(source))
         && (Role::Target.is_named_by(target) || Role::Item.is_named_by(target))
@@ -82,12 +88,15 @@ pub fn check(table: &Table, ends: Ends) -> Result<()> {
     let is_word = |cell: &str| !is_number(cell) && !cell.starts_with('{');
     let may_hold_ids = |column: &Column| {
         if table.header.is_none() {
-            return !column.is_numeric() && column.sampled().any(is_word);
+            return !column.is_numeric()
+                && column.sampled().any(|cell| is_word(cell) && !is_time(cell));
         }
         let is_text = !column.is_numeric() && !Role::Time.is_suggested_by(column.name());
         (is_text || names_nodes(column.name())) && !column.is_row_index() && !column.is_blank()
     };
-    let others = table.columns().filter(|column| !ends.contains(column));
+    let others = table
+        .columns()
+        .filter(|&column| !ends.contains(&column) && Some(column) != time);
     let others = others.filter(may_hold_ids).collect_vec();
     if table.header.is_none() {
         check_is_even(table)?;

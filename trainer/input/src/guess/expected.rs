@@ -19,6 +19,8 @@ pub struct Expected<'a> {
     pub is_companion: bool,
     /// A row is usually one id, which may hold spaces.
     pub is_list: bool,
+    /// A row is a list of items, of any length.
+    pub is_ragged: bool,
     /// The number of rows of data, if the table is one column with no ids.
     pub rows: Option<usize>,
 }
@@ -26,12 +28,17 @@ pub struct Expected<'a> {
 impl<'a> Expected<'a> {
     /// A table whose rows start with `ids` ids, and whose header has the `columns` that are meant for such a table.
     pub fn new(ids: usize, options: TableOptions, columns: &Columns, knows: Knows<'a>) -> Self {
-        let of_pairs = [&columns.source, &columns.target, &columns.weight];
+        let of_pairs = [
+            &columns.source,
+            &columns.target,
+            &columns.weight,
+            &columns.time,
+        ];
         let of_nodes = [&columns.node, &columns.label, &columns.display_name];
         let lists = [&columns.only, &columns.ignored, &columns.categories];
-        let single = if ids == 2 { of_pairs } else { of_nodes };
+        let single = if ids == 2 { &of_pairs[..] } else { &of_nodes };
         let several = lists.into_iter().flatten().filter(|_| ids != 2);
-        let names = single.into_iter().flatten().chain(several);
+        let names = single.iter().copied().flatten().chain(several);
         Expected {
             options,
             ids,
@@ -39,6 +46,7 @@ impl<'a> Expected<'a> {
             names: names.map(|name| folded(name)).collect(),
             is_companion: false,
             is_list: false,
+            is_ragged: false,
             rows: None,
         }
     }

@@ -2,10 +2,10 @@
 
 use itertools::Itertools;
 
-use super::dialect;
 use super::expected::Expected;
 use super::heading::{self, FirstRow, TopRow};
 use super::words::is_column_name;
+use super::{dialect, item_lists};
 use crate::decode::column::folded;
 use crate::decode::number::is_number;
 use crate::decode::split::Delimiter::{Char, Spaces};
@@ -18,23 +18,31 @@ use crate::message::{Notes, counted, quoted, quoted_list};
 pub fn table<'a>(text: &'a str, expected: &Expected, notes: &mut Notes) -> Result<Table<'a>> {
     let mut rows = dialect::rows(text, expected, notes);
     let sample = split::sample(rows.clone());
-    let (titles, sample) = sample.split_at(heading::titles(&sample, expected));
+    let ragged = (expected.is_ragged).then(|| item_lists::top(&sample, expected, notes));
+    let titles = ragged.map_or_else(|| heading::titles(&sample, expected), |(titles, _)| titles);
+    let (titles, sample) = sample.split_at(titles);
     if let Some(first) = titles.first() {
         let (lines, first) = (counted(titles.len(), "title line"), first.texts().join(" "));
         let first = quoted(first.trim());
         notes.push(message!("skipped {lines} above the table, from {first}"));
         rows.nth(titles.len() - 1);
     }
-    let header = if !sample.is_empty() && has_header(sample, &rows, expected, notes)? {
+    let is_headed = match ragged {
+        _ if sample.is_empty() => false,
+        Some((_, is_headed)) => is_headed,
+        None => has_header(sample, &rows, expected, notes)?,
+    };
+    let header = if is_headed {
         rows.next();
         // R writes no name over the numbers of its rows.
-        let is_one_short = heading::are_numbered(&sample[1..], sample[0].cells.len());
+        let is_one_short =
+            ragged.is_none() && heading::are_numbered(&sample[1..], sample[0].cells.len());
         let names = is_one_short.then_some("").into_iter();
         Some(names.chain(sample[0].texts()).map(str::to_owned).collect())
     } else {
         commented_header(text, sample).filter(|_| expected.options.header != Some(false))
     };
-    let totals = totals_line(text, &rows, expected);
+    let totals = totals_line(text, &rows, expected).filter(|_| ragged.is_none());
     notes.extend(totals.map(|line| message!("skipped the totals on line {line}")));
     let body = Body::Text { text, rows, totals };
     Ok(Table::new(header, body, expected.options.decimal))

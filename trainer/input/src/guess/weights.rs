@@ -19,8 +19,8 @@ pub enum Weights<'t> {
     Dict(Column<'t>),
 }
 
-pub fn find<'t>(table: &'t Table, ends: Ends) -> Result<Weights<'t>> {
-    let is_free = |column: &Column| !ends.iter().any(|end| end.index == column.index);
+pub fn find<'t>(table: &'t Table, ends: Ends<'t>, time: Option<Column<'t>>) -> Result<Weights<'t>> {
+    let is_free = |column: &Column<'t>| !ends.contains(column) && Some(*column) != time;
     let others = (table.columns()).filter(|column| is_free(column) && !column.is_row_index());
     let has_dict = |column: &Column| column.sampled().any(|cell| dict_weight(cell).is_some());
     if let Some(column) = others.clone().find(has_dict) {
@@ -33,7 +33,7 @@ pub fn find<'t>(table: &'t Table, ends: Ends) -> Result<Weights<'t>> {
         (Role::Weight.is_named_by(name) && column.sampled().any(has_digits))
             || (column.is_numeric() && !is_other)
     };
-    let measures = others.filter(is_measure).collect_vec();
+    let measures = others.clone().filter(is_measure).collect_vec();
     let by_certainty: [fn(&str) -> bool; 3] = [
         |name| is_one_of(name, &["weight", "rating"]),
         |name| Role::Weight.is_named_by(name),
@@ -53,15 +53,23 @@ pub fn find<'t>(table: &'t Table, ends: Ends) -> Result<Weights<'t>> {
             return Ok(Weights::Column(first));
         }
         table.note(message!("did not use {} for weights", listed(measures); "pass <weight_column> NAME to do so"));
+    } else if let Some(column) = (others.clone()).find(|column| {
+        holds_times(*column)
+            && !Role::Time.is_suggested_by(column.name())
+            && !names_ids(column.name())
+    }) {
+        table.note(message!(
+            "took {column} for times, and left it out"; "<weight_column> makes it the weights, and <time_column> the order"
+        ));
     }
     Ok(Weights::None)
 }
 
-/// Whether the numbers in `column` are years, dates such as 20240131, or Unix times since 1973.
+/// Whether the numbers in `column` are years, dates such as 20240131, or Unix times since 1973, in up to nanoseconds.
 fn holds_times(column: Column) -> bool {
     let values = column.sampled_numbers().filter(|&value| value != 0.0);
     let all = |test: fn(f32) -> bool| values.clone().next().is_some() && values.clone().all(test);
-    all(|value| value >= 1e8)
+    all(|value| (1e8..4e18).contains(&value))
         || all(|value| (1.9e7..2.1e7).contains(&value))
         || all(|value| value.fract() == 0.0 && (1900.0..2100.0).contains(&value))
 }

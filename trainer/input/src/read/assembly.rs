@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::attributes::{self, Described};
 use super::content::Content;
-use super::edges;
 use super::labels::{self, Labelled};
 use super::summary::{Origins, Summary};
+use super::{edges, item_lists};
 use crate::data::dataset::Dataset;
 use crate::data::draft::Draft;
 use crate::data::key::Key;
@@ -18,7 +18,7 @@ use crate::guess::expected::{Expected, Knows};
 use crate::guess::labels::{LabelCells, of_nodes};
 use crate::guess::{nodes, suspect_names};
 use crate::message::{Notes, counted, quoted_list};
-use crate::settings::{Columns, TableOptions};
+use crate::settings::{Columns, Layout, TableOptions};
 
 pub struct Assembly<'a> {
     pub draft: Draft,
@@ -51,14 +51,35 @@ impl<'a> Assembly<'a> {
     ) -> Result<()> {
         let (columns, draft) = (self.columns, &mut self.draft);
         let expected = Expected::new(2, self.table, columns, self.knows);
-        let origin = file.read(&expected, &mut self.notes, |content| match content {
-            Content::Table(table) => edges::from_table(table, columns, weighted, draft),
-            Content::Arrays(arrays, notes) => {
-                let origin = edges::from_matrix(&*arrays.main(ADJACENCY)?, weighted, draft, notes)?;
-                beside(arrays).map(|()| origin)
-            }
-        })?;
-        self.origins.edges = Some(format!("{}: {origin}", file.name()));
+        let origin = if draft.layout == Layout::Edges {
+            file.read(&expected, &mut self.notes, |content| match content {
+                Content::Table(table) => edges::from_table(table, columns, weighted, draft),
+                Content::Arrays(arrays, notes) => {
+                    require!(columns.time.is_none(), "it is a matrix, with no column of times"; "drop <time_column>");
+                    let origin = edges::from_matrix(&*arrays.main(ADJACENCY)?, weighted, draft, notes)?;
+                    beside(arrays).map(|()| origin)
+                }
+            })?
+        } else {
+            require!(
+                expected.names.is_empty(),
+                "lists and baskets have no columns of ends, weights or times"; "leave out those options; <ordered> takes the file's order"
+            );
+            item_lists::add_edges(
+                file,
+                draft.layout,
+                self.table,
+                self.knows,
+                &mut self.notes,
+                draft,
+            )?
+        };
+        let order = if draft.is_ordered && columns.time.is_none() {
+            ", oldest first"
+        } else {
+            ""
+        };
+        self.origins.edges = Some(format!("{}: {origin}{order}", file.name()));
         Ok(())
     }
 

@@ -28,7 +28,7 @@ impl InputFile {
             if let Some(arrays) = Arrays::from_binary(self.bytes())? {
                 return reader(Content::Arrays(&arrays, &mut own));
             }
-            let text = self.text()?;
+            let text = self.text(expected.options.encoding)?;
             let table = match Arrays::from_text(&text, expected.ids)? {
                 Some(arrays) => return reader(Content::Arrays(&arrays, &mut own)),
                 None if json::is_json(&text) => json::table(&text, expected.ids)?,

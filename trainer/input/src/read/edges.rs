@@ -7,9 +7,11 @@ use crate::decode::matrix::FileMatrix;
 use crate::decode::number::{BadNumber, is_blank_number};
 use crate::decode::split::Row;
 use crate::decode::table::Table;
+use crate::decode::time;
 use crate::error::{At, Result};
 use crate::guess::ends;
 use crate::guess::weights::{self, Weights, dict_weight};
+use crate::guess::words::Role;
 use crate::limits;
 use crate::message::{Notes, counted};
 use crate::settings::Columns;
@@ -23,38 +25,54 @@ pub fn from_table(
 ) -> Result<String> {
     table.require_rows()?;
     let ends @ [source, target] = ends::find(table, columns)?;
+    let time = table.chosen(&columns.time, setting!("time_column"))?;
     if columns.source.is_none() && columns.target.is_none() {
-        ends::check(table, ends)?;
+        ends::check(table, ends, time)?;
     }
     if draft.users.is_none() {
         ends::check_is_one_id_space(table, ends)?;
     }
     let weights = match weighted.then(|| table.chosen(&columns.weight, setting!("weight_column"))) {
         Some(given) => given?.map_or_else(
-            || weights::find(table, ends),
+            || weights::find(table, ends, time),
             |column| Ok(Weights::Column(column)),
         )?,
         None => Weights::None,
     };
+
+    let times = time
+        .map(|column| time::of_rows(table, column))
+        .transpose()?;
+    let unused = table
+        .columns()
+        .find(|column| Role::Time.is_named_by(column.name()));
+    if let Some(unused) = unused.filter(|_| draft.is_ordered && time.is_none()) {
+        table.note(message!("took the order of the rows, and not {unused}"; "<time_column> orders them by a column"));
+    }
 
     let (mut rows, mut positive, mut sum, mut blanks) = (0, 0.0, 0.0, Vec::new());
     for row in table.rows() {
         let row = row?;
         let ends = draft.ends(&source.id(&row)?, &target.id(&row)?);
         let ends = ends.at(|| table.line(row.line))?;
-        match weight(table, &row, weights)? {
+        let weight = weight(table, &row, weights)?;
+        draft.link(
+            ends,
+            weight.unwrap_or(f32::NAN),
+            times.as_ref().map(|times| times[rows]),
+        );
+        match weight {
             Some(weight) => {
-                draft.link(ends, weight);
                 positive += f64::from(weight > 0.0);
                 sum += f64::from(weight.max(0.0));
             }
-            None => blanks.push((row.line, ends)),
+            None => blanks.push(row.line),
         }
         rows += 1;
     }
-    if let Some(&(line, _)) = blanks.first() {
+    if let Some(&line) = blanks.first() {
         let mean = if positive > 0.0 { sum / positive } else { 1.0 } as f32;
-        blanks.iter().for_each(|&(_, ends)| draft.link(ends, mean));
+        draft.fill_blank_weights(mean);
         let (blanks, line) = (counted(blanks.len(), "row"), table.line(line));
         table.note(message!(
             "gave the mean weight, {mean:.2}, to {blanks} with none, from {line}"
@@ -65,7 +83,10 @@ pub fn from_table(
         Weights::Column(column) | Weights::Dict(column) => format!("weights from {column}"),
     };
     let rows = counted(rows, "row");
-    Ok(format!("{rows} from {source} to {target}, {weights}"))
+    let order = time.map_or(String::new(), |time| format!(", in order of {time}"));
+    Ok(format!(
+        "{rows} from {source} to {target}, {weights}{order}"
+    ))
 }
 
 /// The weight of `row`, or `None` if its cell is blank.
@@ -100,6 +121,7 @@ pub fn from_matrix(
         pairs.try_for_each(|[source, target]| draft.add_edge(&source, &target, 1.0))?;
         return Ok(counted(matrix.stored() / 2, "pair") + ", no weights");
     }
+    require!(!draft.is_ordered, "it is a matrix, whose entries have no order"; "give one edge a line, or drop <ordered>");
     require!(
         height == width || draft.users.is_some(),
         "it is {height} × {width}, and a graph's matrix is square";
@@ -119,7 +141,7 @@ pub fn from_matrix(
         varies |= value != 1.0;
         // The other triangle of a symmetric matrix is no repeat to report.
         if row <= column || !is_symmetric {
-            draft.link((sources[row], targets[column]), value.abs());
+            draft.link((sources[row], targets[column]), value.abs(), None);
         }
     })?;
     if negative > 0 {

@@ -1,5 +1,6 @@
 //! A graph's files together: its edges, then the attributes and labels of its nodes.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::assembly::Assembly;
@@ -13,7 +14,8 @@ use crate::data::names::check_name;
 use crate::decode::arrays::{ATTRIBUTES, Arrays};
 use crate::decode::file::{InputFile, is_standard_input};
 use crate::error::{At, Result};
-use crate::settings::{Columns, TableOptions};
+use crate::guess::expected::Knows;
+use crate::settings::{Columns, Layout, Repeats, TableOptions};
 
 /// A way to get the file at a path.
 type Open<'a> = &'a dyn Fn(&Path) -> Result<InputFile>;
@@ -43,6 +45,12 @@ pub struct GraphFiles {
     pub labels: Option<PathBuf>,
     /// Edges join a user to an item, whose ids are apart. Attributes and labels describe items.
     pub bipartite: bool,
+    /// What a line of the graph holds. Lists and baskets are bipartite, whatever that field says.
+    pub layout: Layout,
+    /// Earlier in the file is earlier in time. This or [`Columns::time`] gives the graph [`Dataset::histories`].
+    pub ordered: bool,
+    /// What a repeated edge weighs.
+    pub repeats: Repeats,
     /// Every edge counts the same, whatever weights the file has.
     pub unweighted: bool,
     /// The labels are communities, one a line, even if they could be read as `node,label`.
@@ -61,6 +69,9 @@ impl GraphFiles {
             features: None,
             labels: None,
             bipartite: false,
+            layout: Layout::default(),
+            ordered: false,
+            repeats: Repeats::default(),
             unweighted: false,
             communities: false,
             table: TableOptions::default(),
@@ -78,6 +89,41 @@ impl GraphFiles {
         self.read_with(&InputFile::open)
     }
 
+    /// Reads more edges of the graph that these files gave as `known`, such as a test set, in the same way.
+    ///
+    /// They are a graph of their own, which [`Dataset::places_in`] matches to the known one.
+    pub fn load_more(&self, path: &Path, known: &Dataset) -> Result<(Dataset, Summary)> {
+        let own = [
+            Some(&*self.graph),
+            self.features.as_deref(),
+            self.labels.as_deref(),
+        ];
+        (own.into_iter()).try_for_each(|own| check_standard_input(&[own, Some(path)]))?;
+        let names: HashSet<&str> = known.names.iter().map(String::as_str).collect();
+        let knows = |name: &str| names.contains(name);
+        Ok(self
+            .edges(&InputFile::open(path)?, &knows, |_| Ok(()))?
+            .finish())
+    }
+
+    fn edges<'a>(
+        &'a self,
+        file: &InputFile,
+        knows: Knows<'a>,
+        beside: impl FnOnce(&Arrays) -> Result<()>,
+    ) -> Result<Assembly<'a>> {
+        let mut draft = Draft::new(self.bipartite || self.layout != Layout::Edges);
+        (draft.layout, draft.is_ordered, draft.repeats) = (self.layout, self.ordered, self.repeats);
+        let mut assembly = Assembly::new(draft, self.table, &self.columns, knows);
+        assembly.add_edges(file, !self.unweighted, beside)?;
+        require!(
+            assembly.draft.has_edges(),
+            "{}: it has no edge between two different nodes with a positive weight", file.name();
+            "check its columns, or pass <unweighted>"
+        );
+        Ok(assembly)
+    }
+
     /// [`GraphFiles::load`], with the files from `open`, which may hold them in memory.
     pub fn read_with(&self, open: Open) -> Result<(Dataset, Summary)> {
         let (features, labels) = (self.features.as_deref(), self.labels.as_deref());
@@ -85,11 +131,8 @@ impl GraphFiles {
             |path: Option<&Path>| path.map(|path| path.canonicalize().unwrap_or(path.into()));
         let is_one_file = features.is_some() && real(features) == real(labels);
         check_standard_input(&[Some(&self.graph), features, labels.filter(|_| !is_one_file)])?;
-        let draft = Draft::new(self.bipartite);
-        let mut assembly = Assembly::new(draft, self.table, &self.columns, &|_| false);
-
         let (file, mut own_attributes, mut own_labels) = (open(&self.graph)?, None, None);
-        assembly.add_edges(&file, !self.unweighted, |arrays| {
+        let mut assembly = self.edges(&file, &|_| false, |arrays| {
             if features.is_none() {
                 own_attributes = self.attributes_beside(arrays)?;
             }
@@ -100,11 +143,6 @@ impl GraphFiles {
         })?;
         let graph = file.name().to_owned();
         drop(file);
-        require!(
-            assembly.draft.has_edges(),
-            "{graph}: it has no edge between two different nodes with a positive weight";
-            "check its columns, or pass <unweighted>"
-        );
 
         let features = features.map(open).transpose()?;
         match (&features, own_attributes) {
@@ -163,11 +201,16 @@ pub struct Known<'a> {
 }
 
 /// The files that bring new nodes to a graph that was read before.
+#[derive(Default)]
 pub struct Additions<'a> {
     /// The new nodes' edges, to old nodes or to each other.
     pub edges: Option<&'a Path>,
     /// The new nodes' attributes, in the columns that training had.
     pub features: Option<&'a Path>,
+    /// What a line of the edges holds.
+    pub layout: Layout,
+    /// What a repeated edge weighs.
+    pub repeats: Repeats,
     /// Every edge counts the same, whatever weights the file has.
     pub unweighted: bool,
     /// How the tables are written.
@@ -180,7 +223,12 @@ impl Additions<'_> {
     /// Every node that the files name, old or new, with its attributes in the columns that training had.
     pub fn read(&self, known: &Known, open: Open) -> Result<(Dataset, Summary)> {
         check_standard_input(&[self.edges, self.features])?;
-        let draft = Draft::new(known.bipartite);
+        require!(
+            known.bipartite || self.layout == Layout::Edges,
+            "lists and baskets join users to items, and the known graph has neither"; "give one edge a line"
+        );
+        let mut draft = Draft::new(known.bipartite);
+        (draft.layout, draft.repeats) = (self.layout, self.repeats);
         let mut assembly = Assembly::new(draft, self.table, &self.columns, known.knows);
         if let Some(path) = self.edges {
             assembly.add_edges(&open(path)?, !self.unweighted, |_| Ok(()))?;

@@ -3,11 +3,11 @@
 use super::content::Content;
 use super::edges::pairs_in;
 use crate::decode::arrays::ADJACENCY;
-use crate::decode::column::{Column, folded};
+use crate::decode::column::folded;
 use crate::decode::file::InputFile;
 use crate::decode::split::Row;
 use crate::error::Result;
-use crate::guess::expected::{Expected, Knows};
+use crate::guess::expected::Expected;
 use crate::guess::{ends, nodes};
 use crate::message::Notes;
 use crate::settings::{Columns, TableOptions};
@@ -51,7 +51,7 @@ pub fn read_nodes(
             table.note(message!("read only {column}"; "a list has one node a line, and <node_column> chooses another"));
         }
         let node = |row: Row| {
-            let (line, name) = (row.line, as_known(column, &row, knows)?);
+            let (line, name) = (row.line, column.known_id(&row, knows)?.into());
             Ok(ListedNode { line, name })
         };
         table.ragged_rows().map(|row| node(row?)).collect()
@@ -78,7 +78,7 @@ pub fn read_pairs(
             table.require_rows()?;
             let ends = ends::find(table, columns)?;
             let of_row = |row: Row| {
-                let [source, target] = ends.map(|end| as_known(end, &row, knows));
+                let [source, target] = ends.map(|end| end.known_id(&row, knows).map(String::from));
                 Ok(pair((row.line, [source?, target?])))
             };
             table.ragged_rows().map(|row| of_row(row?)).collect()
@@ -92,11 +92,4 @@ pub fn read_pairs(
             Ok((1..).zip(pairs).map(pair).collect())
         }
     })
-}
-
-/// The id in a cell. `7.0` is `7` only where the model has no node `7.0`.
-fn as_known(column: Column, row: &Row, knows: Knows) -> Result<String> {
-    let (id, typed) = (column.id(row)?, column.cell(row));
-    let is_as_typed = id != typed && knows(typed);
-    Ok(if is_as_typed { typed } else { &id }.to_owned())
 }

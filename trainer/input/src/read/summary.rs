@@ -35,7 +35,12 @@ impl Summary {
             counted(dropped.repeats, "repeat"),
             counted(dropped.loops, "loop"),
         );
-        let read = format!("Read {nodes}{sides} and {edges}; dropped {repeats} and {loops}");
+        let read = match dropped.are_repeats_summed {
+            true => {
+                format!("Read {nodes}{sides} and {edges}; summed {repeats} and dropped {loops}")
+            }
+            false => format!("Read {nodes}{sides} and {edges}; dropped {repeats} and {loops}"),
+        };
         let mut lines = vec![read];
         lines.extend(from.edges.map(|origin| format!("  edges       {origin}")));
 
@@ -60,6 +65,11 @@ impl Summary {
             lines.push(format!("  labels      {classes} on {nodes}, from {origin}"));
         }
 
+        // A plain graph often lists each edge once from either end.
+        let is_both_ways = graph.users.is_none() && dropped.repeats == graph.edge_count();
+        if dropped.repeats > 0 && !dropped.are_repeats_summed && !is_both_ways {
+            notes.push(message!("a repeated edge counts once, at its largest weight"; "<repeats> sum adds them up"));
+        }
         if dropped.not_positive > 0 {
             let edges = counted(dropped.not_positive, "edge");
             notes.push(message!("dropped {edges} with a weight of zero or less"; "<unweighted> keeps them"));

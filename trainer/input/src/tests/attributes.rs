@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use super::{Case, assert_refused, attributes_of, edges_of, file, floats, graph, rows};
-use crate::{Additions, Columns, Dataset, DatasetBuilder, Known, Result, TableOptions};
+use crate::{Additions, Dataset, DatasetBuilder, Known, Result};
 
 fn described(features: impl AsRef<[u8]>) -> Case {
     graph("1,2\n2,3\n").features(features)
@@ -162,9 +162,7 @@ fn add(trained: &Dataset, features: impl AsRef<[u8]>, edges: &str) -> Result<(Da
     let additions = Additions {
         edges: (!edges.is_empty()).then_some("edges".as_ref()),
         features: (!features.is_empty()).then_some("features".as_ref()),
-        unweighted: false,
-        table: TableOptions::default(),
-        columns: Columns::default(),
+        ..Additions::default()
     };
     let known = Known {
         columns: (trained.attributes.as_ref()).map_or(&[], |all| &all.columns),

@@ -12,6 +12,7 @@ use crate::{Dataset, GraphFiles, InputFile, Result, Sparse, SparseRows};
 mod arrays;
 mod attributes;
 mod edges;
+mod histories;
 mod labels;
 mod limits;
 mod lists;
