@@ -42,7 +42,7 @@ pub mod learn;
 mod math;
 mod model_file;
 mod names;
-pub mod output;
+mod output;
 pub mod plan;
 mod plot;
 mod progress;
@@ -58,6 +58,7 @@ pub use error::{Error, Result};
 pub use learn::{Backend, CodeSize, Recipe, Settings, train};
 pub use model_file::ModelFile;
 pub use names::{Directory, Side};
+pub use output::Outputs;
 pub use progress::{Event, Progress};
 pub use sneq_input as input;
 pub use sneq_input::{

@@ -7,6 +7,8 @@ mod device;
 mod eval_plot;
 mod export;
 #[cfg(unix)]
+mod files;
+#[cfg(unix)]
 mod guides;
 mod input;
 mod limits;

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::files::{Files, say_written};
 use super::graph_args::{AdditionArgs, summarised};
-use super::terminal::{progress, say};
+use super::terminal::progress;
 use crate::learn::{Encoder, Extender};
 use crate::model_file::ModelFile;
-use crate::output;
 
 /// Code new nodes from their attributes or edges, with no retraining
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub(super) struct Args {
     /// The file that `train --save-encoder` wrote with this model
     #[arg(long, value_name = "FILE")]
     encoder: PathBuf,
-    /// The model to write, which may be the same file
+    /// The model to write, which may be the same file; `-` for standard output
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
     #[command(flatten)]
@@ -26,22 +26,22 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    output::check_output(
-        &args.output,
-        args.additions.paths().chain([args.encoder.as_path()]),
-    )?;
+    // Claimed before the model is read, so that a second `add` in place waits and reads this one's result.
+    let inputs = args.additions.paths().chain([args.encoder.as_path()]);
+    let mut files = Files::claim([&args.output], inputs)?;
     let (model, encoder) = (ModelFile::read(&args.model)?, Encoder::read(&args.encoder)?);
     let extender =
         Extender::new(&model, &encoder).with_context(|| args.encoder.display().to_string())?;
     let additions = summarised(extender.read(&args.additions.additions())?);
     let extended = extender.add(&additions, progress())?;
-    output::replace(&args.output, &extended.bytes)?;
-    say(&format!(
-        "wrote {}: {} nodes, {} of them new, {} bytes in all",
-        args.output.display(),
+    let what = format!(
+        "{} nodes, {} of them new, {} bytes in all",
         extended.nodes,
         extended.added,
         extended.bytes.len()
-    ));
+    );
+    files.put(&args.output, extended.bytes)?;
+    files.write()?;
+    say_written(&args.output, &what);
     Ok(())
 }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::files::Files;
 use super::graph_args::summarised;
 use super::report::{self, Cell, Format};
-use super::terminal::{printable, progress, say};
+use super::terminal::{printable, progress, say, say_lines};
 use crate::model_file::ModelFile;
-use crate::{Settings, demo, learn, output};
+use crate::{Settings, demo, learn};
 
 const QUERIES: [&str; 3] = ["gimp", "git", "gdb"];
 const SHOWN: usize = 10;
@@ -24,21 +25,24 @@ pub(crate) struct Args {
 pub(crate) fn run(Args { folder }: Args) -> Result<()> {
     let graph = demo::write_examples(&folder)?;
     let path = folder.join(demo::MODEL);
-    output::check_output(&path, [])?;
+    let mut files = Files::claim([&path], None::<PathBuf>)?;
     let [edges, tags, sections, model] = [demo::EDGES, demo::TAGS, demo::SECTIONS, demo::MODEL]
         .map(|name| for_a_shell(&folder.join(name)));
-    say("Wrote Debian's programs, with their relations, tags and sections. Training as if by\n");
-    say(&format!(
+    say_lines(
+        "Wrote Debian's programs, with their relations, tags and sections. Training as if by\n",
+    );
+    say_lines(&format!(
         "  sneq train {edges} --features {tags} \\\n    --labels {sections} -o {model}\n"
     ));
     let dataset = summarised(graph.load()?);
     say("");
     let trained = learn::train_with(&dataset, &Settings::default(), progress())?;
     let file = ModelFile::from_bytes(trained.bytes)?;
-    file.save(&path)?;
+    files.put(&path, file.view().as_bytes())?;
+    files.write()?;
 
     show_answers(&file)?;
-    say("\nTry next:\n");
+    say_lines("\nTry next:\n");
     say(&format!("  sneq recommend {model} --like inkscape gimp"));
     say(&format!("  sneq classify {model} mutt nmap"));
     say(&format!("  sneq inspect {model} --board pico"));

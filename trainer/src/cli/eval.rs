@@ -3,8 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use super::files::Files;
 use super::graph_args::GraphArgs;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::settings_args::SettingsArgs;
@@ -51,16 +52,12 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let settings = args.settings.settings()?;
+    let mut paths = Vec::from_iter(args.plot.clone());
     if let Some(folder) = &args.save_split {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot create the folder {}", folder.display()))?;
-        for name in SPLIT_FILES {
-            output::check_output(&folder.join(name), args.graph.paths())?;
-        }
+        output::create_folder(folder)?;
+        paths.extend(SPLIT_FILES.map(|name| folder.join(name)));
     }
-    if let Some(path) = &args.plot {
-        output::check_output(path, args.graph.paths())?;
-    }
+    let mut files = Files::beside_results(paths, args.graph.paths())?;
     let dataset = args.graph.read()?;
     let protocol = Protocol {
         runs: args.runs.get(),
@@ -72,12 +69,13 @@ pub(super) fn run(args: Args) -> Result<()> {
     clear_bar();
     if let Some(folder) = &args.save_split {
         for (name, file) in evaluation.split_files() {
-            output::replace(&folder.join(name), &file)?;
+            files.put(&folder.join(name), file)?;
         }
     }
     if let Some(path) = &args.plot {
-        output::replace(path, evaluation.plot().as_bytes())?;
+        files.put(path, evaluation.plot())?;
     }
+    files.write()?;
     print(args.format.format, evaluation.methods())
 }
 

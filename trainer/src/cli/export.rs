@@ -7,9 +7,10 @@ use clap::ValueEnum;
 use clap::error::ErrorKind;
 use sneq_formats::board::Board;
 
+use super::files::{Files, say_written};
 use super::{board, terminal};
+use crate::ModelFile;
 use crate::export::{self, Room, Symbol};
-use crate::{ModelFile, output};
 
 /// Write a model as a flash image, as source code, or as vectors
 #[derive(clap::Args)]
@@ -19,7 +20,7 @@ pub(crate) struct Args {
     /// What to write
     #[arg(long = "as", value_enum, value_name = "FORM")]
     form: ExportArg,
-    /// The file to write
+    /// The file to write; `-` for standard output
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// Check that the model fits this board's firmware, and address it to the first slot
@@ -74,7 +75,7 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
     if let Some(misuse) = args.misuse() {
         clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
     }
-    output::check_output(&args.output, [args.model.as_path()])?;
+    let mut files = Files::claim([&args.output], [&args.model])?;
     let mut file = ModelFile::read(&args.model)?;
     if args.no_names {
         file = file.without_names()?;
@@ -103,7 +104,8 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
         ExportArg::Npy => export::vectors(model)?,
         ExportArg::Names => export::names(file.directory()),
     };
-    output::replace(&args.output, &contents)?;
+    files.put(&args.output, contents)?;
+    files.write()?;
 
     let what = match args.form {
         ExportArg::Npy => format!("{} × {} floats", model.nodes(), model.shape().dims()),
@@ -111,8 +113,7 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
         ExportArg::Hex | ExportArg::Uf2 => format!("{} bytes of flash at {at:#x}", bytes.len()),
         _ => format!("{} bytes of flash", bytes.len()),
     };
-    let output = terminal::printable(&args.output.display().to_string());
-    terminal::say(&format!("wrote {output}: {what}"));
+    say_written(&args.output, &what);
     if args.form == ExportArg::Uf2 && args.uf2_family.is_none() {
         terminal::say(
             "warning: some bootloaders, the RP2040's among them, ignore a file that has no --uf2-family",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::table_args::{HEADING, PairColumnArgs, TableArgs};
-use super::terminal::say;
+use super::terminal::say_lines;
 use sneq_input::Dataset;
 use sneq_input::{Additions, Columns, GraphFiles, Layout, Repeats, Summary};
 
@@ -105,7 +105,7 @@ impl ReadingArgs {
 }
 
 pub(super) fn summarised((dataset, summary): (Dataset, Summary)) -> Dataset {
-    say(&summary.spelled(|setting| format!("--{}", setting.replace('_', "-"))));
+    say_lines(&summary.spelled(|setting| format!("--{}", setting.replace('_', "-"))));
     dataset
 }
 

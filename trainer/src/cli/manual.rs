@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
+use clap_mangen::Man;
 
+use super::files::Files;
 use super::{Cli, report};
+use crate::output;
 
 #[derive(clap::Args)]
 pub(crate) struct CompletionsArgs {
@@ -29,16 +32,22 @@ pub(crate) fn completions(args: CompletionsArgs) -> Result<()> {
 }
 
 pub(crate) fn man(args: ManArgs) -> Result<()> {
-    let command = Cli::command().disable_help_subcommand(true);
+    let mut command = Cli::command().disable_help_subcommand(true);
     let Some(folder) = args.folder else {
-        return report::to_stdout(|out| clap_mangen::Man::new(command).render(out));
+        return report::to_stdout(|out| Man::new(command).render(out));
     };
-    std::fs::create_dir_all(&folder)
-        .and_then(|()| clap_mangen::generate_to(command, &folder))
-        .with_context(|| {
-            format!(
-                "cannot write the pages into {}; name a folder that you can write to",
-                folder.display()
-            )
-        })
+    command.build();
+    let (mut commands, mut pages) = (vec![&command], Vec::new());
+    while let Some(command) = commands.pop() {
+        commands.extend(command.get_subcommands());
+        let (page, mut text) = (Man::new(command.clone()), Vec::new());
+        page.render(&mut text)?;
+        pages.push((folder.join(page.get_filename()), text));
+    }
+    output::create_folder(&folder)?;
+    let mut files = Files::claim(pages.iter().map(|page| &page.0), None::<PathBuf>)?;
+    for (path, text) in pages {
+        files.put(&path, text)?;
+    }
+    files.write()
 }

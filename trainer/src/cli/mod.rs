@@ -1,6 +1,5 @@
 //! The command line: one module a command, each with its `Args` and its `run`.
 
-use std::io::{self, ErrorKind::BrokenPipe};
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -18,6 +17,7 @@ mod device;
 #[cfg(feature = "train")]
 mod eval;
 mod export;
+mod files;
 #[cfg(feature = "train")]
 mod graph_args;
 mod inspect;
@@ -74,10 +74,7 @@ enum Command {
 pub fn main() -> ExitCode {
     match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
-        // Standard output was closed, as `head` does.
-        Err(error) if error.downcast_ref().map(io::Error::kind) == Some(BrokenPipe) => {
-            ExitCode::SUCCESS
-        }
+        Err(error) if report::reader_left(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::complain(&error);
             ExitCode::FAILURE

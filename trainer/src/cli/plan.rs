@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sneq_runtime::cluster::Kernel;
 
+use super::files::Files;
 use super::report::{self, Cell, Format, FormatArgs};
-use super::terminal::say;
-use crate::output;
+use super::terminal::{say, say_lines};
 use crate::plan::{Forecast, Plan};
 
 const NAMING: [&str; 3] = ["kernel", "bits", "threshold"];
@@ -45,7 +45,9 @@ fn ratio(text: &str) -> Result<f64, &'static str> {
 pub(crate) fn run(args: Args) -> Result<()> {
     let plan = Plan::new(args.points, args.dims, args.snr, args.ram)?;
     if let Some(path) = &args.plot {
-        output::replace(path, plan.plot().as_bytes())?;
+        let mut files = Files::beside_results([path], None::<PathBuf>)?;
+        files.put(path, plan.plot())?;
+        files.write()?;
     }
     let (format, rows) = (args.output.format, plan.forecasts());
     if format == Format::Table {
@@ -104,7 +106,7 @@ impl Args {
     }
 
     fn explain(&self, rows: &[Forecast], best: Option<Forecast>) {
-        say(&format!(
+        say_lines(&format!(
             "\nThe errors are predictions for the two-class Gaussian model at a signal-to-noise ratio of {};\n\
              real data can order the kernels differently, and the theory does not cover `neighbours`.\n\
              `linear` stores no kernel, and reads every point again for each product.",

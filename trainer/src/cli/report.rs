@@ -55,6 +55,11 @@ pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     (write(&mut out).and_then(|()| out.flush())).context("cannot write to standard output")
 }
 
+/// Whether standard output was closed, as `head` does, which is no failure.
+pub(super) fn reader_left(error: &anyhow::Error) -> bool {
+    error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe)
+}
+
 /// Prints `rows` under `header`. They are streamed.
 pub(crate) fn print(
     format: Format,

@@ -50,11 +50,16 @@ pub(super) fn clear_bar() {
     BAR.lock().unwrap_or_else(PoisonError::into_inner).take();
 }
 
-/// Prints `text` on standard error, with its control characters escaped. Use it in place of `eprintln!`, whose
+/// Prints one line on standard error, with its control characters escaped. Use it in place of `eprintln!`, whose
 /// panic on a closed pipe would lose the work.
-pub(super) fn say(text: &str) {
+pub(super) fn say(line: &str) {
     clear_bar();
-    let _ = writeln!(std::io::stderr(), "{}", printable_lines(text));
+    let _ = writeln!(std::io::stderr(), "{}", printable(line));
+}
+
+/// [`say`] for each line of `text`, whose line ends are all our own.
+pub(super) fn say_lines(text: &str) {
+    text.split('\n').for_each(say);
 }
 
 /// `message` with its settings spelled as flags.
@@ -87,9 +92,4 @@ pub(super) fn printable(text: &str) -> String {
         }
     }
     shown
-}
-
-/// [`printable`] for a message of several lines.
-pub(super) fn printable_lines(text: &str) -> String {
-    Vec::from_iter(text.split('\n').map(printable)).join("\n")
 }

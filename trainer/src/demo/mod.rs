@@ -7,7 +7,7 @@ use std::path::Path;
 use flate2::read::GzDecoder;
 use sneq_input::GraphFiles;
 
-use crate::error::{Error, Result, fail, require};
+use crate::error::{Error, Result, require};
 use crate::output;
 
 pub(crate) const EDGES: &str = "edges.csv";
@@ -35,9 +35,7 @@ pub(crate) fn write_examples(folder: &Path) -> Result<GraphFiles> {
         require!(is_the_demos || !path.exists(), Output, "{} is not as the demo wrote it, and would be replaced", path.display();
             "name another folder, as in `sneq demo new-demo`");
     }
-    if let Err(cause) = fs::create_dir_all(folder) {
-        fail!(Output, "cannot create {}: {cause}", folder.display(); "name a folder that you can write to");
-    }
+    output::create_folder(folder)?;
     for (name, bytes) in &examples {
         output::replace(&folder.join(name), bytes)?;
     }

@@ -83,7 +83,7 @@ impl Found {
     /// Warns of unknown names, which are no error where a catalogue may be ahead of the model.
     pub fn warn(&self, progress: Progress<'_>) {
         if let Some(first) = &self.first_unknown {
-            let others = format!("\n  rows passed over for an unknown name: {}", self.unknown);
+            let others = format!(" (rows passed over for an unknown name: {})", self.unknown);
             progress.warn(first.message().followed_by(others));
         }
     }

@@ -92,8 +92,10 @@ impl Summary {
 
     /// The whole account, with `spell` given the name of each setting in it, as for [`Message::spelled`].
     pub fn spelled(&self, spell: impl Fn(&str) -> String) -> String {
-        let notes = (self.notes.iter()).map(|note| format!("\nnote: {}", note.spelled(&spell)));
-        self.lines.join("\n") + &notes.collect::<String>()
+        let notes = (self.notes.iter()).map(|note| format!("note: {}", note.spelled(&spell)));
+        // A file's or a column's name may hold a line end.
+        let lines = (self.lines.iter().cloned().chain(notes)).map(|line| line.replace('\n', "\\n"));
+        Vec::from_iter(lines).join("\n")
     }
 }
 

@@ -8,11 +8,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 pub(super) use self::kernel_args::KernelArgs;
+use super::files::Files;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::PointArgs;
-use super::terminal::{progress, say};
+use super::terminal::{progress, say, say_lines};
 use crate::cluster::{Agreement, PointSet, cluster};
-use crate::output;
 
 /// Group points, or a model's nodes, by spectral clustering on a compressed kernel
 #[derive(clap::Args)]
@@ -48,17 +48,11 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let options = args.kernel.options(args.ram);
-    for output in [&args.report, &args.plot].into_iter().flatten() {
-        let others = [&args.only, &args.assign, &args.truth]
-            .into_iter()
-            .flatten();
-        output::check_output(output, others.chain([&args.input]).map(PathBuf::as_path))?;
-    }
-    anyhow::ensure!(
-        !(args.report.as_ref().zip(args.plot.as_ref()))
-            .is_some_and(|(report, plot)| output::is_same(report, plot)),
-        "--report and --plot name the same file; choose another name for one"
-    );
+    let inputs = [&args.only, &args.assign, &args.truth]
+        .into_iter()
+        .flatten();
+    let paths = args.report.iter().chain(&args.plot);
+    let mut outputs = Files::beside_results(paths, inputs.chain([&args.input]))?;
     let mut files = args.reading.files(&args.input);
     (files.only, files.assign, files.truth) = (args.only, args.assign, args.truth);
     let (points, new) = files.read(progress())?;
@@ -70,11 +64,12 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     if let Some(path) = &args.report {
         let json = summary::json(&found, &points, options.sketch, agreement);
-        output::replace(path, format!("{json:#}\n").as_bytes())?;
+        outputs.put(path, format!("{json:#}\n"))?;
     }
     if let Some(path) = &args.plot {
-        output::replace(path, found.plot(classes).as_bytes())?;
+        outputs.put(path, found.plot(classes))?;
     }
+    outputs.write()?;
 
     let format = args.output.format;
     let printed = match new.zip(assigned) {
@@ -85,7 +80,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         None => print_labels(format, &points, found.labels()),
     };
     // After the rows, where a terminal still shows it, and even if their reader has left.
-    say(&summary::text(&found, &points, options.sketch));
+    say_lines(&summary::text(&found, &points, options.sketch));
     match agreement.map(|agreement| summary::agreement(agreement, points.count())) {
         Some(line) if format == Format::Table && printed.is_ok() => {
             report::to_stdout(|out| writeln!(out, "{line}"))?;

@@ -35,7 +35,8 @@ pub(super) fn run(port: &PortArgs, args: &Args) -> Result<()> {
         outcome.workspace_bytes as usize,
         outcome.kernel_bytes as usize,
     );
-    say(&format!("kernel       {}\n{ram}", found.kernel));
+    say(&format!("kernel       {}", found.kernel));
+    say(&ram);
     let doubt = match outcome.clusters {
         found if found < options.clusters => Some("there are fewer clusters than were asked for"),
         _ if !outcome.converged => Some("the eigenvectors did not converge"),
