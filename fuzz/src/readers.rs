@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use sneq_input::{
-    Additions, Columns, Dataset, Decimal, GraphFiles, InputFile, Known, Notes, SparseRows,
-    TableOptions, read_nodes, read_pairs, read_points, read_truth,
+    Additions, Attributes, Columns, Dataset, Decimal, GraphFiles, InputFile, Known, Layout, Notes,
+    Repeats, SparseRows, TableOptions, read_histories, read_nodes, read_pairs, read_points,
+    read_truth,
 };
 
 /// The graph that attributes, labels and lists refer to.
@@ -56,6 +57,7 @@ pub(crate) fn read(file: &[u8], flags: u8) {
     };
 
     graph(&files, &open);
+    histories(files.clone(), &open);
     files.graph = "graph".into();
     files.labels = Some("file".into());
     files.columns.label = columns.label.clone();
@@ -66,7 +68,7 @@ pub(crate) fn read(file: &[u8], flags: u8) {
         files.labels = None;
     }
     if let Some(attributes) = graph(&files, &open).and_then(|dataset| dataset.attributes) {
-        add(&attributes.columns, &files, &open);
+        add(&attributes, &files, &open);
     }
     if let Ok(file) = open("file".as_ref()) {
         points_and_lists(&file, files.table, &columns);
@@ -82,14 +84,25 @@ fn graph(files: &GraphFiles, open: Open) -> Option<Dataset> {
     Some(dataset)
 }
 
-fn add(columns: &[String], files: &GraphFiles, open: Open) {
+fn histories(mut files: GraphFiles, open: Open) {
+    (files.ordered, files.repeats) = (true, Repeats::Sum);
+    for layout in [Layout::Lists, Layout::Baskets, Layout::Edges] {
+        files.layout = layout;
+        graph(&files, open);
+    }
+    files.columns.time = Some("3".to_owned());
+    graph(&files, open);
+}
+
+fn add(trained: &Attributes, files: &GraphFiles, open: Open) {
     let additions = Additions {
         features: Some("file".as_ref()),
         table: files.table,
         ..Additions::default()
     };
     let known = Known {
-        columns,
+        columns: &trained.columns,
+        notation: trained.notation,
         bipartite: files.bipartite,
         knows: &|name| NAMES.contains(&name),
     };
@@ -112,6 +125,13 @@ fn check(dataset: &Dataset) {
         assert!(dataset.adjacency.contains(b, a));
         let is_user = |node: u32| (node as usize) < users.len();
         assert!(dataset.users.is_none() || is_user(a) != is_user(b));
+    }
+    if let Some(histories) = &dataset.histories {
+        for source in 0..count {
+            let is_edge = |&target: &u32| dataset.adjacency.contains(source as u32, target);
+            assert!(histories.targets(source).iter().all(is_edge));
+            assert!(histories.ranks(source).is_none_or(<[u32]>::is_sorted));
+        }
     }
     let attributes = dataset.attributes.iter();
     let labels = dataset.labels.iter();
@@ -144,5 +164,6 @@ fn points_and_lists(file: &InputFile, table: TableOptions, columns: &Columns) {
     }
     let knows = |name: &str| NAMES.contains(&name);
     drop(read_nodes(file, table, columns, &knows, notes));
+    drop(read_histories(file, table, &knows, notes));
     drop(read_pairs(file, table, columns, &knows, notes));
 }

@@ -191,3 +191,70 @@ fn nodes_with_no_edge_are_coded_from_attributes_on_any_scale() {
         assert!(right >= 36, "{right} of 40 at {offset} + {big} and {small}");
     }
 }
+
+#[test]
+fn lists_and_baskets_give_a_model_of_items_alone() {
+    let folder = folder_with(&[
+        ("lists", "ann tea milk tea\nbob milk beer\n"),
+        ("baskets", "tea,milk,tea\nmilk,beer\n"),
+        (
+            "rows",
+            "user,item\nann,tea\nann,milk\nann,tea\nbob,milk\nbob,beer\n",
+        ),
+        (
+            "log",
+            "user,item,at\nann,tea,3 Jan 2024\nann,milk,2024-01-02\nbob,beer,2024-02-02\nbob,milk,2024-02-01\nann,tea,2024-01-01\n",
+        ),
+    ]);
+    let model = |line: &str| trained(folder.path(), &format!("{line} --repeats sum"), "");
+    let (expected, said) = model("rows --bipartite --items-only --ordered");
+    assert!(said.contains("summed 1 repeat"), "{said}");
+    for line in [
+        "lists --lists --ordered",
+        "baskets --baskets --ordered",
+        "log --bipartite --items-only --time-column at",
+    ] {
+        assert!(model(line).0 == expected, "{line}");
+    }
+    assert!(refuses(folder.path(), "train baskets -o model").contains("--baskets"));
+}
+
+#[test]
+fn names_in_any_encoding_come_back_from_csv_and_run_no_formula() {
+    let folder = tempdir().unwrap();
+    let edges = b"source,target\n=1+1,Caf\xe9\n\"# tag\",=1+1\n\"// c\",\"# tag\"\n@alice,// c\n";
+    fs::write(folder.path().join("edges"), edges).unwrap();
+    assert!(refuses(folder.path(), "train edges -o model").contains("--encoding latin1"));
+    trained(folder.path(), "edges --encoding latin-1", "");
+    let listed = succeeds(folder.path(), "recommend model --all --format csv");
+    assert!(
+        listed.contains("\n'=1+1,") && listed.contains("\nCafé,") && listed.contains("\n@alice,"),
+        "{listed}"
+    );
+    fs::write(folder.path().join("listed"), &listed).unwrap();
+    let scored = succeeds(folder.path(), "score model listed --format csv");
+    assert_eq!((listed.lines().count(), scored.lines().count()), (21, 21));
+}
+
+#[test]
+fn an_encoder_remembers_where_svmlight_counts_from() {
+    let folder = folder_with(&[
+        ("edges", "0,1\n1,2\n"),
+        ("old", "0 0:1 1:2\n0 1:1\n0 0:3\n"),
+        ("sparse", "0\n0\n0\n0 1:5\n"),
+        ("full", "0\n0\n0\n0 0:0 1:5\n"),
+    ]);
+    trained(
+        folder.path(),
+        "edges --features old --save-encoder encoder",
+        "",
+    );
+    let [sparse, full] = ["sparse", "full"].map(|new| {
+        succeeds(
+            folder.path(),
+            &format!("add model --encoder encoder --features {new} -o grown"),
+        );
+        fs::read(folder.path().join("grown")).unwrap()
+    });
+    assert!(sparse == full);
+}

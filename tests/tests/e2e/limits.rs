@@ -3,13 +3,38 @@
 
 use std::fs;
 use std::io::Write;
-use std::process::Command;
+use std::path::Path;
+use std::process::{Command, Output};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 
 /// Memory in KiB and processor time in seconds. Passing either kills the process.
 const CAPS: &str = "ulimit -v 600000 && ulimit -t 10";
+
+fn capped(folder: &Path, line: &str) -> Output {
+    Command::new("sh")
+        .args(["-c", &format!("{CAPS} && exec \"$0\" {line} --threads 1")])
+        .arg(sneq_tests::binary())
+        .current_dir(folder)
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn a_plain_file_past_the_limit_is_refused_by_its_size() {
+    let folder = tempfile::tempdir().unwrap();
+    // All of it is a hole, which takes no room on the disk.
+    let file = fs::File::create(folder.path().join("huge")).unwrap();
+    file.set_len((2 << 30) + 1).unwrap();
+    for line in ["train huge -o model", "cluster huge --clusters 2"] {
+        let message = String::from_utf8(capped(folder.path(), line).stderr).unwrap();
+        assert!(
+            message.contains("huge") && message.contains("limit of 2 GiB"),
+            "{message}"
+        );
+    }
+}
 
 #[test]
 fn huge_headers_and_bombs_are_refused_under_a_memory_cap() {
@@ -47,12 +72,7 @@ fn huge_headers_and_bombs_are_refused_under_a_memory_cap() {
             "train edges --labels huge -o model",
             "cluster huge --clusters 2",
         ] {
-            let run = Command::new("sh")
-                .args(["-c", &format!("{CAPS} && exec \"$0\" {line} --threads 1")])
-                .arg(sneq_tests::binary())
-                .current_dir(folder.path())
-                .output()
-                .unwrap();
+            let run = capped(folder.path(), line);
             let message = String::from_utf8_lossy(&run.stderr);
             assert_eq!(run.status.code(), Some(1), "{line}: {message}");
             assert!(

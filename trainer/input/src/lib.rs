@@ -31,6 +31,7 @@ mod decode {
     pub mod cell;
     pub mod column;
     pub mod file;
+    pub mod foreign;
     pub mod json;
     pub mod matrix;
     pub mod npz;
@@ -92,4 +93,4 @@ pub use read::lists::{ListedNode, ListedPair, read_nodes, read_pairs};
 pub use read::points::{FilePoints, read_points};
 pub use read::summary::Summary;
 pub use read::truth::read_truth;
-pub use settings::{Columns, Decimal, Encoding, Layout, Repeats, TableOptions};
+pub use settings::{Columns, Decimal, Encoding, Layout, Notation, Repeats, TableOptions};

@@ -20,6 +20,10 @@ const INFLATION: u64 = 100;
 /// Any sparse matrix may claim this many rows; a larger one, [`ROWS_AN_ENTRY`] for each entry.
 const FREE_ROWS: usize = 1 << 20;
 const ROWS_AN_ENTRY: usize = 16;
+/// A matrix up to this size costs little to train on, however empty it is.
+const CHEAP_ROWS: usize = 1 << 12;
+/// Any sparse matrix may claim this many attributes; a wider one, [`ROWS_AN_ENTRY`] for each entry.
+pub const FREE_ATTRIBUTES: usize = 1 << 16;
 /// Any sparse file of points may fill this many values; a larger one, [`VALUES_AN_ENTRY`] for each entry.
 const FREE_VALUES: usize = 1 << 24;
 const VALUES_AN_ENTRY: usize = 1000;
@@ -51,6 +55,11 @@ pub fn check_rows(rows: usize, entries: usize) -> Result<()> {
         "check its header, or leave out the empty ones"
     );
     Ok(())
+}
+
+/// Whether so few of these rows or columns can have an entry that the others would be nearly all of the work.
+pub fn is_mostly_empty(rows: usize, entries: usize) -> bool {
+    rows > CHEAP_ROWS.max(entries.saturating_mul(ROWS_AN_ENTRY))
 }
 
 pub fn check_columns(columns: usize) -> Result<()> {

@@ -1,5 +1,7 @@
 //! What a user can say about their tables, where it should not be found from the file.
 
+use serde::{Deserialize, Serialize};
+
 /// How tables are written. What is left `None` is found from each file.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
@@ -12,6 +14,16 @@ pub struct TableOptions {
     pub decimal: Option<Decimal>,
     /// The encoding of text that has no byte-order mark. It is never guessed: `None` is UTF-8.
     pub encoding: Option<Encoding>,
+}
+
+/// What a file showed of how it is written, by which a later one that shows less is read alike.
+///
+/// Saved encoders keep this as JSON, so that form must never change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Notation {
+    pub(crate) decimal: Option<Decimal>,
+    /// What svmlight calls the first column: 0 or 1.
+    pub(crate) first_index: Option<u32>,
 }
 
 /// An encoding of text.
@@ -50,7 +62,7 @@ pub enum Repeats {
 }
 
 /// The character before a number's fraction.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Decimal {
     /// `1,234.5`

@@ -32,6 +32,7 @@ fn part(dataset: &Dataset, nodes: &[u32], has_edges: bool) -> Dataset {
     let attributes = Some(Attributes {
         matrix,
         columns: given.columns.clone(),
+        notation: given.notation,
     });
     Dataset {
         names,

@@ -100,6 +100,7 @@ mod tests {
             f32::max,
         );
         let attributes = Attributes {
+            notation: Default::default(),
             matrix,
             columns: Vec::new(),
         };

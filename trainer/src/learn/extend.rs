@@ -60,6 +60,7 @@ impl<'a> Extender<'a> {
     pub fn read(&self, files: &Additions<'_>) -> Result<(Dataset, Summary)> {
         let known = Known {
             columns: &self.encoder.about.columns,
+            notation: self.encoder.about.notation,
             bipartite: self.encoder.about.bipartite,
             knows: &|name| self.model.directory().knows(name),
         };

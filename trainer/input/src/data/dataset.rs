@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::histories::Histories;
 use super::sparse::{Sparse, SparseRows};
+use crate::settings::Notation;
 
 /// A graph, ready to train on. It comes from [`GraphFiles`](crate::GraphFiles) or a
 /// [`DatasetBuilder`](crate::DatasetBuilder).
@@ -69,6 +70,8 @@ pub struct Attributes {
     pub matrix: Sparse,
     /// A distinct key for each column, by which a later file's columns are matched to these.
     pub columns: Vec<String>,
+    /// How their file was written.
+    pub notation: Notation,
 }
 
 /// The classes of the nodes that have any.

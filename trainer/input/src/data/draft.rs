@@ -7,7 +7,7 @@ use super::histories::Histories;
 use super::names::NameSet;
 use super::sparse::{Sparse, SparseRows};
 use crate::error::Result;
-use crate::settings::{Layout, Repeats};
+use crate::settings::{Layout, Notation, Repeats};
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
@@ -26,6 +26,7 @@ pub struct Draft {
     dropped: Dropped,
     /// The stored key of each attribute.
     pub columns: IndexSet<String>,
+    pub notation: Notation,
     /// Node, column and value.
     pub attributes: Vec<(u32, u32, f32)>,
     classes: NameSet,
@@ -137,6 +138,7 @@ impl Draft {
         let attributes = (!self.columns.is_empty()).then(|| Attributes {
             matrix: by_node(self.attributes, self.columns.len()),
             columns: Vec::from_iter(self.columns),
+            notation: self.notation,
         });
         let (classes, class_places) = self.classes.into_ordered();
         let member = |&(node, class): &(u32, u32)| (node, class_places[class as usize], 1.0);

@@ -18,8 +18,8 @@ pub const LABELS: &str = "labels label node_label node_labels y Y target targets
 /// The matrices of one file.
 pub enum Arrays<'a> {
     Archive(Npz<'a>),
-    /// One matrix, with the labels that svmlight puts before each row.
-    Lone(Rc<FileMatrix<'a>>, Option<Vec<String>>),
+    /// One matrix, with the labels that svmlight puts before each row, and its first index.
+    Lone(Rc<FileMatrix<'a>>, Option<(Vec<String>, u32)>),
 }
 
 impl<'a> Arrays<'a> {
@@ -36,16 +36,24 @@ impl<'a> Arrays<'a> {
     }
 
     /// The matrix in `text`, or `None` if it is a table, whose rows would start with `ids` ids.
-    pub fn from_text(text: &str, ids: usize) -> Result<Option<Self>> {
+    pub fn from_text(text: &str, ids: usize, first_index: Option<u32>) -> Result<Option<Self>> {
         Ok(if sparse_text::is_matrix_market(text) {
             Some(Arrays::Lone(sparse_text::matrix_market(text)?.into(), None))
         } else if ids < 2 && sparse_text::is_svmlight(text) {
             // Among pairs, `12:30` is an id.
-            let (matrix, labels) = sparse_text::svmlight(text)?;
-            Some(Arrays::Lone(matrix.into(), Some(labels)))
+            let (matrix, labels, first) = sparse_text::svmlight(text, first_index)?;
+            Some(Arrays::Lone(matrix.into(), Some((labels, first))))
         } else {
             None
         })
+    }
+
+    /// What svmlight calls the first column.
+    pub fn first_index(&self) -> Option<u32> {
+        match self {
+            Arrays::Lone(_, Some((_, first))) => Some(*first),
+            _ => None,
+        }
     }
 
     /// The archive's matrix under the first of `names` that it has.

@@ -22,7 +22,24 @@ pub struct Column<'t> {
 /// `name` as columns are matched: `Movie ID`, `movie_id` and `movieId` are one.
 pub fn folded(name: &str) -> String {
     let is_kept = |&c: &char| !c.is_whitespace() && c != '_' && c != '-';
-    String::from_iter(name.chars().filter(is_kept).flat_map(char::to_lowercase))
+    String::from_iter(
+        typed(name)
+            .0
+            .chars()
+            .filter(is_kept)
+            .flat_map(char::to_lowercase),
+    )
+}
+
+/// A name, and the type that RecBole's headers put after it, as in `genres:token_seq`.
+pub fn typed(name: &str) -> (&str, &str) {
+    let is_type = |kind| matches!(kind, "token" | "token_seq" | "float" | "float_seq");
+    (name.rsplit_once(':').filter(|&(_, kind)| is_type(kind))).unwrap_or((name, ""))
+}
+
+/// Whether `name` says that its cells are tags between spaces.
+pub fn lists_tokens(name: &str) -> bool {
+    typed(name).1 == "token_seq"
 }
 
 impl Table<'_> {
@@ -97,6 +114,15 @@ impl<'t> Column<'t> {
         (self.sampled()).flat_map(|cell| self.table.parse_number(cell))
     }
 
+    /// Whether its first numbers never fall and mostly rise, as a clock's do.
+    pub fn only_rises(self) -> bool {
+        let values = self
+            .sampled()
+            .flat_map(|cell| self.table.parse_precise(cell));
+        let mut steps = values.tuple_windows().map(|(a, b)| b - a);
+        steps.all(|step| step >= 0.0) && 2 * self.distinct() > self.table.sample.len()
+    }
+
     pub fn is_blank(self) -> bool {
         self.sampled().next().is_none()
     }
@@ -136,6 +162,14 @@ impl<'t> Column<'t> {
         match has_points.then(|| number::whole_with_point(self.cell(row))) {
             Some(Some(whole)) => whole.to_string().into(),
             _ => self.cell(row).into(),
+        }
+    }
+
+    /// [`Column::text`], in brackets if the header says that it is a vector.
+    pub fn attribute<'r>(self, row: &'r Row) -> Cow<'r, str> {
+        match (typed(self.name()).1, self.cell(row)) {
+            ("float_seq", cell) if !cell.starts_with('[') => format!("[{cell}]").into(),
+            _ => self.text(row),
         }
     }
 

@@ -40,9 +40,14 @@ impl<'a> Npz<'a> {
             packed_bytes: file.len() as u64,
             unpacked_bytes: Cell::new(0),
         };
+        let is_of_sheet = |file: &String| file.starts_with("xl/") || file == "content.xml";
+        require!(
+            !archive.files.iter().any(is_of_sheet),
+            "it is a spreadsheet (Excel's .xlsx, or .ods), which sneq does not read"; "save its sheet as CSV in UTF-8"
+        );
         require!(
             archive.names().next().is_some(),
-            "it is a zip archive with no .npy array in it"; "save a spreadsheet as CSV, and unpack anything else"
+            "it is a zip archive with no .npy array in it"; "unpack it first"
         );
         Ok(archive)
     }

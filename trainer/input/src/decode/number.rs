@@ -49,6 +49,7 @@ pub fn parse_precise(cell: &str, decimal: Option<Decimal>) -> Result<f64, BadNum
 
 fn parse_formatted(cell: &str, decimal: Option<Decimal>) -> Result<f64, BadNumber> {
     let (cell, divisor) = (cell.strip_suffix('%')).map_or((cell, 1.0), |rest| (rest, 100.0));
+    let cell = cell.trim_start_matches(CURRENCIES);
     // Accounts write −3 as `(3)` or `3-`.
     let (cell, sign) = (cell.strip_prefix(['-', '−']))
         .or_else(|| cell.strip_prefix('(')?.strip_suffix(')'))

@@ -107,8 +107,8 @@ pub fn is_svmlight(text: &str) -> bool {
     2 * seconds.clone().filter(is_pair).count() > seconds.count()
 }
 
-/// The rows and their labels. Column 0 is index 1, unless index 0 occurs.
-pub fn svmlight(text: &str) -> Result<(FileMatrix<'static>, Vec<String>)> {
+/// The rows, their labels, and the index of the first column. Unless an earlier file's is given, that is 1, or 0 if 0 occurs.
+pub fn svmlight(text: &str, first: Option<u32>) -> Result<(FileMatrix<'static>, Vec<String>, u32)> {
     let (mut labels, mut entries) = (Vec::new(), Vec::new());
     for (row, (line, content)) in (0..).zip(content_lines(text, '#')) {
         let mut words = content.split_whitespace().peekable();
@@ -121,13 +121,20 @@ pub fn svmlight(text: &str) -> Result<(FileMatrix<'static>, Vec<String>)> {
                 fail!("line {line}: {} is not index:value", quoted(word); "correct it");
             };
             limits::check_columns(index).at(|| format!("line {line}"))?;
+            require!(
+                index > 0 || first != Some(1),
+                "line {line} has the index 0, and the earlier file's columns count from 1"; "number both alike"
+            );
             entries.push((row, index as u32, value(text, line, index)?));
         }
     }
-    if entries.iter().all(|&(_, column, _)| column > 0) {
-        entries.iter_mut().for_each(|entry| entry.1 -= 1);
-    }
+    let first = first.unwrap_or(entries.iter().all(|&(_, column, _)| column > 0).into());
+    entries.iter_mut().for_each(|entry| entry.1 -= first);
     let last = entries.iter().map(|&(_, column, _)| column).max();
     let width = last.map_or(0, |last| last as usize + 1);
-    Ok((FileMatrix::sparse(labels.len(), width, entries)?, labels))
+    Ok((
+        FileMatrix::sparse(labels.len(), width, entries)?,
+        labels,
+        first,
+    ))
 }

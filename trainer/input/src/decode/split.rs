@@ -1,7 +1,7 @@
 //! Lines of text into cells.
 //!
 //! This is RFC 4180 with what edge lists add and a CSV library lacks: runs of spaces, `::`, space before
-//! a quote, bare `[lists]` and `{dicts}`, and an error for a quote that never closes.
+//! a quote, bare `[lists]`, `{dicts}` and `(tuples)`, and an error for a quote that never closes.
 
 use std::borrow::Cow;
 
@@ -77,6 +77,8 @@ pub struct Splitter<'a> {
     delimiter: Delimiter,
     /// Ids such as `#rust` occur, so a comment needs a space after its mark.
     marked_ids: bool,
+    /// A mark that ends rows and is no part of their last cell.
+    pub closing: Option<char>,
 }
 
 /// Whether `line` starts as a comment does.
@@ -100,6 +102,7 @@ impl<'a> Splitter<'a> {
             line: 1,
             delimiter,
             marked_ids,
+            closing: None,
         }
     }
 
@@ -131,6 +134,9 @@ impl<'a> Splitter<'a> {
                 Some(rest) => self.rest = rest,
                 None => break,
             }
+        }
+        if let (Some(mark), Some(Cow::Borrowed(last))) = (self.closing, row.cells.last_mut()) {
+            *last = last.trim_end_matches(mark).trim_end();
         }
         self.finish_line();
         Ok(row)
@@ -182,17 +188,30 @@ impl<'a> Splitter<'a> {
     }
 }
 
-/// The length of the `[list]` or `{dict}` that `text` starts with, or 0.
+/// The length of the `[list]`, `{dict}` or `(tuple)` that `text` starts with, or 0.
 fn bracketed_length(text: &str) -> usize {
     let (open, close) = match text.as_bytes().first() {
         Some(b'[') => ('[', ']'),
         Some(b'{') => ('{', '}'),
+        Some(b'(') => return tuple_length(text),
         _ => return 0,
     };
     // Stopping at the next opening keeps a line of unclosed brackets linear.
     let end = text[1..].find([open, close, '\n', '\r']).map(|at| at + 1);
     end.filter(|&at| text[at..].starts_with(close))
         .map_or(0, |at| at + 1)
+}
+
+/// NetworkX names a grid's nodes `(0, 1)`, and nests such names in products of graphs.
+fn tuple_length(text: &str) -> usize {
+    const MOST_BYTES: usize = 256;
+    let mut line = (text.bytes().take(MOST_BYTES)).take_while(|byte| !b"\n\r".contains(byte));
+    let mut depth = 0;
+    let closes = |byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth == 0
+    };
+    line.position(closes).map_or(0, |at| at + 1)
 }
 
 impl<'a> Iterator for Splitter<'a> {

@@ -17,7 +17,7 @@ pub struct Table<'a> {
     /// The first rows of data.
     pub sample: Vec<Row<'a>>,
     pub width: usize,
-    decimal: Option<Decimal>,
+    pub decimal: Option<Decimal>,
     /// For each column, whether it holds whole numbers that went through floating point.
     pub(super) has_points: Vec<bool>,
     /// What its readers skipped or had to choose.

@@ -28,9 +28,10 @@ pub fn of_rows(table: &Table, column: Column) -> Result<Vec<f64>> {
             Err(_) => readings(cell),
         };
         let place = || format!("{}: {}", column.place(&row), quoted(cell));
+        require!(!is_rounded(cell), "{} was rounded by a spreadsheet", place(); "export that column in full");
         require!(
-            readings.iter().any(Option::is_some) && !is_rounded(cell),
-            "{} is no time, or has lost its last digits", place(); "write a number, or a date such as 2024-01-31 18:30:00"
+            readings.iter().any(Option::is_some),
+            "{} is no time", place(); "write a number, or a date such as 2024-01-31 18:30:00"
         );
         for (times, reading) in suited.iter_mut().zip(readings) {
             match (times.as_mut(), reading) {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::words::{Role, names_a_key};
 use crate::data::key::Key;
-use crate::decode::column::Column;
+use crate::decode::column::{Column, lists_tokens, typed};
 use crate::decode::json;
 use crate::decode::number::{BadNumber, is_blank, is_blank_number, is_number, whole_with_point};
 use crate::decode::table::Table;
@@ -18,6 +18,8 @@ use crate::message::listed;
 /// What may stand between the tags of a cell, in order of preference.
 pub const SEPARATORS: [char; 3] = ['|', ';', ','];
 /// With fewer rows than this, a different word in each does not show that a column is prose.
+const FEWEST_DIFFERENT: usize = 4;
+/// Nor, with fewer than this, does a different word in nearly each.
 const FEWEST_ROWS_OF_PROSE: usize = 30;
 
 /// A column that may hold attributes.
@@ -68,8 +70,11 @@ impl Census {
     }
 
     fn is_numeric(&self, candidate: &Candidate) -> bool {
-        self.numbers >= self.words.max(1)
-            && !(candidate.is_category || self.has_codes || names_a_key(&candidate.name))
+        let is_coded = match typed(candidate.column.name()).1 {
+            "" => self.has_codes || names_a_key(&candidate.name),
+            kind => kind != "float",
+        };
+        self.numbers >= self.words.max(1) && !candidate.is_category && !is_coded
     }
 
     /// What a blank stands for. In a column of marks, such as 1 or nothing, it is zero.
@@ -99,7 +104,7 @@ pub fn keys(table: &Table, candidates: &[Candidate]) -> Result<Vec<Key>> {
         let row = row?;
         let present = worded.partition_point(|(own, _)| own.column.index < row.cells.len());
         for (own, census) in &mut worded[..present] {
-            let cell = own.column.text(&row);
+            let cell = own.column.attribute(&row);
             if !is_blank(&cell) {
                 census.filled += 1;
                 census.distinct.insert(cell.into_owned());
@@ -135,7 +140,9 @@ pub fn keys(table: &Table, candidates: &[Candidate]) -> Result<Vec<Key>> {
 /// The keys of a column that is not of numbers, or `None` for prose.
 fn keys_of_words(own: &Candidate, census: &Census) -> Option<Vec<Key>> {
     let (name, cells) = (|| own.name.clone(), || census.distinct.iter());
-    if let Some(length) = vector_length(&census.distinct).filter(|_| !own.is_category) {
+    if let Some(length) =
+        vector_length(&census.distinct).filter(|_| !own.is_category && !lists_tokens(&own.name))
+    {
         return Some((0..length).map(|at| Key::Element(name(), at)).collect());
     }
     let split = |separator: Option<char>| {
@@ -144,18 +151,21 @@ fn keys_of_words(own: &Candidate, census: &Census) -> Option<Vec<Key>> {
         let tags: IndexSet<String> = all.inspect(|_| uses += 1).collect();
         (tags, uses)
     };
-    let may_be_prose =
-        census.filled >= FEWEST_ROWS_OF_PROSE || Role::Text.is_suggested_by(&own.name);
+    let may_be_prose = census.filled >= FEWEST_ROWS_OF_PROSE || Role::Text.is_suggested_by(&own.name)
+        // Gephi's `Label` is a name to show.
+        || own.name.eq_ignore_ascii_case("label");
     // Commas separate tags if the pieces recur, as they do not in `Matrix, The`.
     let recur = |(tags, uses): (IndexSet<String>, usize)| 3 * tags.len() <= 2 * uses;
     let is_separator = |&mark: &char| {
         cells().any(|cell| cell.contains(mark) && !cell.starts_with('['))
             && (mark == '|' || !may_be_prose || own.is_category || recur(split(Some(mark))))
     };
-    let (tags, uses) = split(SEPARATORS.into_iter().find(is_separator));
-    let is_prose = may_be_prose && 10 * tags.len() > 9 * uses.max(census.filled);
+    let declared = lists_tokens(&own.name).then_some(' ');
+    let (tags, uses) = split(declared.or_else(|| SEPARATORS.into_iter().find(is_separator)));
+    let all_differ = uses >= FEWEST_DIFFERENT && [tags.len(), census.filled] == [uses; 2];
+    let is_prose = all_differ || (may_be_prose && 10 * tags.len() > 9 * uses.max(census.filled));
     let keys = tags.into_iter().map(|tag| Key::Tag(name(), tag));
-    (!is_prose || own.is_wanted).then(|| keys.collect())
+    (!is_prose || own.is_wanted || declared.is_some()).then(|| keys.collect())
 }
 
 /// The length of the lists in `cells`, if they are vectors and not sets of numbered tags.

@@ -14,9 +14,23 @@ const CANDIDATES: [Delimiter; 5] = [Char('\t'), Char(';'), Char(','), Char('|'),
 
 /// The rows of `text`, split as its first rows and the user's options say.
 pub fn rows<'a>(text: &'a str, expected: &Expected, notes: &mut Notes) -> Splitter<'a> {
-    let delimiter = delimiter(text, expected);
+    let closing = closing(text, expected);
+    let delimiter = delimiter(text, closing, expected);
     let marked_ids = has_marked_ids(text, delimiter, expected, notes);
-    Splitter::new(text, delimiter, marked_ids)
+    let mut rows = Splitter::new(text, delimiter, marked_ids);
+    rows.closing = closing;
+    rows
+}
+
+/// The mark that ends most rows and splits none, as `;` does in `1,2,3;`.
+fn closing(text: &str, expected: &Expected) -> Option<char> {
+    [';', ','].into_iter().find(|&mark| {
+        let rows = split::sample(Splitter::new(text, Char(mark), true));
+        // Among points, `1,5;` is one number.
+        let is_closed =
+            |row: &Row| row.cells.len() == 2 && !(expected.ids == 0 && is_number(row.cell(0)));
+        are_most(&rows, is_closed) && rows.iter().all(|row| row.extent() == 1)
+    })
 }
 
 fn count(rows: &[Row], test: impl Fn(&Row) -> bool) -> usize {
@@ -27,8 +41,13 @@ fn are_most(rows: &[Row], test: impl Fn(&Row) -> bool) -> bool {
     2 * count(rows, test) >= rows.len().max(1)
 }
 
-fn delimiter(text: &str, expected: &Expected) -> Delimiter {
-    let sample = |delimiter| split::sample(Splitter::new(text, delimiter, true));
+fn delimiter(text: &str, closing: Option<char>, expected: &Expected) -> Delimiter {
+    let sample = |delimiter| {
+        let mut rows = Splitter::new(text, delimiter, true);
+        rows.closing = closing;
+        split::sample(rows)
+    };
+    let candidates = (CANDIDATES.into_iter()).filter(|&mark| Some(mark) != closing.map(Char));
     // Wide rows, cells of several lines and faults shorten a sample, so each is judged by its own length.
     let thousandths = |count: usize, rows: &[Row]| 1000 * count / rows.len().max(1);
     let is_split = |row: &Row| row.cells.len() > 1;
@@ -49,18 +68,39 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
             let split = count(&rows, is_split);
             thousandths(split - usize::from(split == 1 && rows.len() > 4), &rows)
         };
-        let best = CANDIDATES[..4].iter().copied().rev().max_by_key(share);
+        let best = candidates
+            .filter(|&mark| mark != DoubleColon)
+            .rev()
+            .max_by_key(share);
         return best.filter(|best| share(best) >= 100).unwrap_or(Spaces);
     }
     if expected.is_list && are_most(&sample(Nothing), starts_known) {
         return Nothing;
     }
 
+    // A header shows the delimiter, whatever the ids below it hold.
+    let splits_header = |&mark: &Delimiter| {
+        let rows = sample(mark);
+        let is_header = |top: &Row| {
+            let is_name = |cell: &str| {
+                is_column_name(cell) && cell.chars().all(|c| c.is_alphabetic() || c == '_')
+            };
+            is_split(top)
+                && top.texts().all(is_name)
+                && rows.iter().all(|row| row.cells.len() == top.cells.len())
+        };
+        rows.first().is_some_and(is_header)
+    };
+    if let Some(mark) = candidates.clone().find(splits_header) {
+        return mark;
+    }
+
     // Spaces are common inside names, so they win only where every cell comes out whole.
     let spaced = sample(Spaces);
     let ends_in_dict = |row: &Row| row.cells.len() == 3 && row.cell(2).starts_with('{');
-    let is_whole = |row: &Row| is_split(row) && (row.texts().all(is_number) || ends_in_dict(row));
-    let scored = CANDIDATES.into_iter().rev().filter_map(|candidate| {
+    let is_one = |cell: &str| is_number(cell) || (cell.starts_with('(') && cell.ends_with(')'));
+    let is_whole = |row: &Row| is_split(row) && (row.texts().all(is_one) || ends_in_dict(row));
+    let scored = candidates.clone().rev().filter_map(|candidate| {
         let rows = sample(candidate);
         let with_ids = count(&rows, splits_off_id);
         let score = thousandths(count(&rows, is_split) + with_ids, &rows);
@@ -80,7 +120,7 @@ fn delimiter(text: &str, expected: &Expected) -> Delimiter {
     if !may_be_one_name && are_most(&spaced, is_split) {
         return Spaces;
     }
-    let mut candidates = CANDIDATES.into_iter();
+    let mut candidates = candidates;
     let last_resort = match expected.ids {
         // Rows that hold an id alone hide the delimiter of the others.
         1 => (candidates.chain([Spaces])).find(|&mark| sample(mark).iter().any(splits_off_id)),

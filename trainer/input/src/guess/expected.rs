@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::decode::column::folded;
-use crate::settings::{Columns, TableOptions};
+use crate::settings::{Columns, Notation, TableOptions};
 
 /// Whether a node of this name is known.
 pub type Knows<'a> = &'a dyn Fn(&str) -> bool;
@@ -17,6 +17,8 @@ pub struct Expected<'a> {
     pub names: HashSet<String>,
     /// The table goes with a run's main one, so the setting `header` may not be meant for it.
     pub is_companion: bool,
+    /// That of an earlier file, whose columns this one must match.
+    pub like: Option<Notation>,
     /// A row is usually one id, which may hold spaces.
     pub is_list: bool,
     /// A row is a list of items, of any length.
@@ -45,6 +47,7 @@ impl<'a> Expected<'a> {
             knows,
             names: names.map(|name| folded(name)).collect(),
             is_companion: false,
+            like: None,
             is_list: false,
             is_ragged: false,
             rows: None,

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::expected::Expected;
-use super::words::is_column_name;
+use super::words::{Role, is_column_name};
 use crate::decode::column::folded;
 use crate::decode::number::{is_blank_number, is_number, starts_with_error};
 use crate::decode::split::Row;
@@ -163,7 +163,17 @@ impl<'a> TopRow<'a> {
         let heads_index = row.cell(0).is_empty()
             && (1..row.extent()).all(|column| !row.cell(column).is_empty())
             && !self.cells_below(0).any(str::is_empty);
-        if heads_values || is_asked_for || (heads_index && (!has_number || row.cell(1) == "0")) {
+        // A pivot table is headed by `user` and then by its items, which may be numbers.
+        let heads_users = row.extent() > 2
+            && familiar < ids
+            && Role::User.is_named_by(row.cell(0))
+            && !has_digit(row.cell(0))
+            && !self.is_familiar(row.cell(0));
+        if heads_values
+            || heads_users
+            || is_asked_for
+            || (heads_index && (!has_number || row.cell(1) == "0"))
+        {
             return Header;
         }
         let first_id_repeats = self.below.iter().any(|other| other.cell(0) == row.cell(0));

@@ -6,11 +6,18 @@ use itertools::Itertools;
 
 use super::expected::{Expected, Knows};
 use super::words::{Role, is_column_name, names_a_key};
+use crate::decode::column::Column;
 use crate::decode::number::{is_number, is_one_of};
 use crate::decode::split::Row;
 use crate::decode::table::Table;
 use crate::error::Result;
 use crate::message::{Notes, quoted, quoted_list};
+
+/// What may stand between the items of one cell, in order of preference.
+pub const SEPARATORS: [char; 4] = ['|', ';', ',', ' '];
+
+/// What to do with a matrix that is written as a table.
+pub const RESHAPE: &str = "reshape it to one edge a line, as pandas' melt and a spreadsheet's unpivot do, or save it as .npy, .npz or .mtx";
 
 /// The number of title lines, and whether a header follows them.
 ///
@@ -34,8 +41,10 @@ pub fn top(rows: &[Row], expected: &Expected, notes: &mut Notes) -> (usize, bool
         .count();
     let is_header = |row: &Row| {
         let first = row.cell(0);
-        row.texts()
-            .all(|cell| cell.is_empty() || is_column_name(cell) || cell == "Item(s)")
+        let names = row
+            .texts()
+            .filter(|&cell| is_column_name(cell) || cell == "Item(s)");
+        2 * names.count() > row.texts().filter(|cell| !cell.is_empty()).count()
             || names_a_key(first)
             || Role::User.is_named_by(first)
     };
@@ -44,11 +53,18 @@ pub fn top(rows: &[Row], expected: &Expected, notes: &mut Notes) -> (usize, bool
         && (rows[0].texts().enumerate()).all(|(at, cell)| cell.parse() == Ok(at))
         && rows.iter().map(|row| row.cells.len()).all_equal();
     let header = (rows[..apart].iter().rposition(is_header)).or(is_of_pandas.then_some(0));
+    // A title is one cell over a blank line, and Excel writes `sep=;` first.
+    let ends_title = |&at: &usize| {
+        rows[..=at].iter().all(|row| row.extent() == 1)
+            && (rows[at + 1].line > rows[at].line + 1 || rows[at].cell(0).starts_with("sep="))
+    };
+    let title = (0..apart).rfind(ends_title).map(|last| last + 1);
     match (expected.options.header, header) {
         (Some(false), _) => (0, false),
         (_, Some(titles)) => (titles, true),
         (Some(true), None) => (0, true),
         (None, None) if rows[apart..].iter().flat_map(filled).all(is_number) => (apart, false),
+        (None, None) if title.is_some() => (title.unwrap_or(0), false),
         (None, None) => {
             notes.extend(rows[..apart].first().map(|row| message!(
                 "took line {} ({}) for data, though nothing in it recurs", row.line, quoted_list(filled(row));
@@ -64,10 +80,28 @@ pub fn inner_separator(table: &Table, users: usize, knows: Knows) -> Option<char
     let cells =
         (table.column(users).sampled()).filter(|cell| !cell.starts_with('[') && !knows(cell));
     let separates = |&mark: &char| cells.clone().any(|cell| cell.contains(mark));
-    // A user on many rows has an item on each, whose name may hold anything.
+    // A user on many rows may have an item on each, whose name may hold anything.
     let is_log = users == 1 && 2 * table.column(0).distinct() <= table.sample.len();
-    (['|', ';', ',', ' '].into_iter().find(separates))
-        .filter(|_| table.width == users + 1 && !is_log)
+    let mark = match is_log {
+        true => recurring_separator(table.column(1), false),
+        false => SEPARATORS.into_iter().find(separates),
+    };
+    mark.filter(|_| table.width == users + 1)
+}
+
+/// The mark at which the cells of `column` fall into pieces that recur, as items do.
+///
+/// So do the words of items' names, so spaces count only if that is asked for or the header is a plural.
+pub fn recurring_separator(column: Column, with_spaces: bool) -> Option<char> {
+    let with_spaces = with_spaces || column.name().ends_with('s');
+    let cells = column.sampled().unique().collect_vec();
+    SEPARATORS.into_iter().find(|&mark| {
+        let pieces = cells.iter().flat_map(|cell| cell.split(mark));
+        let pieces = pieces.map(|piece| piece.trim_matches([' ', '[', ']']));
+        (mark != ' ' || with_spaces)
+            && 3 * cells.iter().filter(|cell| cell.contains(mark)).count() > cells.len()
+            && 3 * pieces.clone().unique().count() <= 2 * pieces.count()
+    })
 }
 
 /// Refuses a table whose cells after the first `users` are not all items.
@@ -85,6 +119,23 @@ pub fn check(table: &Table, users: usize) -> Result<()> {
     {
         fail!(Ambiguous, "{column} seems to hold no items"; "for a user and an item on each row, pass <bipartite> instead");
     }
+    // Beside `Item 1` and `Item 2`, `Notes` holds something else.
+    let stem = |column: Column| column.name().replace(char::is_numeric, "");
+    let stems = table.columns().skip(users).counts_by(stem);
+    let is_odd = |&column: &Column| {
+        stems[&stem(column)] == 1 && !column.name().is_empty() && column.name() != "Item(s)"
+    };
+    let is_series = stems
+        .iter()
+        .any(|(stem, &count)| count > 1 && is_column_name(stem));
+    if let Some(column) = table
+        .columns()
+        .skip(users)
+        .find(is_odd)
+        .filter(|_| is_series)
+    {
+        fail!(Ambiguous, "{column} seems to hold no items"; "remove that column");
+    }
     let cells = later.clone().flat_map(|column| column.sampled());
     let is_headed_by_items = table.header.is_some()
         && later.clone().count() > 1
@@ -99,7 +150,7 @@ pub fn check(table: &Table, users: usize) -> Result<()> {
     };
     require!(
         table.width < 3 || !(cells.clone().all(is_mark) || (is_headed_by_items && cells.clone().all(is_number))),
-        Ambiguous, "it looks like a matrix, with a column for each item"; super::ends::RESHAPE
+        Ambiguous, "it looks like a matrix, with a column for each item"; RESHAPE
     );
     // In `ann: tea, milk` the delimiter of the items does not set off the user.
     let items: HashSet<&str> = cells.collect();

@@ -43,6 +43,14 @@ pub fn of_nodes<'t>(
     if candidates.len() > 1 && table.header.is_some() {
         candidates.retain(|column| !names_ids(column.name()) && !column.is_blank());
     }
+    // Gephi's `Label` is a name to show.
+    let is_name = |column: &Column| {
+        table.width > 2 && table.sample.len() > 3 && !column.is_numeric() && column.never_repeats()
+    };
+    let others = others.filter(|column| !is_name(column));
+    if candidates.iter().any(|column| !is_name(column)) {
+        candidates.retain(|column| !is_name(column));
+    }
     let only = candidates.iter().copied().exactly_one().ok();
     if let Some(column) = given.or(only).or_else(|| named(others)) {
         return Ok(LabelCells::Column(column));

@@ -36,7 +36,7 @@ pub fn likeliest<'t>(table: &'t Table, columns: &Columns, knows: Knows) -> Colum
     let matches = |column: &Column| rows.iter().filter(|row| knows(&column.text(row))).count();
     let in_first = matches(&first);
     let is_better = |column: &Column| match names_nodes(column.name()) {
-        true if first.is_row_index() => matches(column) >= in_first,
+        true if first.is_row_index() || first.name() == "index" => matches(column) >= in_first,
         true => matches(column) > 2 * in_first,
         // Small numbers of any meaning would match ids by chance.
         false => in_first == 0 && !column.is_numeric() && 2 * matches(column) > rows.len(),

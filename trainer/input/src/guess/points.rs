@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::words::{Role, names_a_key};
+use super::words::{names_a_clock, names_a_key};
 use super::{labels, nodes};
 use crate::decode::column::Column;
 use crate::decode::table::Table;
@@ -28,7 +28,7 @@ pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<
     let is_dimension = |&column: &Column| {
         let name = column.name();
         let is_index = column.is_row_index() || (column.index == 0 && counts_rows(table));
-        let is_time = Role::Time.is_named_by(name) && !name.ends_with(char::is_numeric);
+        let is_time = names_a_clock(name, || column.only_rises());
         let is_taken = [label, node].contains(&Some(column));
         column.is_numeric() && !(is_taken || is_index || is_time || names_a_key(name))
     };
@@ -44,7 +44,35 @@ pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<
     if !unused.is_empty() {
         table.note(message!("left out {} as labels, ids, times or text", listed(unused); "<columns> chooses others"));
     }
+    note_suspects(table, &used, label.is_some());
     Ok(used)
+}
+
+/// Notes a dimension that looks like a clock or like classes, though no name says so.
+fn note_suspects(table: &Table, used: &[Column], has_labels: bool) {
+    const FEWEST_RISING: usize = 10;
+    let &[first, .., last] = used else { return };
+    let rows = table.sample.len();
+    if let Some(clock) = used
+        .iter()
+        .find(|column| rows >= FEWEST_RISING && column.only_rises())
+    {
+        table.note(message!("clustered on {clock}, which only rises, as a clock does"; "<ignore_columns> leaves it out"));
+    }
+    let is_whole = |column: Column| column.sampled_numbers().all(|value| value.fract() == 0.0);
+    let holds_classes = |&column: &Column| {
+        let classes = column.distinct();
+        let is_unlike = |other: &Column| !is_whole(*other) || other.distinct() > 3 * classes;
+        is_whole(column) && (2..=rows / 2).contains(&classes) && used.iter().any(is_unlike)
+    };
+    if let Some(classes) = [first, last]
+        .into_iter()
+        .find(holds_classes)
+        .filter(|_| !has_labels)
+    {
+        let note = message!("clustered on {classes}, whose few whole numbers may be classes"; "if so, pass <label_column> ");
+        table.note(note.followed_by(classes.name_or_number()));
+    }
 }
 
 /// Whether the first of several columns numbers the rows, from 0 or from 1.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::data::dataset::Dataset;
 use crate::decode::number::is_rounded;
@@ -17,6 +18,7 @@ pub fn of_graph(dataset: &Dataset) -> Notes {
         [
             rounded(ids).or_else(|| words_among_numbers(ids)),
             twins(ids, "nodes"),
+            cut_in_brackets(ids),
         ]
     };
     let of_classes = (dataset.labels.iter()).map(|labels| twins(&labels.classes, "classes"));
@@ -53,17 +55,51 @@ fn words_among_numbers(ids: &[String]) -> Option<Message> {
     ))
 }
 
+/// A delimiter inside `Point(1, 2)` leaves half of the brackets in each id.
+fn cut_in_brackets(ids: &[String]) -> Option<Message> {
+    let is_cut = |id: &&String| {
+        let (opened, closed) = (id.rfind(['(', '[', '{']), id.rfind([')', ']', '}']));
+        opened > closed || (opened.is_none() && closed.is_some())
+    };
+    let cut = ids.iter().filter(is_cut);
+    (2 * cut.clone().count() > ids.len()).then(|| message!(
+        "ids such as {} seem to be cut inside their brackets", quoted_list(cut.take(2)); "put them in quotes, or pass <delimiter>"
+    ))
+}
+
+/// `name` as it looks: with its accents composed, and nothing that is invisible.
+fn as_seen(name: &str) -> String {
+    let is_invisible = |c: &char| {
+        matches!(
+            c,
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}'
+        )
+    };
+    name.nfkc().filter(|c| !is_invisible(c)).collect()
+}
+
 fn twins(names: &[String], kind: &str) -> Option<Message> {
-    let mut seen = HashMap::new();
-    let mut lettered = (names.iter()).filter(|name| name.contains(char::is_alphabetic));
-    let twins = lettered.find_map(|name| Some([seen.insert(name.to_lowercase(), name)?, name]))?;
-    let [first, second] = twins.map(|name| quoted(name));
+    let first_alike = |key: fn(&str) -> String| {
+        let mut seen = HashMap::new();
+        let mut lettered =
+            (names.iter()).filter(|name| !name.bytes().all(|byte| byte.is_ascii_digit()));
+        let twins = lettered.find_map(|name| Some([seen.insert(key(name), name)?, name]))?;
+        Some(twins.map(|name| quoted(name)))
+    };
+    let is_plain = names.iter().all(|name| name.is_ascii());
+    if let Some([first, second]) = if is_plain { None } else { first_alike(as_seen) } {
+        return Some(message!(
+            "{first} and {second} are two {kind}: they look alike, and differ in Unicode form (as NFC and NFD do) or in an invisible character";
+            "if they are one, spell them alike"
+        ));
+    }
+    let [first, second] = first_alike(|name| as_seen(name.trim_end_matches('.')).to_lowercase())?;
     Some(message!("{first} and {second} are two {kind}"; "if they are one, spell them alike"))
 }
 
-/// The end of a message, if one of the `unmatched` ids is a node but for its case or its leading zeros.
+/// The end of a message, if one of the `unmatched` ids is a node but for its case, its Unicode form or its leading zeros.
 pub fn near_match<'a>(unmatched: &[&String], nodes: impl Iterator<Item = &'a String>) -> String {
-    let loose = |id: &String| id.trim_start_matches('0').to_lowercase();
+    let loose = |id: &String| as_seen(id.trim_start_matches('0')).to_lowercase();
     let wanted: HashMap<String, &String> = unmatched.iter().map(|&id| (loose(id), id)).collect();
     let nodes = nodes.take_while(|_| !wanted.is_empty());
     let pairs = nodes.filter_map(|node| Some([*wanted.get(&loose(node))?, node]));

@@ -1,5 +1,7 @@
 //! What a column's name says about it.
 
+use crate::decode::column::typed;
+
 /// What a column is for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -23,7 +25,7 @@ const OTHER_WORDS: &str = "feature attribute attr column col tag genre type kind
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower = false;
-    for letter in name.chars() {
+    for letter in typed(name).0.chars() {
         if !letter.is_alphabetic() || (after_lower && letter.is_uppercase()) {
             spaced.push(' ');
         }
@@ -104,9 +106,24 @@ pub fn names_nodes(name: &str) -> bool {
     names_ids(name) || Role::Item.is_named_by(name) || Role::User.is_named_by(name)
 }
 
+/// Whether a column called `name` is a clock, in any unit: `Time (s)`, `timestamp_ms`. One that may as well hold a
+/// measure, such as `t` or `lap time`, is a clock only if its values are seen to `rise`.
+pub fn names_a_clock(name: &str, rise: impl FnOnce() -> bool) -> bool {
+    const UNITS: &str = "t s ms us µs μs ns sec msec usec nsec second millisecond microsecond nanosecond milli micro nano \
+                         min minute h hour tick stamp utc gmt local elapsed since in";
+    const CLOCKS: &str = "clock uptime systime zeit temps tiempo tempo tijd";
+    let words = words(name.split(['(', '[']).next().unwrap_or(name));
+    let is_time = |word: &String| Role::Time.has_word(word);
+    let is_of_time = |word: &String| is_time(word) || is_in(UNITS, word) || Role::Id.has_word(word);
+    let is_sure = words.iter().any(is_time) && words.iter().all(is_of_time);
+    let is_hint = |word: &String| is_time(word) || is_in(UNITS, word) || is_in(CLOCKS, word);
+    !name.ends_with(char::is_numeric) && (is_sure || (words.iter().any(is_hint) && rise()))
+}
+
 /// Whether `cell` reads as the name of a column rather than a value.
 pub fn is_column_name(cell: &str) -> bool {
     match words(cell).as_slice() {
+        _ if !typed(cell).1.is_empty() => true,
         [] => false,
         [word] if word.len() == 1 => false,
         [_, .., last] if last == "id" || last == "name" => true,

@@ -18,7 +18,7 @@ use crate::guess::expected::{Expected, Knows};
 use crate::guess::labels::{LabelCells, of_nodes};
 use crate::guess::{nodes, suspect_names};
 use crate::message::{Notes, counted, quoted_list};
-use crate::settings::{Columns, Layout, TableOptions};
+use crate::settings::{Columns, Layout, Notation, TableOptions};
 
 pub struct Assembly<'a> {
     pub draft: Draft,
@@ -86,16 +86,17 @@ impl<'a> Assembly<'a> {
     pub fn describe(
         &mut self,
         file: &InputFile,
-        trained: Option<&[Key]>,
+        trained: Option<(&[Key], Notation)>,
         holds_labels: bool,
     ) -> Result<Described> {
-        let columns = self.columns;
+        let (columns, (trained, like)) = (self.columns, trained.unzip());
         let knows = |id: &str| self.draft.nodes.0.contains(id) || (self.knows)(id);
         let mut expected = Expected::new(1, self.table, columns, &knows);
         expected.is_companion = self.origins.edges.is_some();
         let names = trained.into_iter().flatten().map(Key::column);
         expected.names.extend(names.map(folded));
-        file.read(&expected, &mut self.notes, |content| match content {
+        expected.like = like;
+        let describe = |content: Content| match content {
             Content::Arrays(arrays, _) => {
                 let lists = [&columns.only, &columns.ignored, &columns.categories];
                 require!(
@@ -109,11 +110,20 @@ impl<'a> Assembly<'a> {
                 let cells = || of_nodes(table, columns, nodes::likeliest(table, columns, &knows));
                 let labels = match holds_labels.then(cells).transpose()? {
                     Some(LabelCells::Column(column)) => Some(column),
-                    Some(_) => fail!(Ambiguous, "it holds both attributes and labels"; "name the labels with <label_column>"),
+                    Some(_) => {
+                        fail!(Ambiguous, "it holds both attributes and labels"; "name the labels with <label_column>")
+                    }
                     None => None,
                 };
                 attributes::from_table(table, columns, &knows, trained, labels)
             }
+        };
+        file.read(&expected, &mut self.notes, |content| {
+            let notation = content.notation();
+            Ok(Described {
+                notation,
+                ..describe(content)?
+            })
         })
     }
 
@@ -163,6 +173,7 @@ impl<'a> Assembly<'a> {
         let draft = &mut self.draft;
         let nodes = described.nodes.0.iter().map(|id| draft.nodes.add(id));
         let nodes = nodes.collect::<Result<Vec<_>>>().at(|| file)?;
+        draft.notation = described.notation;
         draft.columns = described.keys.iter().map(Key::stored).collect();
         (draft.attributes, draft.display_names) = (described.entries, described.display_names);
         let numbers = draft.attributes.iter_mut().map(|(node, ..)| node);

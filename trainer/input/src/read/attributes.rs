@@ -16,7 +16,7 @@ use crate::guess::expected::Knows;
 use crate::guess::nodes;
 use crate::limits;
 use crate::message::{listed, quoted};
-use crate::settings::Columns;
+use crate::settings::{Columns, Notation};
 
 const BY_ROW: &str = "a matrix whose row i is node i";
 
@@ -31,6 +31,7 @@ pub struct Described {
     pub display_names: Vec<(u32, String)>,
     /// Where the attributes came from, for the summary.
     pub origin: String,
+    pub notation: Notation,
 }
 
 /// `trained` has the keys of a training run, to read the matrix as that run read its own.
@@ -38,6 +39,10 @@ pub fn from_matrix(matrix: &FileMatrix, trained: Option<&[Key]>) -> Result<Descr
     let (height, width) = matrix.shape();
     limits::check_rows(height, matrix.stored())?;
     limits::check_columns(width)?;
+    require!(
+        trained.is_some() || width <= limits::FREE_ATTRIBUTES || !limits::is_mostly_empty(width, matrix.stored()),
+        TooLarge, "it claims {width} columns for only {} entries", matrix.stored(); "check its indices, or leave out the empty columns"
+    );
     let keys = trained.map_or_else(|| (0..width).map(Key::of_matrix).collect(), Vec::from);
     // svmlight does not state its width, so a sparse matrix may end early.
     require!(
@@ -46,12 +51,20 @@ pub fn from_matrix(matrix: &FileMatrix, trained: Option<&[Key]>) -> Result<Descr
     );
     let mut entries = Vec::new();
     matrix.for_each(|row, column, value| entries.push((row as u32, column as u32, value)))?;
+    let mut nodes = NameSet::default();
+    if limits::is_mostly_empty(height, matrix.stored()) {
+        for (row, ..) in &mut entries {
+            *row = nodes.add(&row.to_string())?;
+        }
+    } else {
+        nodes.0.extend((0..height).map(|row| row.to_string()));
+    }
     Ok(Described {
-        nodes: NameSet((0..height).map(|row| row.to_string()).collect()),
+        nodes,
         keys,
         entries,
-        display_names: Vec::new(),
         origin: BY_ROW.to_owned(),
+        ..Described::default()
     })
 }
 

@@ -2,17 +2,32 @@
 
 use crate::decode::arrays::Arrays;
 use crate::decode::file::InputFile;
+use crate::decode::foreign;
 use crate::decode::table::Table;
 use crate::error::{At, Result};
 use crate::guess::expected::Expected;
 use crate::guess::{frame, json};
 use crate::message::Notes;
+use crate::settings::Notation;
 
 /// What a file turned out to hold.
 pub enum Content<'a> {
     Table(&'a Table<'a>),
     /// With a place for notes, such as a table has.
     Arrays(&'a Arrays<'a>, &'a mut Notes),
+}
+
+impl Content<'_> {
+    pub fn notation(&self) -> Notation {
+        let (decimal, first_index) = match self {
+            Content::Table(table) => (table.decimal, None),
+            Content::Arrays(arrays, _) => (None, arrays.first_index()),
+        };
+        Notation {
+            decimal,
+            first_index,
+        }
+    }
 }
 
 impl InputFile {
@@ -28,12 +43,23 @@ impl InputFile {
             if let Some(arrays) = Arrays::from_binary(self.bytes())? {
                 return reader(Content::Arrays(&arrays, &mut own));
             }
+            foreign::check(self.bytes())?;
+            let like = expected.like.unwrap_or_default();
             let text = self.text(expected.options.encoding)?;
-            let table = match Arrays::from_text(&text, expected.ids)? {
-                Some(arrays) => return reader(Content::Arrays(&arrays, &mut own)),
+            let mut table = match Arrays::from_text(&text, expected.ids, like.first_index)? {
+                Some(arrays) => {
+                    if expected.like.is_some()
+                        && like.first_index.is_none()
+                        && arrays.first_index() == Some(1)
+                    {
+                        own.push(message!("took the index 1 for the first column"; "if they count from 0, put 0:0 on a line"));
+                    }
+                    return reader(Content::Arrays(&arrays, &mut own));
+                }
                 None if json::is_json(&text) => json::table(&text, expected.ids)?,
                 None => frame::table(&text, expected, &mut own)?,
             };
+            table.decimal = table.decimal.or(like.decimal);
             let result = reader(Content::Table(&table));
             own.extend(table.notes.take());
             result

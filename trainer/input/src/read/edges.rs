@@ -1,7 +1,5 @@
 //! Edges from an edge list or an adjacency matrix.
 
-use itertools::Itertools;
-
 use crate::data::draft::Draft;
 use crate::decode::matrix::FileMatrix;
 use crate::decode::number::{BadNumber, is_blank_number};
@@ -128,22 +126,33 @@ pub fn from_matrix(
         "if its rows are users and its columns items, pass <bipartite>"
     );
     limits::check_rows(height.max(width), matrix.stored())?;
-    let sources = (0..height).map(|row| draft.sources().add(&row.to_string()));
-    let sources: Vec<u32> = sources.try_collect()?;
-    let targets = (0..width).map(|column| draft.nodes.add(&column.to_string()));
-    let targets: Vec<u32> = targets.try_collect()?;
+    let is_mostly_empty = limits::is_mostly_empty(height.max(width), matrix.stored());
+    if is_mostly_empty {
+        notes.push(message!(
+            "nearly all of its rows or columns are empty, and those are no nodes"
+        ));
+    } else {
+        (0..height).try_for_each(|row| draft.sources().add(&row.to_string()).map(drop))?;
+        (0..width).try_for_each(|column| draft.nodes.add(&column.to_string()).map(drop))?;
+    }
     let is_symmetric = draft.users.is_none() && matrix.is_symmetric();
-    let (mut entries, mut negative, mut varies) = (0, 0, false);
+    let (mut entries, mut negative, mut varies, mut added) = (0, 0, false, Ok(()));
     matrix.for_each(|row, column, value| {
         let value = if weighted { value } else { 1.0 };
         entries += 1;
         negative += usize::from(value < 0.0);
         varies |= value != 1.0;
         // The other triangle of a symmetric matrix is no repeat to report.
-        if row <= column || !is_symmetric {
-            draft.link((sources[row], targets[column]), value.abs(), None);
+        if row > column && is_symmetric {
+            return;
+        }
+        if !is_mostly_empty {
+            draft.link((row as u32, column as u32), value.abs(), None);
+        } else if added.is_ok() {
+            added = draft.add_edge(&row.to_string(), &column.to_string(), value.abs());
         }
     })?;
+    added?;
     if negative > 0 {
         notes.push(message!(
             "{} count by their size", counted(negative, "negative value"); "pass <unweighted> to ignore all values"

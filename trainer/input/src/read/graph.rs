@@ -15,7 +15,7 @@ use crate::decode::arrays::{ATTRIBUTES, Arrays};
 use crate::decode::file::{InputFile, is_standard_input};
 use crate::error::{At, Result};
 use crate::guess::expected::Knows;
-use crate::settings::{Columns, Layout, Repeats, TableOptions};
+use crate::settings::{Columns, Layout, Notation, Repeats, TableOptions};
 
 /// A way to get the file at a path.
 type Open<'a> = &'a dyn Fn(&Path) -> Result<InputFile>;
@@ -183,8 +183,11 @@ impl GraphFiles {
             let names = arrays.array(array)?.texts()?;
             names.iter().try_for_each(|name| check_name(name))?;
             let described = described.get_or_insert_default();
-            (described.nodes.0).extend((0..names.len()).map(|node| node.to_string()));
-            described.display_names = (0..).zip(names).collect();
+            for (row, name) in names.into_iter().enumerate() {
+                described
+                    .display_names
+                    .push((described.nodes.add(&row.to_string())?, name));
+            }
         }
         Ok(described)
     }
@@ -194,6 +197,8 @@ impl GraphFiles {
 pub struct Known<'a> {
     /// The keys of its attributes, empty if it had none.
     pub columns: &'a [String],
+    /// How its attributes were written.
+    pub notation: Notation,
     /// Whether its edges join a user to an item.
     pub bipartite: bool,
     /// Whether it has a node of this name.
@@ -241,7 +246,7 @@ impl Additions<'_> {
             );
             let keys = known.columns.iter().map(|key| Key::from_stored(key));
             let keys = keys.collect::<Result<Vec<_>>>()?;
-            let described = assembly.describe(&file, Some(&keys), false)?;
+            let described = assembly.describe(&file, Some((&keys, known.notation)), false)?;
             assembly.add_attributes(file.name(), described)?;
             assembly.draft.columns = known.columns.iter().cloned().collect();
         }

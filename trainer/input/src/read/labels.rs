@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::decode::arrays::{Arrays, LABELS};
-use crate::decode::column::Column;
+use crate::decode::column::{Column, lists_tokens};
 use crate::decode::json;
 use crate::decode::matrix::FileMatrix;
 use crate::decode::number::is_blank;
@@ -36,7 +36,12 @@ impl FromIterator<Vec<String>> for Labelled {
 /// The labels in a cell: one, several between `|` or in a list, or none.
 pub fn in_cell(column: Column, row: &Row) -> Vec<String> {
     let cell = column.text(row);
-    let items = json::list(&cell).unwrap_or_else(|| cell.split('|').map(Cow::from).collect());
+    let separator = if lists_tokens(column.name()) {
+        ' '
+    } else {
+        '|'
+    };
+    let items = json::list(&cell).unwrap_or_else(|| cell.split(separator).map(Cow::from).collect());
     let is_label = |label: &String| !is_blank(label) && !label.eq_ignore_ascii_case("nan");
     let labels = items.iter().map(|item| item.trim().to_owned());
     labels.filter(is_label).collect()
@@ -101,7 +106,7 @@ pub fn beside_matrix(arrays: &Arrays, columns: &Columns) -> Result<Option<Labell
     let split = |label: &String| label.split_terminator(',').map(str::to_owned).collect();
     let matrix = match (arrays, &columns.label) {
         (Arrays::Lone(_, labels), _) => {
-            return Ok((labels.as_ref()).map(|labels| labels.iter().map(split).collect()));
+            return Ok((labels.as_ref()).map(|(labels, _)| labels.iter().map(split).collect()));
         }
         (_, Some(name)) => Some(FileMatrix::Dense(arrays.array(name)?)),
         (_, None) => arrays.named(LABELS)?,

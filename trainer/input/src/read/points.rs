@@ -11,7 +11,7 @@ use crate::guess::expected::Expected;
 use crate::guess::points::{dimensions, ids};
 use crate::limits;
 use crate::message::{Notes, counted, quoted};
-use crate::settings::{Columns, TableOptions};
+use crate::settings::{Columns, Notation, TableOptions};
 
 /// Points in the file's order.
 #[derive(Clone, Debug)]
@@ -24,6 +24,9 @@ pub struct FilePoints {
     pub ids: Vec<String>,
     /// The header's name for each dimension, if it has one for all; else empty.
     names: Vec<String>,
+    /// The width of their table, and the column of each dimension.
+    places: (usize, Vec<usize>),
+    notation: Notation,
 }
 
 impl FilePoints {
@@ -34,6 +37,8 @@ impl FilePoints {
             values,
             ids,
             names,
+            places: Default::default(),
+            notation: Notation::default(),
         }
     }
 
@@ -55,9 +60,11 @@ pub fn read_points(
 ) -> Result<FilePoints> {
     let mut expected = Expected::new(0, options, columns, &|_| false);
     expected.is_companion = like.is_some();
+    expected.like = like.map(|like| like.notation);
     let names = like.iter().flat_map(|like| &like.names);
     expected.names.extend(names.map(|name| folded(name)));
     file.read(&expected, notes, |content| {
+        let notation = content.notation();
         let points = match content {
             Content::Table(table) => from_table(table, columns, like, with_ids)?,
             Content::Arrays(arrays, _) => from_arrays(arrays, columns, like)?,
@@ -68,7 +75,7 @@ pub fn read_points(
             "its points have {} and the clustered ones have {wanted}", counted(points.dims, "value");
             "give the same columns"
         );
-        Ok(points)
+        Ok(FilePoints { notation, ..points })
     })
 }
 
@@ -118,6 +125,12 @@ fn from_table(
         Some(like) if table.header.is_some() && !like.names.is_empty() => {
             same_columns(table, like)?
         }
+        Some(FilePoints {
+            places: (width, used),
+            ..
+        }) if *width == table.width => {
+            Vec::from_iter(used.iter().map(|&index| table.column(index)))
+        }
         Some(like) if like.dims == table.width => table.columns().collect(),
         _ => dimensions(table, columns)?,
     };
@@ -132,6 +145,10 @@ fn from_table(
     if used.iter().all(|column| !column.name().is_empty()) {
         points.names = used.iter().map(|column| column.name().into()).collect();
     }
+    points.places = (
+        table.width,
+        used.iter().map(|column| column.index).collect(),
+    );
     if with_ids {
         points.ids = ids(table, columns, &used)?;
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use indexmap::IndexMap;
 
 use crate::data::key::Key;
-use crate::decode::column::{Column, Remedy, folded};
+use crate::decode::column::{Column, Remedy, folded, lists_tokens};
 use crate::decode::json;
 use crate::decode::number::{self, BadNumber, is_blank, is_blank_number};
 use crate::decode::split::Row;
@@ -90,7 +90,7 @@ impl<'a> RowEncoder<'a> {
             true => |why| remedy(why).or((why == BadNumber::Text).then_some(OR_CATEGORIES)),
             false => remedy,
         };
-        for field in self.fields.values() {
+        for (name, field) in &self.fields {
             let given = field.column.filter(|column| !is_blank(column.cell(row)));
             if let Some((index, blank)) = field.number {
                 let filled = given.filter(|column| !is_blank_number(column.cell(row)));
@@ -107,7 +107,12 @@ impl<'a> RowEncoder<'a> {
                 let cell = column.text(row);
                 let is_one_tag = field.tags.contains_key(cell.to_lowercase().as_str());
                 let separates = |&mark: &char| !is_one_tag && cell.contains(mark);
-                for tag in tags(&cell, SEPARATORS.into_iter().find(separates)) {
+                let marks = if lists_tokens(name) {
+                    &[' '][..]
+                } else {
+                    &SEPARATORS
+                };
+                for tag in tags(&cell, marks.iter().copied().find(separates)) {
                     match field.tags.get(tag.as_str()) {
                         Some(&index) => encoded.tags.push(index),
                         None => drop(self.unknown_tags.insert(tag)),
@@ -143,7 +148,8 @@ fn remedy(why: BadNumber) -> Option<&'static str> {
 
 fn vector(column: Column, row: &Row, length: usize) -> Result<Vec<f32>> {
     let place = || column.place(row);
-    let Some(items) = json::list(column.cell(row)) else {
+    let cell = column.attribute(row);
+    let Some(items) = json::list(&cell) else {
         fail!("{} is not a list, as it was in training", place(); "write it as [1, 2, 3]");
     };
     require!(

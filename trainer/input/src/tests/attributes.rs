@@ -166,6 +166,7 @@ fn add(trained: &Dataset, features: impl AsRef<[u8]>, edges: &str) -> Result<(Da
     };
     let known = Known {
         columns: (trained.attributes.as_ref()).map_or(&[], |all| &all.columns),
+        notation: (trained.attributes.as_ref()).map_or(Default::default(), |all| all.notation),
         bipartite: trained.users.is_some(),
         knows: &|name| trained.names.iter().any(|known| known == name),
     };
@@ -242,4 +243,48 @@ fn values_in_memory_give_what_a_file_gives() -> anyhow::Result<()> {
     assert_eq!(format!("{built:?}"), format!("{read:?}"));
     assert_refused(DatasetBuilder::new().build(), &["no edge"]);
     Ok(())
+}
+
+#[test]
+fn a_typed_header_says_what_each_column_holds() {
+    let text = "item_id:token\tclass:token_seq\tyear:token\tv:float_seq\n1\tHot Drink\t1995\t0.5 2\n2\tHot\t1995\t1 0\n";
+    let trained = described(text).read();
+    assert_eq!(
+        attributes_of(&trained)[0],
+        "1: class:token_seq#hot class:token_seq#drink year:token#1995 v:float_seq[0]=0.5 v:float_seq[1]=2"
+    );
+    let (added, _) = add(&trained, "id,class\n9,Drink Hot\n", "").unwrap();
+    assert_eq!(
+        attributes_of(&added),
+        ["9: class:token_seq#hot class:token_seq#drink"]
+    );
+    let log = "timestamp:float\tuser_id:token\titem_id:token\trating:float\n7\t1\t2\t4\n";
+    graph(log).has_edges("1-2:4");
+}
+
+#[test]
+fn text_that_differs_in_every_row_is_no_attribute() {
+    for name in ["Label", "street"] {
+        let text = format!("Id,{name},group\n1,North gate,a\n2,East gate,a\n3,South,b\n4,West,b\n");
+        let dataset = described(&text).says(&format!("left out `{name}`"));
+        assert_eq!(attributes_of(&dataset)[0], "1: group#a");
+        graph("1,2\n").labels(text).has_labels(&["1: a", "2: a"]);
+    }
+}
+
+#[test]
+fn new_nodes_take_the_notation_of_training() {
+    let added = |old: &str, new| {
+        attributes_of(
+            &add(&graph("0,1\n").features(old).read(), new, "")
+                .unwrap()
+                .0,
+        )
+    };
+    assert_eq!(added("0 0:1 2:3\n0 1:1\n", "0 1:5\n"), ["0: [1]=5"]);
+    assert_eq!(added("0 1:1 3:3\n0 2:1\n", "0 1:5\n"), ["0: [0]=5"]);
+    assert_eq!(
+        added("id;price\n0;0,5\n1;2\n", "id;price\n9;1.234\n"),
+        ["9: price=1234"]
+    );
 }

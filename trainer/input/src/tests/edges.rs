@@ -214,6 +214,7 @@ fn columns_that_may_not_be_the_ends_are_asked_about() {
     let orders = graph(format!("Order ID,Email,Title\n{orders}"));
     orders.is_refused(&["`Order ID` differs in every row", "--source-column"]);
     graph("Shop,Email,Title\ns1,u1,t1\ns1,u2,t1\n").says("left out `Title`; --source-column");
+    graph("target,weight\nann,2\nbob,3\n").says("took `weight` for an end");
     graph("a b c\nb c d\nc d a\nd a e\n").says("left out column 3");
     graph("user,Up,Heat,Big,Jaws,Cars\nann,5,1,3,,2\nbob,1,4,4,1,\n").is_refused(&["matrix"]);
     graph("[{\"user\": 1, \"item\": [2, 3]}]").is_refused(&["entry 1", "not an id"]);

@@ -64,6 +64,8 @@ fn a_basket_is_a_user_of_its_own() {
             "whole milk\ntea,whole milk\nwhole milk\n",
             "1:whole milk 2:tea,whole milk 3:whole milk",
         ),
+        ("sep=;\ntea;milk\ntea\n", "2:tea,milk 3:tea"),
+        ("Our shop\n\ntea,milk\ntea\n", "3:tea,milk 4:tea"),
         ("0 1 2\n2 3\n", "1:0,1,2 2:2,3"),
         ("0,1,2\n5,6.0,7.0\n6,,\n", "2:5,6,7 3:6"),
         ("Item 1,Item 2\ntea,milk\ntea,\n", "2:tea,milk 3:tea"),
@@ -89,6 +91,7 @@ fn other_tables_are_not_taken_for_lists() {
     baskets("order_id,product\n1,tea\n1,milk\n").is_refused(&["`order_id`", "--lists"]);
     baskets("tea,milk,beer\nTrue,False,True\nFalse,True,True\n")
         .is_refused(&["a column for each item"]);
+    baskets("Item 1,Item 2,Notes\ntea,milk,late\n").is_refused(&["`Notes`", "remove"]);
     baskets("tea+milk\nbeer\n").is_refused(&["--delimiter"]);
     lists("1,2\n")
         .with(|files| files.columns.time = Some("2".into()))
@@ -161,15 +164,9 @@ fn a_time_is_never_guessed() {
         "--ordered",
     ]);
     timed(&["13/01/2024", "01/13/2024"]).is_refused(&["line 3", "times above"]);
+    timed(&["1.70673E+09"]).is_refused(&["line 2", "rounded"]);
     timed(&["2024-01-31", "17"]).is_refused(&["line 3", "times above"]);
-    for bad in [
-        "",
-        "soon",
-        "2024-02-30",
-        "2024-01-31 25:00",
-        "NaN",
-        "1.70673E+09",
-    ] {
+    for bad in ["", "soon", "2024-02-30", "2024-01-31 25:00", "NaN"] {
         timed(&["2024-01-31", bad]).is_refused(&["line 3, column 1", "no time"]);
     }
 }

@@ -64,3 +64,19 @@ fn long_names_and_wide_rows_are_refused() {
     graph(format!("1,2{}\n", ",".repeat(1 << 20))).is_refused(&["line 1", "1048576 columns"]);
     graph("[".repeat(100_000)).is_refused(&["recursion limit"]);
 }
+
+#[test]
+fn the_empty_rows_of_a_nearly_empty_matrix_cost_nothing() {
+    let market = |sizes| {
+        format!("%%MatrixMarket matrix coordinate pattern general\n{sizes} 2\n1 2\n900 3\n")
+    };
+    let claimed = graph(market("1048576 1048576"));
+    claimed.has_edges("0-1 2-899").says("Read 4 nodes");
+    claimed.bipartite().says("(2 users, 2 items)");
+    graph(market("1000 1000")).says("Read 1000 nodes");
+    let described = |sizes| graph("0,1\n").features(market(sizes));
+    described("1048576 3")
+        .has_attributes(&["0: [1]=1", "899: [2]=1"])
+        .says("Read 3 nodes");
+    described("900 1048576").is_refused(&["claims 1048576 columns for only 2"]);
+}

@@ -14,6 +14,7 @@ mod attributes;
 mod edges;
 mod histories;
 mod labels;
+mod layouts;
 mod limits;
 mod lists;
 mod points;

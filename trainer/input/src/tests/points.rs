@@ -49,6 +49,7 @@ fn every_format_gives_the_same_points() {
         "x y z\n1 0 -2\n4 5 6".into(),
         "1,0;0,0;-2,0\n4,0;5,0;6,0\n".into(),
         "1,0,(2.00)\n4,5,6\n".into(),
+        "$1,$0,$-2\n4,5,6\n".into(),
         "1,0,2-\n4,5,6\n".into(),
         "0,1,2\n1,0,-2\n4,5,6\n".into(),
         ",0,1,2\n0,1,0,-2\n1,4,5,6\n".into(),
@@ -132,11 +133,88 @@ fn row_numbers_and_totals_are_no_points() {
 fn later_points_take_the_columns_of_the_first() {
     let first = read("a,b,label\n1,2,x\n3,4,x\n").unwrap();
     let like = |text| read_with(text, &Columns::default(), Some(&first));
-    for text in ["b,id,a\n0,9,5\n", "5,0\n", "1 1:5\n"] {
+    for text in ["b,id,a\n0,9,5\n", "5,0\n", "5,0,x\n", "1 1:5\n"] {
         assert_eq!(like(text).unwrap().values, [5.0, 0.0], "{text}");
     }
-    assert_refused(like("1,2,3\n"), &["3 values", "have 2"]);
+    assert_refused(like("1,2,3,4\n"), &["4 values", "have 2"]);
     assert_refused(like("a,c\n1,2\n"), &["no column `b`"]);
+}
+
+#[test]
+fn later_points_take_the_notation_of_the_first() {
+    let like =
+        |first: &str, later| read_with(later, &Columns::default(), Some(&read(first).unwrap()));
+    let values = |first, later| like(first, later).unwrap().values;
+    assert_eq!(values("0 0:1 2:3\n", "0 1:5\n"), [0.0, 5.0, 0.0]);
+    assert_eq!(values("0 1:1 3:3\n", "0 1:5\n"), [5.0, 0.0, 0.0]);
+    assert_refused(like("0 1:1 3:3\n", "0 0:5\n"), &["line 1", "count from 1"]);
+    assert_eq!(values("0,5;7\n", "1.234;2\n"), [1234.0, 2.0]);
+    assert_eq!(values("time,a,b\n1,2,3\n", "9,4,5\n"), [4.0, 5.0]);
+    let numbered = rows(0..20, |row| format!("{row},5,6"));
+    assert_eq!(values(&numbered, "20,7,8\n"), [7.0, 8.0]);
+}
+
+/// The first point, and the notes.
+fn noted(text: &str) -> (Vec<f32>, String) {
+    let (options, columns, mut notes) = Default::default();
+    let points = read_points(&file(text), options, &columns, None, false, &mut notes).expect(text);
+    (
+        points.values[..points.dims].to_vec(),
+        notes
+            .iter()
+            .map(|note| note.spelled(super::as_flag))
+            .collect(),
+    )
+}
+
+#[test]
+fn a_clock_in_any_unit_is_no_dimension() {
+    for name in [
+        "Time (s)",
+        "time_ms",
+        "Timestamp [µs]",
+        "t",
+        "t (s)",
+        "seconds_elapsed",
+        "millis",
+        "Zeit/s",
+        "sensorTime",
+    ] {
+        let (first, notes) = noted(&format!("{name},x\n0.9,5\n10.1,6\n20.3,4\n"));
+        assert!(
+            first == [5.0] && notes.contains(&format!("left out `{name}`")),
+            "{name}: {notes}"
+        );
+    }
+    for name in ["T", "reaction time", "speed (m/s)"] {
+        assert_eq!(noted(&format!("{name},x\n9,5\n3,6\n7,4\n")).0, [9.0, 5.0]);
+    }
+    let (_, notes) = noted(&rows(0..12, |row| format!("{}.5,{}.5", 10 * row, row % 3)));
+    assert!(notes.contains("column 1, which only rises"), "{notes}");
+}
+
+#[test]
+fn a_column_that_may_be_classes_gets_a_note() {
+    let notes = |row: fn(u32) -> String| noted(&rows(0..12, row)).1;
+    assert!(notes(|row| format!("{}\t0.{}", row % 2, row * 7 % 10)).ends_with("--label-column 1"));
+    assert!(
+        notes(|row| format!("0.{},1.5,{}", row * 7 % 10, row % 3)).ends_with("--label-column 3")
+    );
+    assert_eq!(notes(|row| format!("{},{}", row % 2, row % 3)), "");
+}
+
+#[test]
+fn a_mark_that_closes_each_row_is_no_part_of_it() {
+    for text in [
+        "1.5,2,3;\n4,5,6;\n",
+        "x,y,z\n1.5,2,3,;\n4,5,6\n7,8,9;\n",
+        "1.5 2 3;\n4 5 6 ;\n",
+        "1.5\t2\t3,\n4\t5\t6,\n",
+    ] {
+        assert_eq!(noted(text).0, [1.5, 2.0, 3.0], "{text}");
+    }
+    assert_eq!(noted("1,5;\n2,5;\n").0, [1.5]);
+    super::graph("1,2;\n2,3;\n").has_edges("1-2 2-3");
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod file;
 use std::collections::VecDeque;
 
 use sneq_formats::model::ModelParts;
-use sneq_input::{Dataset, Sparse, SparseRows};
+use sneq_input::{Dataset, Notation, Sparse, SparseRows};
 
 use super::attributes::AttributeScaling;
 use super::quantise::Targets;
@@ -40,6 +40,8 @@ pub(super) struct About {
     pub bipartite: bool,
     /// The keys of the attributes.
     pub columns: Vec<String>,
+    #[serde(default)]
+    pub notation: Notation,
     unit_length: bool,
     length_penalty: f32,
     /// A node's prior is the first, plus the second times ln(1 + degree). It errs low, or else
@@ -100,6 +102,7 @@ impl Encoder {
                 .as_ref()
                 .map(|attributes| attributes.columns.clone())
                 .unwrap_or_default(),
+            notation: (dataset.attributes.as_ref()).map_or(Notation::default(), |all| all.notation),
             unit_length: is_tuned,
             length_penalty: if is_tuned {
                 tuned::length_penalty(bipartite)
