@@ -73,6 +73,7 @@ Read 5 nodes and 2 edges; dropped 1 repeat and 1 loop
   labels      2 classes on 2 nodes, from kinds: column 2, by column 1
 note: sizes: 2 ids matched nothing in the graph (kept, with no edge): `d`, `e`
 note: kinds: 1 id matched nothing in the graph (left out): `z`
+note: a repeated edge counts once, at its largest weight; --repeats sum adds them up
 note: nothing can be learned about 1 node with no edge and no attributes: `e`
 ";
     assert!(said.starts_with(summary), "{said}");
