@@ -1,4 +1,4 @@
-//! The model file and the device messages.
+//! The model file, the monitor file and the device messages.
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -8,3 +8,4 @@ pub mod board;
 mod checksum;
 pub mod message;
 pub mod model;
+pub mod monitor;

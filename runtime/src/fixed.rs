@@ -96,6 +96,21 @@ pub(crate) fn shift(value: i64, exponent: i32) -> i64 {
     }
 }
 
+/// log₂ `value` in Q8, too low by under 1 / 200. It is 0 for a `value` below 2.
+#[inline(never)]
+pub(crate) fn log2(value: i64) -> i32 {
+    let value = value.max(1);
+    let mut log = bits(value) - 1;
+    // From 1 to 2, in Q15. Squaring it doubles its logarithm, and so shows the next bit.
+    let mut mantissa = shift(value, 15 - log) as u32;
+    for _ in 0..8 {
+        mantissa = mantissa.wrapping_mul(mantissa) >> 15;
+        let bit = mantissa >> 16;
+        (log, mantissa) = (2 * log + bit as i32, mantissa >> bit);
+    }
+    log
+}
+
 /// An order-preserving code for `value`: its exponent, then `MANTISSA` bits after its leading one.
 pub(crate) fn logarithmic<const MANTISSA: u32>(value: u32) -> u32 {
     let exponent = (bits(value.into()) as u32).saturating_sub(MANTISSA + 1);
@@ -176,6 +191,13 @@ mod tests {
         #[test]
         fn root_is_the_integer_square_root(value in 0..i64::MAX, down in 0..63_u32) {
             prop_assert_eq!(root(value >> down), (value >> down).isqrt());
+        }
+
+        #[test]
+        fn log2_is_just_below_the_logarithm(value in 1..i64::MAX, down in 0..63_u32) {
+            let value = (value >> down).max(1);
+            let error = (value as f64).log2() - f64::from(log2(value)) / 256.0;
+            prop_assert!((-1e-9..0.005).contains(&error), "{error}");
         }
 
         #[test]

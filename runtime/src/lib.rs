@@ -1,10 +1,14 @@
-//! Recommendation and clustering in integers.
+//! Recommendation, clustering and monitoring in integers.
 #![no_std]
 
 pub mod cluster;
 mod fixed;
+pub mod monitor;
 pub mod retrieve;
 pub mod serve;
+pub mod signal;
 pub mod store;
+#[cfg(test)]
+mod testing;
 
 pub use sneq_formats::model;

@@ -1,14 +1,14 @@
-//! The envelope of a model file: a fixed header, then a postcard sequence of named sections.
+//! The envelope of a model or a monitor: a fixed header, then a postcard sequence of named sections.
 
 use serde::{Deserialize, Serialize};
 
 use super::error::Error;
 use crate::checksum::checksum;
 
-const MAGIC: [u8; 4] = *b"SNEQ";
+pub(crate) const MAGIC: [u8; 4] = *b"SNEQ";
 const VERSION: u32 = 1;
 /// The magic, the version, the file's length and the checksum of what follows them.
-const HEADER_BYTES: usize = 16;
+pub(crate) const HEADER_BYTES: usize = 16;
 /// Whether opening reads every list of names and of neighbours. Their readers are safe on any bytes,
 /// and the checksum has ruled out damage, so firmware saves the 1.7 KB of flash.
 pub(super) const CHECKS_LISTS: bool = cfg!(not(target_os = "none"));
@@ -67,7 +67,7 @@ impl ShapeSection {
 }
 
 /// Checks the header and the checksum, and returns the file without whatever follows its end.
-pub(super) fn check(bytes: &[u8]) -> Result<&[u8], Error> {
+pub(crate) fn check(bytes: &[u8]) -> Result<&[u8], Error> {
     let truncated = |needed| Error::Truncated {
         needed,
         found: bytes.len(),
@@ -96,12 +96,12 @@ pub(super) fn check(bytes: &[u8]) -> Result<&[u8], Error> {
 }
 
 /// The checksum in the header of a checked file.
-pub(super) fn stated_checksum(file: &[u8]) -> u32 {
+pub(crate) fn stated_checksum(file: &[u8]) -> u32 {
     u32_at(file, 3).unwrap_or(0)
 }
 
 /// Calls `visit` on each section of a checked file.
-pub(super) fn visit_sections<'a>(
+pub(crate) fn visit_sections<'a>(
     file: &'a [u8],
     mut visit: impl FnMut(Section<'a>) -> Result<(), Error>,
 ) -> Result<(), Error> {
@@ -142,9 +142,16 @@ pub(super) fn put(bytes: &mut alloc::vec::Vec<u8>, value: &(impl Serialize + ?Si
 pub(super) fn seal(sections: &[Section<'_>]) -> Result<alloc::vec::Vec<u8>, Error> {
     let mut file = alloc::vec![0; HEADER_BYTES];
     put(&mut file, sections);
-    let length = u32::try_from(file.len()).map_err(|_| Error::TooLarge)?;
-    let crc = checksum(&file[HEADER_BYTES..]);
-    let header = [u32::from_le_bytes(MAGIC), VERSION, length, crc].map(u32::to_le_bytes);
-    file[..HEADER_BYTES].copy_from_slice(header.as_flattened());
+    u32::try_from(file.len()).map_err(|_| Error::TooLarge)?;
+    stamp(&mut file);
     Ok(file)
+}
+
+/// Fills in the header of `file`, whose sections are written.
+pub(crate) fn stamp(file: &mut [u8]) {
+    let length = file.len() as u32;
+    if let Some((header, body)) = file.split_first_chunk_mut::<HEADER_BYTES>() {
+        let fields = [u32::from_le_bytes(MAGIC), VERSION, length, checksum(body)];
+        *header = bytemuck::cast(fields.map(u32::to_le_bytes));
+    }
 }

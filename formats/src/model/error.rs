@@ -56,7 +56,7 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn bad(section: &str) -> Self {
+    pub(crate) fn bad(section: &str) -> Self {
         Error::BadSection(SectionName::new(section.as_bytes()))
     }
 }

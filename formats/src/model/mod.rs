@@ -4,7 +4,7 @@
 
 mod classes;
 mod codes;
-mod container;
+pub(crate) mod container;
 #[cfg(feature = "alloc")]
 mod edge_parts;
 mod edges;

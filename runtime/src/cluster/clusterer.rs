@@ -82,7 +82,7 @@ impl<'w> Clusterer<'w> {
         if workspace.len() < if thins { beside_kernel } else { needed } {
             return Err(Error::WorkspaceTooSmall { needed });
         }
-        let is_graph = settings.kernel.storage == Storage::Neighbours;
+        let is_graph = settings.kernel.storage.is_graph();
         let fit = Fit {
             layout,
             memory: layout.memory(split(workspace, needed).0),
@@ -160,7 +160,7 @@ impl<'w> Clusterer<'w> {
             Phase::Multiply => operator
                 .multiply(fit, source, workers)
                 .then_some(Phase::Iterate),
-            Phase::Iterate if self.solver.iterate(fit) => Some(Phase::Embed),
+            Phase::Iterate if (self.settings.iterate)(&mut self.solver, fit) => Some(Phase::Embed),
             Phase::Iterate => Some(Phase::Multiply),
             Phase::Embed => {
                 // The kernel of identical points holds nothing but the ties' coin flips.
@@ -239,10 +239,12 @@ impl<'w> Clusterer<'w> {
     }
 
     /// The largest eigenvalues of K = f(t) / √p, or of the normalised graph, descending, in 65,536ths:
-    /// those of the [axes](Summary::axes), then a rough value of the next. Empty until done.
+    /// those of the [axes](Summary::axes), then a rough value of the next, and any more that were
+    /// sought to choose the number of clusters. Empty until done.
     pub fn eigenvalues(&self) -> impl Iterator<Item = i64> {
         let (values, ..) = self.fit.layout.results(self.fit.memory.scratch);
-        let values = values.iter().take(self.done_points());
+        let found = self.done_points().min(self.solver.index);
+        let values = values.iter().take(found);
         let unit = self.operator.unit(&self.fit);
         values.map(move |&value| mul_div(value, 1 << 16, unit))
     }
@@ -287,6 +289,30 @@ impl<'w> Clusterer<'w> {
             let kernel = (self.operator, self.solver.is_graph);
             let (fit, clusters) = (&mut self.fit, self.clusters_found);
             Ok(assign::assign(fit, kernel, clusters, source, (new, index)))
+        }
+    }
+
+    /// The same clustering in `workspace`, which must be the memory that it was in, untouched since.
+    /// Between steps that can be nothing, so that the memory's owner can hold the clustering too.
+    pub(crate) fn moved_to(self, workspace: &mut [u8]) -> Clusterer<'_> {
+        let Self { fit, .. } = self;
+        Clusterer {
+            settings: self.settings,
+            operator: self.operator,
+            fit: Fit {
+                layout: fit.layout,
+                memory: fit.layout.memory(workspace),
+                centring: fit.centring,
+                scale: fit.scale,
+                cursor: fit.cursor,
+                random: fit.random,
+                kernel_bytes: fit.kernel_bytes,
+                nonzero_pairs: fit.nonzero_pairs,
+            },
+            phase: self.phase,
+            solver: self.solver,
+            kmeans: self.kmeans,
+            clusters_found: self.clusters_found,
         }
     }
 

@@ -24,10 +24,11 @@
 //! # Ok::<(), sneq_runtime::cluster::Error>(())
 //! ```
 
-mod arena;
+pub(crate) mod arena;
 mod assign;
 mod centring;
 mod clusterer;
+mod count;
 mod cursor;
 mod eigen;
 mod embedding;

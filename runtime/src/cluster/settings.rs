@@ -2,7 +2,10 @@
 
 use sneq_formats::message;
 
+use super::count;
+use super::eigen::Solver;
 use super::error::{Error, MAX_CLUSTERS, MAX_DIMS};
+use super::fit::Fit;
 use super::kernel::{self, Operator};
 use super::sampling::{self, Sampler};
 use super::storage::{self, Storage};
@@ -78,7 +81,31 @@ impl Kernel {
     /// cosine. For points of at most 8 values it means the least distance.
     #[inline]
     pub const fn neighbours() -> Self {
-        Self::new(Storage::Neighbours, None, &kernel::Neighbours)
+        Self::nearest(storage::NEIGHBOURS as u8)
+    }
+
+    /// [`neighbours`](Self::neighbours) with `count` nearest, one or more, at 2 bytes each.
+    #[inline]
+    pub const fn nearest(count: u8) -> Self {
+        Self::new(Storage::Neighbours(count), None, &kernel::Neighbours)
+    }
+
+    /// A number of [`nearest`](Self::nearest) that suits `points` points in an unknown number of
+    /// clusters: a 21st of them, from 8 to 48. Groups of fewer points join the cluster nearest to them.
+    pub const fn suitable_neighbours(points: usize) -> u8 {
+        match points / 21 {
+            ..8 => 8,
+            storage::MAX_ADJACENT.. => storage::MAX_ADJACENT as u8,
+            count => count as u8,
+        }
+    }
+
+    /// A graph of a suitable number of nearest by plain distance, at one bit a pair of `points` points.
+    /// It labels no new points.
+    #[inline]
+    pub(crate) const fn adjacency(points: usize) -> Self {
+        let storage = Storage::Adjacency(Self::suitable_neighbours(points));
+        Self::new(storage, None, &kernel::Adjacency)
     }
 
     /// t itself. Nothing is stored: every product with the kernel reads all points twice.
@@ -123,7 +150,8 @@ impl Kernel {
             Storage::Thinned(bits) => {
                 storage::strip_rows(points) * bits as usize + storage::header_bytes(points)
             }
-            Storage::Neighbours => points * storage::NEIGHBOURS * 2,
+            Storage::Neighbours(count) => points * count as usize * 2,
+            Storage::Adjacency(_) => storage::adjacency_words(points) * size_of::<u32>(),
             Storage::Nothing => 0,
         }
     }
@@ -192,6 +220,11 @@ impl Cut {
 pub struct Settings {
     pub(super) kernel: Kernel,
     pub(super) clusters: usize,
+    /// Whether `clusters` is only the most.
+    chooses: bool,
+    /// One iteration of the eigensolver, which says whether it was the last. Through this, only
+    /// firmware that chooses the number of clusters links the code for it.
+    pub(super) iterate: fn(&mut Solver, &mut Fit) -> bool,
     pub(super) centre: bool,
     pub(super) seed: u32,
 }
@@ -209,8 +242,20 @@ impl Settings {
         Self {
             kernel,
             clusters,
+            chooses: false,
+            iterate: Solver::iterate,
             centre: true,
             seed: 0,
+        }
+    }
+
+    /// Settings that choose the number of clusters, from one to `most`, by the eigenvalues of a
+    /// graph. No other kernel can.
+    pub const fn up_to(kernel: Kernel, most: usize) -> Self {
+        Self {
+            chooses: true,
+            iterate: count::iterate,
+            ..Self::new(kernel, most)
         }
     }
 
@@ -254,7 +299,11 @@ impl Settings {
             Some(Cut::Density(density)) => density >= 1 && density <= 1_000_000,
             _ => true,
         };
-        if self.kernel.operator.is_none() || !cut_is_valid {
+        let graph_is_valid = match self.kernel.storage {
+            Storage::Neighbours(count) | Storage::Adjacency(count) => count > 0,
+            _ => !self.chooses,
+        };
+        if self.kernel.operator.is_none() || !cut_is_valid || !graph_is_valid {
             Err(Error::Setting)
         } else if let Err(error) = self.check_limits(points, dims) {
             Err(error)
@@ -270,7 +319,7 @@ impl Settings {
         Layout::new(
             self.kernel.storage,
             has_histogram,
-            self.clusters,
+            (if self.chooses { 1 } else { self.clusters }, self.clusters),
             points,
             dims,
         )

@@ -3,8 +3,10 @@
 use super::source::Strip;
 
 const LANES: usize = Strip::POINTS;
-/// The length of a point's list in a graph.
+/// The usual length of a point's list in a graph.
 pub(super) const NEIGHBOURS: usize = 10;
+/// The most nearest points that a point is joined to, at one bit a pair.
+pub(super) const MAX_ADJACENT: usize = 48;
 /// The bytes that give the length of a thinned strip.
 pub(super) const HEADER: usize = size_of::<u32>();
 
@@ -15,8 +17,23 @@ pub(super) enum Storage {
     Packed(u8),
     /// As `Packed`, or less where most entries are zero.
     Thinned(u8),
-    Neighbours,
+    /// A list of this many neighbours for each point.
+    Neighbours(u8),
+    /// A bit for every pair, which joins each point to this many.
+    Adjacency(u8),
     Nothing,
+}
+
+impl Storage {
+    pub const fn is_graph(self) -> bool {
+        matches!(self, Self::Neighbours(_) | Self::Adjacency(_))
+    }
+}
+
+/// The words in the first `rows` rows of a triangle of bits, where row i has ⌈i / 32⌉.
+pub(super) const fn adjacency_words(rows: usize) -> usize {
+    let last = rows.saturating_sub(1);
+    (last / 32 + 1) * (last / 32 * 16 + last % 32)
 }
 
 /// The rows of all the packed strips for `points` points.

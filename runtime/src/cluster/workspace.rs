@@ -2,7 +2,7 @@
 
 use super::arena::{ALIGNMENT, aligned, span, take, view};
 use super::scale::HISTOGRAM_BINS;
-use super::storage::{NEIGHBOURS, Storage};
+use super::storage::Storage;
 use crate::fixed::split;
 
 /// The dimensions of one job.
@@ -15,6 +15,10 @@ pub(super) struct Layout {
     pub axes: usize,
     /// The axes, and one more eigenvector whose eigenvalue shows where the noise begins.
     pub vectors: usize,
+    /// The places in each of a graph's lists.
+    pub list_places: usize,
+    /// How many nearest points a graph joins each to.
+    pub neighbours: usize,
     scratch_bytes: usize,
 }
 
@@ -69,13 +73,22 @@ impl Layout {
     pub const fn new(
         storage: Storage,
         has_histogram: bool,
-        clusters: usize,
+        (fewest, clusters): (usize, usize),
         points: usize,
         dims: usize,
     ) -> Self {
         // Centring takes one degree of freedom from the clusters; a graph keeps them all.
-        let axes = clusters - !matches!(storage, Storage::Neighbours) as usize;
+        let axes = clusters - !storage.is_graph() as usize;
         let vectors = if axes < points { axes + 1 } else { points };
+        let list_places = match storage {
+            Storage::Neighbours(count) | Storage::Adjacency(count) => count as usize,
+            _ => 0,
+        };
+        // Fewer, where they would reach beyond a cluster of half the mean size.
+        let neighbours = match points.checked_div(2 * fewest) {
+            Some(half_a_cluster) if half_a_cluster < list_places => larger(half_a_cluster, 1),
+            _ => list_places,
+        };
 
         let measuring = larger(
             span::<i64>(dims),
@@ -84,7 +97,8 @@ impl Layout {
         let (building, multiplying) = match storage {
             Storage::Packed(_) => (0, 0),
             Storage::Thinned(bits) => (span::<u8>(points * bits as usize), 0),
-            Storage::Neighbours => (span::<i16>(points * NEIGHBOURS), 2 * span::<i16>(points)),
+            Storage::Neighbours(_) => (span::<i16>(points * list_places), 2 * span::<i16>(points)),
+            Storage::Adjacency(_) => (0, 2 * span::<i16>(points)),
             Storage::Nothing => (0, span::<i64>(dims)),
         };
         let groups = span::<i64>(clusters * axes)
@@ -103,6 +117,8 @@ impl Layout {
             clusters,
             axes,
             vectors,
+            list_places,
+            neighbours,
             scratch_bytes,
         }
     }

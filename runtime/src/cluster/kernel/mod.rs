@@ -1,12 +1,15 @@
 //! The kernels: how each is built, multiplied by a vector, and extended to a new point.
 
+mod adjacency;
 mod coding;
+mod graph;
 mod linear;
 mod neighbours;
 mod operator;
 mod product;
 mod strips;
 
+pub(super) use adjacency::Adjacency;
 pub(super) use linear::Linear;
 pub(super) use neighbours::{Neighbours, lists as neighbour_lists, vote};
 pub(super) use operator::Operator;

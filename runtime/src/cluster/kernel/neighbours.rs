@@ -1,6 +1,7 @@
 //! The nearest-neighbour graph: K = W (A + Aᵀ) W, where row i of A marks point i's nearest and
 //! W = (degree + 5% of the mean degree)^−½. Only A is stored, as lists, nearest first.
 
+use super::graph;
 use super::operator::{Operator, Workers};
 use crate::cluster::arena::{cast, take, view};
 use crate::cluster::centring::PRODUCT_BITS;
@@ -10,11 +11,7 @@ use crate::cluster::source::{Source, Strip};
 use crate::cluster::storage::NEIGHBOURS;
 use crate::cluster::vector::DIRECTION_BITS;
 use crate::cluster::workspace::Layout;
-use crate::fixed::{at, bits, divide, from_logarithmic, logarithmic, put, root, shift};
-
-type List = [u16; NEIGHBOURS];
-/// How far each of a list is, as [`distance`] gives it.
-type Distances = [u16; NEIGHBOURS];
+use crate::fixed::{at, bits, divide, from_logarithmic, logarithmic, put, root, row_mut, shift};
 
 /// With this many values or fewer, the nearest points are found by plain distance.
 const FEW_DIMS: usize = 8;
@@ -25,32 +22,23 @@ const EMPTY: u16 = (33 - MANTISSA as u16) << MANTISSA;
 /// The bits after the point of a relative distance.
 const RATIO_BITS: u32 = 30;
 
-/// The bits that the product keeps after the point. A hub's sum, weighted, is below
-/// √(2¹⁶ · 10) · 2¹⁴, which leaves seven.
-const OUTPUT_BITS: u32 = 7;
-
 pub(in crate::cluster) struct Neighbours;
-
-/// How much of each list is used: less where ten would reach beyond a cluster of half the mean size.
-fn list_length(layout: &Layout) -> usize {
-    let half_a_cluster = layout.points.checked_div(2 * layout.clusters);
-    half_a_cluster.unwrap_or(0).clamp(1, NEIGHBOURS)
-}
 
 /// The used part of each point's list.
 pub(in crate::cluster) fn lists<'f>(fit: &'f Fit) -> impl Fn(usize) -> &'f [u16] {
-    let lists: &[List] = view(fit.memory.kernel);
-    let length = list_length(&fit.layout);
-    move |point| {
-        lists
-            .get(point)
-            .and_then(|list| list.get(..length))
-            .unwrap_or_default()
-    }
+    let (lists, layout) = (view(fit.memory.kernel), fit.layout);
+    move |point| list(lists, &layout, point)
 }
 
-/// Puts `point` in its place in a list, after any that are as near.
-fn offer(list: &mut List, distances: &mut Distances, mut point: u16, mut distance: u16) {
+#[inline(always)]
+fn list<'k>(lists: &'k [u16], layout: &Layout, point: usize) -> &'k [u16] {
+    let from = lists.get(point.wrapping_mul(layout.list_places)..);
+    let used = from.and_then(|from| from.get(..layout.neighbours));
+    used.unwrap_or_default()
+}
+
+/// Puts `point` in its place in a list, after any that are as near. `distances` are the list's.
+fn offer(list: &mut [u16], distances: &mut [u16], mut point: u16, mut distance: u16) {
     let mut is_placed = false;
     for (held, held_distance) in list.iter_mut().zip(distances) {
         is_placed |= distance < *held_distance;
@@ -86,12 +74,9 @@ fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, oth
     let products = fit
         .centring
         .products(source, memory.per_point32, strip, other);
-    let lists: &mut [List] = cast(memory.kernel);
-    let held: &mut [Distances] = take(&mut &mut *memory.scratch, lists.len());
-    let farthest = |held: &[Distances], point| {
-        held.get(point)
-            .map_or(0, |list: &Distances| list[NEIGHBOURS - 1])
-    };
+    let (lists, places): (&mut [u16], _) = (cast(memory.kernel), fit.layout.list_places);
+    let held: &mut [u16] = take(&mut &mut *memory.scratch, lists.len());
+    let farthest = |held: &[u16], point: usize| at(held, point * places + places - 1);
     let squared_length = |point| {
         let length = i32::from(at(memory.per_point16, point));
         i64::from(length.wrapping_mul(length))
@@ -108,27 +93,25 @@ fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, oth
         }
         let distance = distance(half_squared_distance, yardstick);
         for (owner, guest) in [(point, other), (other, point)] {
-            if let (Some(list), Some(held)) = (lists.get_mut(owner), held.get_mut(owner)) {
-                offer(list, held, guest as u16, distance);
-            }
+            let (list, held) = (row_mut(lists, owner, places), row_mut(held, owner, places));
+            offer(list, held, guest as u16, distance);
         }
     }
 }
 
 /// Works out W from the finished lists, in Q15 of (list length)^−½, which no weight reaches.
 fn weigh(fit: &mut Fit) {
-    let (layout, length) = (fit.layout, list_length(&fit.layout));
-    let lists: &[List] = view(fit.memory.kernel);
+    let (layout, length) = (fit.layout, fit.layout.neighbours);
+    let lists = view(fit.memory.kernel);
     let degrees = &mut *fit.memory.per_point32;
     degrees.fill(length as i32);
-    for (point, list) in lists.iter().enumerate() {
-        for &other in &list[..length] {
+    for point in 0..layout.points {
+        for &other in list(lists, &layout, point) {
             let other = usize::from(other);
             if let Some(degree) = degrees.get_mut(other) {
                 *degree += 1;
             }
-            let lists_point = |list: &List| list[..length].contains(&(point as u16));
-            let is_counted = other < point && lists.get(other).is_some_and(lists_point);
+            let is_counted = other < point && list(lists, &layout, other).contains(&(point as u16));
             fit.nonzero_pairs += u64::from(!is_counted);
         }
     }
@@ -146,11 +129,15 @@ impl Operator for Neighbours {
         let strip = fit.centring.strip(fit.cursor.outer);
         if strip.first >= points {
             weigh(fit);
-            fit.kernel_bytes = points * size_of::<List>();
+            fit.kernel_bytes = points * fit.layout.list_places * size_of::<u16>();
             return true;
         }
         if (fit.cursor.outer, fit.cursor.inner) == (0, 0) {
-            take(&mut &mut *fit.memory.scratch, points * NEIGHBOURS).fill(EMPTY);
+            take(
+                &mut &mut *fit.memory.scratch,
+                points * fit.layout.list_places,
+            )
+            .fill(EMPTY);
             fit.memory.kernel.fill(0);
         }
         if fit.cursor.inner == 0 {
@@ -164,37 +151,27 @@ impl Operator for Neighbours {
     }
 
     fn multiply(&self, fit: &mut Fit, _: &mut dyn Source, _: Option<&mut dyn Workers>) -> bool {
-        let (layout, length) = (fit.layout, list_length(&fit.layout));
-        let mut rest = layout.spectrum(fit.memory.scratch).rest;
-        let weights: &[i16] = take(&mut rest, layout.points);
-        let weighted: &mut [i16] = take(&mut rest, layout.points);
-        for ((weighted, &weight), &x) in weighted
-            .iter_mut()
-            .zip(weights)
-            .zip(&*fit.memory.per_point16)
-        {
-            let product = i32::from(weight).wrapping_mul(x.into());
-            *weighted = (product.wrapping_add(1 << 14) >> 15) as i16;
-        }
-        let (lists, sums): (&[List], _) = (view(fit.memory.kernel), &mut *fit.memory.per_point32);
-        let Some(weighted) = weighted.get(..sums.len()) else {
-            return true;
-        };
-        for (point, (list, &x)) in lists.iter().zip(weighted).enumerate() {
-            let mut gathered = 0_i32;
-            for other in list[..length].iter().map(|&other| usize::from(other)) {
-                if let (Some(&other_x), Some(sum)) = (weighted.get(other), sums.get_mut(other)) {
-                    gathered = gathered.wrapping_add(other_x.into());
-                    *sum = sum.wrapping_add(x.into());
+        let layout = fit.layout;
+        graph::multiply(fit, |kernel, values, sums| {
+            let (lists, Some(values)) = (view(kernel), values.get(..sums.len())) else {
+                return;
+            };
+            for (point, &x) in values.iter().enumerate() {
+                let mut gathered = 0_i32;
+                for other in list(lists, &layout, point)
+                    .iter()
+                    .map(|&other| usize::from(other))
+                {
+                    if let (Some(&other_x), Some(sum)) = (values.get(other), sums.get_mut(other)) {
+                        gathered = gathered.wrapping_add(other_x.into());
+                        *sum = sum.wrapping_add(x.into());
+                    }
+                }
+                if let Some(sum) = sums.get_mut(point) {
+                    *sum = sum.wrapping_add(gathered);
                 }
             }
-            if let Some(sum) = sums.get_mut(point) {
-                *sum = sum.wrapping_add(gathered);
-            }
-        }
-        for (sum, &weight) in sums.iter_mut().zip(weights) {
-            *sum = (i64::from(*sum).wrapping_mul(weight.into()) >> (15 - OUTPUT_BITS)) as i32;
-        }
+        });
         true
     }
 
@@ -203,7 +180,7 @@ impl Operator for Neighbours {
     }
 
     fn unit(&self, fit: &Fit) -> i64 {
-        (list_length(&fit.layout) as i64) << (OUTPUT_BITS + 16)
+        graph::unit(&fit.layout)
     }
 
     /// Identical points differ in who lists them, and an eigenvector can split them by that alone.
@@ -217,7 +194,7 @@ impl Operator for Neighbours {
     }
 }
 
-/// The cluster of most of a new point's own nearest.
+/// The cluster of most of a new point's own nearest, up to ten.
 pub(in crate::cluster) fn vote(fit: &mut Fit, newcomer: &mut Newcomer) -> Verdict {
     let (mut list, mut distances) = ([0; NEIGHBOURS], [EMPTY; NEIGHBOURS]);
     // A new point may be far longer than the others, and its distances need fewer bits to fit.
@@ -234,7 +211,7 @@ pub(in crate::cluster) fn vote(fit: &mut Fit, newcomer: &mut Newcomer) -> Verdic
     }
     let labels: &[u8] = view(fit.memory.per_point16);
     let votes = list.map(|other| at(labels, other.into()));
-    let votes = &votes[..list_length(&fit.layout)];
+    let votes = &votes[..fit.layout.neighbours.min(NEIGHBOURS)];
     let (mut cluster, mut most, mut second) = (0, 0, 0);
     for &candidate in votes {
         let count = votes.iter().filter(|&&vote| vote == candidate).count() as i64;

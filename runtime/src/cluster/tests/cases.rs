@@ -42,7 +42,7 @@ fn three_blobs_are_found_and_two_keep_them_whole() {
                 ones.min(points / 3 - ones)
             };
             let strays: usize = (0..3).map(strays).sum();
-            if kernel.storage == storage::Storage::Neighbours {
+            if kernel.storage.is_graph() {
                 assert!(strays == 0 && !summary.stands_clear);
             }
             // A signed kernel has one axis, on which the third blob may lie close to the boundary.

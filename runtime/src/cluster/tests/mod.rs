@@ -3,6 +3,7 @@
 extern crate std;
 
 mod cases;
+mod graphs;
 mod kernels;
 mod new_points;
 mod solver;
@@ -14,6 +15,7 @@ use std::vec::Vec;
 use super::cursor::Cursor;
 use super::*;
 use crate::fixed::Random;
+use crate::testing::{gaussian, seeded};
 
 type Matrix = Vec<Vec<f64>>;
 
@@ -27,25 +29,8 @@ const STORED: [Kernel; 7] = [
     Kernel::neighbours(),
 ];
 
-/// The same `cases` on every run.
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    proptest::test_runner::Config {
-        cases,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    }
-}
-
 fn all_kernels() -> impl Iterator<Item = Kernel> {
     STORED.into_iter().chain([Kernel::linear()])
-}
-
-fn gaussian(random: &mut Random) -> f64 {
-    (0..12)
-        .map(|_| f64::from(random.next()) / 2_f64.powi(32))
-        .sum::<f64>()
-        - 6.0
 }
 
 /// Point i is in blob i % `blobs`. The centres have deviation `spread` and the noise 8.
