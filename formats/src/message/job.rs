@@ -11,7 +11,7 @@ pub struct Job {
     pub dims: u16,
     /// The type of each value.
     pub sample: Sample,
-    /// How many clusters to look for.
+    /// How many clusters to look for, or 0 to choose their number on a graph.
     pub clusters: u8,
     /// How to compare and store each pair.
     pub kernel: Kernel,
@@ -59,6 +59,8 @@ pub enum Kernel {
     Neighbours,
     /// Uncompressed, and not stored.
     Linear,
+    /// A graph of so many nearest points.
+    Nearest(u8),
 }
 
 /// Where a kernel cuts.

@@ -3,12 +3,10 @@
 use super::embedding::RADIUS;
 use super::fit::Fit;
 use super::kernel::{Operator, vote};
-use super::newcomer::{Newcomer, Verdict, distance_from_probe, probe};
+use super::newcomer::{Newcomer, Verdict};
+use super::reach::reach;
 use super::source::Source;
 use crate::fixed::{at, divide, mul_div, put, root, row, shift};
-
-/// A point's reach is the distance to this many others.
-const REACH: usize = 5;
 
 /// The cluster that a new point belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,30 +74,6 @@ pub(super) fn assign(
         cluster: verdict.cluster,
         confidence: divide(100 * confidence + Verdict::CERTAIN / 2, Verdict::CERTAIN) as u8,
     }
-}
-
-/// The raw squared distance from `point` to the farthest of its [`REACH`] nearest, copies aside.
-fn reach(fit: &mut Fit, source: &mut dyn Source, point: usize) -> i64 {
-    source.read(point, probe(fit));
-    let mut nearest = [i64::MAX; REACH];
-    for other in 0..fit.layout.points {
-        let mut distance = distance_from_probe(fit, source, other, fit.centring.peak);
-        for held in nearest.iter_mut().filter(move |_| distance > 0) {
-            (*held, distance) = (distance.min(*held), distance.max(*held));
-        }
-    }
-    // Where clusters are tiny, the fifth nearest is in another.
-    let count = fit
-        .layout
-        .points
-        .checked_div(2 * fit.layout.clusters)
-        .unwrap_or(0)
-        .max(1);
-    let within = nearest
-        .into_iter()
-        .take(count)
-        .rfind(|&distance| distance < i64::MAX);
-    within.unwrap_or(0)
 }
 
 /// Nyström's extension: the new point's kernel row, times the eigenvectors and over their

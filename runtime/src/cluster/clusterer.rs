@@ -167,11 +167,16 @@ impl<'w> Clusterer<'w> {
                 if fit.centring.has_no_spread() {
                     fit.layout.spectrum(fit.memory.scratch).values.fill(0);
                 }
+                operator.complete_vectors(fit);
                 embedding::scale_axes(fit, is_graph);
                 embedding::normalise_points(fit);
                 Some(Phase::Group)
             }
-            Phase::Group => self.kmeans.step(fit).then_some(Phase::Finish),
+            Phase::Group => {
+                let (kmeans, confirm) = (&mut self.kmeans, self.settings.confirm);
+                (kmeans.step(fit) && confirm.is_none_or(|confirm| confirm(kmeans, fit)))
+                    .then_some(Phase::Finish)
+            }
             Phase::Finish => assign::prepare(fit, source, operator).then(|| {
                 self.clusters_found = kmeans::renumber(fit);
                 Phase::Done
@@ -262,6 +267,9 @@ impl<'w> Clusterer<'w> {
 
     /// The points nearest to `point`, nearest first. Empty until the kernel is built, or if it is not
     /// [`neighbours`](super::Kernel::neighbours).
+    ///
+    /// Where many points are repeated, a copy has its original in every entry, and an original with
+    /// fewer neighbours than entries has itself in the rest.
     pub fn neighbours(&self, point: usize) -> &[u16] {
         if self.solver.is_graph && self.phase >= Phase::Start {
             neighbour_lists(&self.fit)(point)
@@ -270,7 +278,7 @@ impl<'w> Clusterer<'w> {
         }
     }
 
-    /// Labels point `index` of `new` with no refit, by two passes over `source`, the points that
+    /// Labels point `index` of `new` with no refit, by three passes over `source`, the points that
     /// were clustered. `new` is of the same kind: a sketch, if they were sketches.
     pub fn assign(
         &mut self,

@@ -1,48 +1,67 @@
-//! Choosing the number of clusters from a graph's eigenvalues.
+//! Choosing the number of clusters on a graph.
 //!
 //! An eigenvalue's distance below the first is about the share of a cluster's edges that leave
-//! it: its leak. With k clusters, k leaks are small and the next is not.
+//! it: its leak. With k clusters, k leaks are small and the next is not. Points that are spread
+//! evenly have such steps too, but leave no tight groups for k-means to find.
 
 use super::eigen::Solver;
+use super::embedding::{self, RADIUS};
 use super::fit::Fit;
+use super::kmeans::KMeans;
 use crate::fixed::{at, mul_div, split};
 
-/// The least growth from one leak to the next that is a gap, in 256ths. Points that are spread
-/// evenly along a line, the worst case, reach 4/3.
-const GAP: i64 = 360;
+/// The mean squared distance from a centre, on the embedding's sphere, beyond which groups are
+/// slices of one body. The states of real machines stay under ⅔ of it, and slices reach 1.5 to 3 times.
+const LOOSE: i64 = RADIUS * RADIUS / 16;
 
-/// [`Solver::iterate`], which stops once the eigenvalues tell the number of clusters, and sets it.
+/// [`Solver::iterate`], which stops once the eigenvalues suggest a number of clusters, and sets it.
 pub(super) fn iterate(solver: &mut Solver, fit: &mut Fit) -> bool {
     let found_all = solver.iterate(fit);
     let values = split(fit.layout.spectrum(fit.memory.scratch).values, solver.index).0;
     let is_enough = found_all || is_leaky(values, values.len().saturating_sub(1));
     if is_enough {
-        fit.layout.clusters = count_clusters(values);
+        fit.layout.clusters = before_widest_gap(values);
         fit.layout.axes = fit.layout.clusters;
     }
     is_enough
 }
 
+/// Whether the groups that `kmeans` has found stand. If they are loose, it starts again on only
+/// those parts between which next to nothing leaks: long, thin clusters, or one.
+pub(super) fn confirm(kmeans: &mut KMeans, fit: &mut Fit) -> bool {
+    let (layout, values) = (fit.layout, fit.layout.spectrum(fit.memory.scratch).values);
+    let is_sealed =
+        |&next: &usize| leak(values, next) > 8 * leak(values, next - 1) + at(values, 0) / 1024;
+    let sealed = (2..layout.clusters + 1).rfind(is_sealed).unwrap_or(1);
+    if sealed == layout.clusters || kmeans.best_cost <= LOOSE * layout.points as i64 {
+        return true;
+    }
+    (fit.layout.clusters, fit.layout.axes) = (sealed, sealed);
+    embedding::restore_distances(fit);
+    embedding::normalise_points(fit);
+    *kmeans = KMeans::default();
+    false
+}
+
+fn leak(values: &[i64], index: usize) -> i64 {
+    at(values, 0) - at(values, index)
+}
+
 /// Whether eigenvector `index` leaks over a quarter, too much to stand for a cluster.
 fn is_leaky(values: &[i64], index: usize) -> bool {
-    at(values, index) < at(values, 0) - at(values, 0) / 4
+    leak(values, index) > at(values, 0) / 4
 }
 
 /// The number of `values` after which the leak grows most: at least one.
-fn count_clusters(values: &[i64]) -> usize {
-    let first = at(values, 0);
-    let (mut at_gap, mut widest, mut sealed) = (None, GAP, 1);
+fn before_widest_gap(values: &[i64]) -> usize {
+    // An eighth is added to each, or the ratio of two that are nearly zero would decide.
+    let padded = |index| leak(values, index) + at(values, 0) / 8;
+    let (mut count, mut widest) = (1, 0);
     for next in (1..values.len()).take_while(|&next| !is_leaky(values, next - 1)) {
-        let [leak, next_leak] = [next - 1, next].map(|index| first - at(values, index));
-        // An eighth is added to each, or the ratio of two that are nearly zero would decide.
-        let growth = mul_div(next_leak + first / 8, 256, leak + first / 8);
+        let growth = mul_div(padded(next), 1 << 16, padded(next - 1));
         if growth > widest {
-            (at_gap, widest) = (Some(next), growth);
-        }
-        // Long, thin clusters leave no such gap, but next to nothing leaks between them.
-        if next_leak > 8 * leak + first / 1024 {
-            sealed = next;
+            (count, widest) = (next, growth);
         }
     }
-    at_gap.unwrap_or(sealed)
+    count
 }

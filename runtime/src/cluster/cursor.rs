@@ -11,6 +11,8 @@ pub(super) struct Cursor {
     pub outer: usize,
     pub inner: usize,
     pub byte: usize,
+    /// The distinct points, once a graph has set their copies aside.
+    pub places: Option<usize>,
 }
 
 impl Cursor {

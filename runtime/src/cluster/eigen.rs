@@ -16,6 +16,8 @@ use crate::fixed::{at, bits, divide, mul_div, put, root, row, shift, split};
 
 /// The most iterations for one eigenvector.
 const MAX_ITERATIONS: u32 = 500;
+/// A random start can meet a rough tolerance before it has shown a large eigenvalue.
+const LEAST_ROUGH_ITERATIONS: u32 = 4;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Solver {
@@ -118,7 +120,11 @@ impl Solver {
             at(spectrum.values, 0)
         };
         let is_axis = self.index < layout.axes;
-        let converged = residual <= self.tolerance(first, is_axis);
+        let converged = if layout.has_many_clusters() {
+            self.iteration >= LEAST_ROUGH_ITERATIONS && residual <= self.rough_tolerance(first)
+        } else {
+            residual <= self.tolerance(first, is_axis)
+        };
         if converged || self.iteration == MAX_ITERATIONS {
             self.gave_up |= is_axis && !converged;
             self.keep(spectrum, layout.points);
@@ -178,6 +184,16 @@ impl Solver {
             self.value.abs()
         };
         (scale >> if is_axis { 9 } else { 7 }).max(first.abs() >> 13)
+    }
+
+    /// Among many eigenvectors, nearly all of one's error lies along others that are wanted too,
+    /// and k-means sees only their span.
+    fn rough_tolerance(&self, first: i64) -> i64 {
+        if self.is_graph {
+            ((first - self.value) >> 2).max(first.abs() >> 9)
+        } else {
+            (self.value.abs() >> 3).max(first.abs() >> 7)
+        }
     }
 
     /// Files the finished vector. Of two that are nearly equal, the lesser may be found first.

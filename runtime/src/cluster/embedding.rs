@@ -75,3 +75,14 @@ pub(super) fn normalise_points(fit: &mut Fit) {
         }
     }
 }
+
+/// Undoes [`normalise_points`].
+pub(super) fn restore_distances(fit: &mut Fit) {
+    let (layout, spectrum) = (fit.layout, fit.layout.spectrum(fit.memory.scratch));
+    for axis in 0..layout.axes {
+        let values = row_mut(spectrum.vectors, axis, layout.points);
+        for (value, &distance) in values.iter_mut().zip(&*spectrum.residual) {
+            *value = (i32::from(*value) * i32::from(distance) / RADIUS as i32) as i16;
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! Why a clustering could not start or go on.
 
 pub(super) const MAX_CLUSTERS: usize = 255;
+pub(super) const MANY_CLUSTERS: usize = 48;
 pub(super) const MAX_DIMS: usize = 65_535;
 
 /// Why a clustering could not start or go on.

@@ -26,7 +26,7 @@ pub(super) struct KMeans {
     /// The centres of this start: fewer than the clusters wanted if the points have fewer places.
     centres: usize,
     last_cost: i64,
-    best_cost: i64,
+    pub best_cost: i64,
     pub best_centres: usize,
 }
 
@@ -129,7 +129,13 @@ impl KMeans {
             points: layout.points,
             axes: layout.axes,
         };
-        if self.start == FRESH_STARTS + REPAIRS {
+        // A start's cost grows with the square of the clusters.
+        let fresh_starts = if layout.has_many_clusters() {
+            1
+        } else {
+            FRESH_STARTS
+        };
+        if self.start == fresh_starts + REPAIRS {
             embedding.label(groups.best_centres, self.best_centres, labels);
             return true;
         }
@@ -137,7 +143,7 @@ impl KMeans {
             let nearest = &mut *fit.memory.per_point32;
             if self.centres == 0 {
                 nearest.fill(i32::MAX);
-                if self.start >= FRESH_STARTS {
+                if self.start >= fresh_starts {
                     let spare = most_redundant(groups.best_centres, self.best_centres, layout.axes);
                     for kept in (0..self.best_centres).filter(|&centre| centre != spare) {
                         let centre = row(groups.best_centres, kept, layout.axes);
@@ -148,7 +154,8 @@ impl KMeans {
                 }
             }
             let seed = row_mut(groups.centres, self.centres, layout.axes);
-            pick_seed(embedding, nearest, &mut fit.random, seed);
+            let tries_farthest = layout.has_many_clusters();
+            pick_seed(embedding, nearest, &mut fit.random, seed, tries_farthest);
             self.centres += 1;
             if self.centres == layout.clusters || nearest.iter().all(|&far| far < SAME_PLACE) {
                 (self.round, self.last_cost) = (Some(0), i64::MAX);
@@ -188,18 +195,30 @@ fn most_redundant(centres: &[i16], count: usize, axes: usize) -> usize {
 }
 
 /// Draws points in proportion to their squared distance from the `nearest` seed so far, and makes
-/// the one that lowers the cost most the next `seed`.
-fn pick_seed(embedding: Embedding, nearest: &mut [i32], random: &mut Random, seed: &mut [i16]) {
+/// the one that lowers the cost most the next `seed`. Draws miss the last few of many clusters, which
+/// the farthest point does not.
+fn pick_seed(
+    embedding: Embedding,
+    nearest: &mut [i32],
+    random: &mut Random,
+    seed: &mut [i16],
+    tries_farthest: bool,
+) {
     let total: i64 = nearest.iter().map(|&distance| i64::from(distance)).sum();
     let is_first = at(nearest, 0) == i32::MAX;
     let (mut best, mut least) = (0, i64::MAX);
-    for _ in 0..if is_first { 1 } else { CANDIDATES } {
+    for turn in 0..if is_first { 1 } else { CANDIDATES } {
         let mut ticket = random.below(total);
         let drawn = nearest.iter().position(|&distance| {
             ticket -= i64::from(distance);
             ticket < 0
         });
-        let candidate = drawn.unwrap_or(0);
+        let mut candidate = drawn.unwrap_or(0);
+        if tries_farthest && turn == 1 {
+            candidate = (0..nearest.len())
+                .max_by_key(|&point| at(nearest, point))
+                .unwrap_or(0);
+        }
         embedding.read(candidate, seed);
         let cost = embedding.cost_with(seed, nearest, false);
         if cost < least {

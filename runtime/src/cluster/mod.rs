@@ -37,6 +37,7 @@ mod fit;
 mod kernel;
 mod kmeans;
 mod newcomer;
+mod reach;
 mod sampling;
 mod scale;
 mod settings;

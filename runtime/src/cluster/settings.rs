@@ -4,9 +4,10 @@ use sneq_formats::message;
 
 use super::count;
 use super::eigen::Solver;
-use super::error::{Error, MAX_CLUSTERS, MAX_DIMS};
+use super::error::{Error, MANY_CLUSTERS, MAX_CLUSTERS, MAX_DIMS};
 use super::fit::Fit;
 use super::kernel::{self, Operator};
+use super::kmeans::KMeans;
 use super::sampling::{self, Sampler};
 use super::storage::{self, Storage};
 use super::workspace::Layout;
@@ -191,6 +192,7 @@ impl TryFrom<message::Kernel> for Kernel {
             message::Kernel::Quantised(bits, at) => Self::quantised(bits, cut(at)),
             message::Kernel::Sparse(at) => Self::sparse(cut(at)),
             message::Kernel::Neighbours => Self::neighbours(),
+            message::Kernel::Nearest(count) => Self::nearest(count),
             message::Kernel::Linear => Self::linear(),
             _ => return Err(Error::Setting),
         })
@@ -220,8 +222,8 @@ impl Cut {
 pub struct Settings {
     pub(super) kernel: Kernel,
     pub(super) clusters: usize,
-    /// Whether `clusters` is only the most.
-    chooses: bool,
+    /// Where `clusters` is only the most, whether the groups that k-means found are to stand.
+    pub(super) confirm: Option<fn(&mut KMeans, &mut Fit) -> bool>,
     /// One iteration of the eigensolver, which says whether it was the last. Through this, only
     /// firmware that chooses the number of clusters links the code for it.
     pub(super) iterate: fn(&mut Solver, &mut Fit) -> bool,
@@ -232,6 +234,8 @@ pub struct Settings {
 impl Settings {
     /// The most clusters: a label is one byte.
     pub const MAX_CLUSTERS: usize = MAX_CLUSTERS;
+    /// Beyond this many clusters, the eigenvectors are rougher and k-means has fewer starts.
+    pub const MANY_CLUSTERS: usize = MANY_CLUSTERS;
     /// The most values in a point.
     pub const MAX_DIMS: usize = MAX_DIMS;
     /// The size given for a job that is beyond the limits, alike on 32 and 64 bits.
@@ -242,7 +246,7 @@ impl Settings {
         Self {
             kernel,
             clusters,
-            chooses: false,
+            confirm: None,
             iterate: Solver::iterate,
             centre: true,
             seed: 0,
@@ -253,9 +257,19 @@ impl Settings {
     /// graph. No other kernel can.
     pub const fn up_to(kernel: Kernel, most: usize) -> Self {
         Self {
-            chooses: true,
+            confirm: Some(count::confirm),
             iterate: count::iterate,
             ..Self::new(kernel, most)
+        }
+    }
+
+    /// [`new`](Self::new), or for 0 `clusters` [`up_to`](Self::up_to) a quarter of the `points`, at most 32.
+    pub const fn asked(kernel: Kernel, clusters: usize, points: usize) -> Self {
+        match (clusters, points / 4) {
+            (1.., _) => Self::new(kernel, clusters),
+            (0, ..2) => Self::up_to(kernel, 2),
+            (0, 32..) => Self::up_to(kernel, 32),
+            (0, most) => Self::up_to(kernel, most),
         }
     }
 
@@ -301,7 +315,7 @@ impl Settings {
         };
         let graph_is_valid = match self.kernel.storage {
             Storage::Neighbours(count) | Storage::Adjacency(count) => count > 0,
-            _ => !self.chooses,
+            _ => self.confirm.is_none(),
         };
         if self.kernel.operator.is_none() || !cut_is_valid || !graph_is_valid {
             Err(Error::Setting)
@@ -319,7 +333,14 @@ impl Settings {
         Layout::new(
             self.kernel.storage,
             has_histogram,
-            (if self.chooses { 1 } else { self.clusters }, self.clusters),
+            (
+                if self.confirm.is_some() {
+                    1
+                } else {
+                    self.clusters
+                },
+                self.clusters,
+            ),
             points,
             dims,
         )

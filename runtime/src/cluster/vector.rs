@@ -37,9 +37,12 @@ pub(super) fn component(sums: &[i32], Direction(values, length): Direction) -> i
 #[inline(never)]
 pub(super) fn add(sums: &mut [i32], Direction(values, length): Direction, amount: i64) {
     let factor = divide(amount << 16, length);
+    // In halves, so that each product has 32 bits: vector units and small cores have no wider one.
+    let (whole, fraction) = ((factor.wrapping_add(1 << 15) >> 16) as i32, factor as i16);
     for (sum, &value) in sums.iter_mut().zip(values) {
-        let term = factor.wrapping_mul(value.into()).wrapping_add(1 << 15) >> 16;
-        *sum = sum.wrapping_add(term as i32);
+        let value = i32::from(value);
+        let rest = value.wrapping_mul(fraction.into()).wrapping_add(1 << 15) >> 16;
+        *sum = sum.wrapping_add(value.wrapping_mul(whole).wrapping_add(rest));
     }
 }
 

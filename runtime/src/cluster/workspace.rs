@@ -1,6 +1,7 @@
 //! How the caller's bytes are divided. Stages that never run together share memory.
 
 use super::arena::{ALIGNMENT, aligned, span, take, view};
+use super::error::MANY_CLUSTERS;
 use super::scale::HISTOGRAM_BINS;
 use super::storage::Storage;
 use crate::fixed::split;
@@ -11,6 +12,8 @@ pub(super) struct Layout {
     pub points: usize,
     pub dims: usize,
     pub clusters: usize,
+    /// As `clusters`, or 1 if their number is to be chosen.
+    pub fewest_clusters: usize,
     /// The eigenvectors that k-means sees.
     pub axes: usize,
     /// The axes, and one more eigenvector whose eigenvalue shows where the noise begins.
@@ -115,12 +118,17 @@ impl Layout {
             points,
             dims,
             clusters,
+            fewest_clusters: fewest,
             axes,
             vectors,
             list_places,
             neighbours,
             scratch_bytes,
         }
+    }
+
+    pub const fn has_many_clusters(&self) -> bool {
+        self.clusters > MANY_CLUSTERS
     }
 
     pub const fn bytes_beside_kernel(&self) -> usize {

@@ -116,7 +116,7 @@ fn fit(
 /// The settings of `job` for points of `dims` values, if they may fit in `room` beside the sketches.
 fn settings(job: &Job, dims: usize, room: usize, sketch_bytes: usize) -> Result<Settings, Refusal> {
     let kernel = Kernel::try_from(job.kernel).map_err(|_| Refusal::Unsupported)?;
-    let settings = Settings::new(kernel, job.clusters.into())
+    let settings = Settings::asked(kernel, job.clusters.into(), job.points as usize)
         .centre(job.centre)
         .seed(job.seed);
     let points = job.points as usize;

@@ -404,3 +404,92 @@ fn a_sentinel_value_and_lost_fractions_are_pointed_out() {
             .contains("point 37 lies")
     );
 }
+
+/// Two rings of 80 places, each written `times` times.
+pub fn repeated_rings(times: usize) -> String {
+    let row = |place: usize| {
+        let (sin, cos) = (place as f64 * std::f64::consts::TAU / 80.0).sin_cos();
+        let radius = [1.0, 3.0][place / 80];
+        format!("{:.2},{:.2}\n", radius * cos, radius * sin).repeat(times)
+    };
+    (0..160).map(row).collect()
+}
+
+#[test]
+fn repeated_rows_change_no_label() {
+    let folder = Folder::new(&[]);
+    for times in [1, 4, 12] {
+        fs::write(folder.0.path().join("points.csv"), repeated_rings(times)).unwrap();
+        for clusters in ["2", "auto"] {
+            let run = folder.run(&format!("-k {clusters}"));
+            assert!(
+                run.labels == [vec![0; 80 * times], vec![1; 80 * times]].concat(),
+                "{times}, {clusters}"
+            );
+            assert!(!run.notes.contains("warning"), "{}", run.notes);
+        }
+    }
+}
+
+#[test]
+fn no_strange_point_is_assigned_with_confidence() {
+    let run = |from: i32| (from..from + 20).map(f64::from);
+    let two_runs = |from: i32| run(0).chain(run(from));
+    let lone =
+        |values: &mut dyn Iterator<Item = f64>| values.map(|value| vec![value]).collect::<Vec<_>>();
+    let beside = |constant: f64| two_runs(1000).map(|value| vec![value, constant]).collect();
+    // In each, the first new point is normal and the others are not.
+    #[rustfmt::skip]
+    let cases: [(Vec<_>, &str, &[&[f64]]); 7] = [
+        (lone(&mut [0.0; 20].into_iter().chain(run(1000))), "", &[&[0.0], &[400.0], &[-900.0]]),
+        (lone(&mut two_runs(1000).chain([5000.0])), "", &[&[1010.0], &[3500.0], &[8000.0]]),
+        (beside(0.0), " --standardise", &[&[10.0, 0.0], &[10.0, 30_000.0]]),
+        (beside(0.1), " --standardise", &[&[10.0, 0.1], &[10.0, 0.2]]),
+        (lone(&mut two_runs(32_748)), "", &[&[32_760.0], &[40_000.0], &[1e9], &[-1e30]]),
+        (vec![vec![0.25]; 20], "", &[&[0.25], &[0.6]]),
+        (two_runs(100).map(|x| vec![x + 9.0, 130.0 - x]).collect(), " --sketch 256", &[&[19.0, 120.0], &[190.0, 1200.0]]),
+    ];
+    for (points, flags, new) in cases {
+        let folder = Folder::new(&points);
+        folder.write(
+            "new.csv",
+            &new.iter().map(|point| point.to_vec()).collect::<Vec<_>>(),
+        );
+        let rows = folder.run(&format!("-k 2 --assign new.csv{flags}")).rows;
+        let confidences: Vec<f64> = rows
+            .iter()
+            .map(|row| row["confidence"].as_f64().unwrap())
+            .collect();
+        let is_doubted = confidences[1..].iter().all(|&confidence| confidence < 0.05);
+        assert!(
+            confidences[0] > 0.5 && is_doubted,
+            "{new:?}: {confidences:?}"
+        );
+    }
+}
+
+#[test]
+fn the_number_of_clusters_and_of_neighbours_can_be_left_open() {
+    for count in [1, 2, 5] {
+        let run = Folder::new(&blobs(400, 12, count, 12)).run("--clusters auto");
+        assert_eq!(run.labels, in_turn(400, count));
+        assert!(
+            run.notes.contains("19 neighbours") && !run.notes.contains("warning"),
+            "{}",
+            run.notes
+        );
+    }
+    let folder = Folder::new(&blobs(400, 12, 2, 12));
+    assert_eq!(
+        folder.run("-k 2 --neighbours 32").report["kernel_bytes"],
+        400 * 32 * 2
+    );
+    for flags in [
+        "-k auto --kernel sign",
+        "-k 2 --kernel sign --neighbours 5",
+        "-k 2 --neighbours 0",
+    ] {
+        let line = format!("cluster points.csv {flags}");
+        sneq(folder.0.path()).args(line.split(' ')).assert().code(2);
+    }
+}

@@ -13,6 +13,7 @@ use sneq_formats::board::Board;
 use sneq_tests::{Device, Fault, refuses, succeeds};
 use tempfile::TempDir;
 
+use crate::cluster::repeated_rings;
 use crate::export::{noise, parts, property};
 
 /// A micro:bit on the socket `port`, beside the models `old.sneq` and `new.sneq`.
@@ -151,6 +152,22 @@ fn a_device_clusters_as_the_host_does() {
 }
 
 #[test]
+fn a_device_sets_repeated_rows_aside_and_counts_the_clusters() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    Device::start(&folder.join("port"), Board::PICO);
+    for (times, options) in [(12, "-k 2"), (6, "-k auto"), (1, "-k 2 --neighbours 6")] {
+        fs::write(folder.join("points.csv"), repeated_rings(times)).unwrap();
+        let printed = ask(
+            folder,
+            &format!("cluster points.csv --format csv {options}"),
+        );
+        let rows = (0..160 * times).map(|row| format!("{row},{}", row / (80 * times)));
+        assert!(printed.lines().skip(1).eq(rows), "{options}");
+    }
+}
+
+#[test]
 fn a_push_survives_noise_and_a_reset() {
     let folder = bench(&[Fault::Noise(3001), Fault::None, Fault::Reset(2000)]);
     for model in ["old.sneq", "new.sneq"] {
@@ -192,9 +209,19 @@ fn refusals_say_what_to_do() {
         "{said}"
     );
     write_points(folder, 3000, |x| x);
+    let said = refusal(folder, "cluster points.csv -k 2");
     assert!(
-        refusal(folder, "cluster points.csv -k 2")
-            .contains("no kernel fits its workspace of 11264")
+        said.contains("no kernel fits 11264 bytes of RAM: the smallest needs"),
+        "{said}"
+    );
+    assert!(
+        said.contains("use fewer points") && !said.contains("--ram"),
+        "{said}"
+    );
+    write_points(folder, 3, |x| x);
+    assert!(
+        refusal(folder, "cluster points.csv -k 4")
+            .contains("4 clusters need at least as many points")
     );
     assert!(refuses(folder, "device --port absent info").contains("absent: cannot open the port"));
 

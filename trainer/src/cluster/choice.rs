@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use sneq_formats::message::Cut;
+use sneq_runtime::cluster::Settings;
 
 use super::clustering::Clustering;
 use super::fast::FastPoints;
@@ -55,7 +56,7 @@ pub(crate) fn cluster_scaled(
         graph: None,
     };
     let takes_all = |kernel: KernelChoice| points.count <= kernel.runtime().max_points();
-    match (options.named_kernel()?, options.ram) {
+    match (points.named_kernel(options)?, options.ram) {
         (Some(kernel), Some(ram)) if takes_all(kernel) => within_ram(runner, kernel, ram),
         (Some(kernel), _) => runner.run(kernel),
         (None, ram) if takes_all(LINEAR) => with_best_kernel(runner, ram.unwrap_or(usize::MAX)),
@@ -106,7 +107,10 @@ fn graph_or_global(runner: &mut Runner<'_>, global: KernelChoice) -> Result<(Clu
         return Ok((runner.run(global)?, format!("only {closed}")));
     }
     let by_graph = runner.solve(NEIGHBOURS, built)?;
-    if by_graph.summary.stands_clear {
+    // Among many clusters one trifle costs little, and a second clustering much.
+    let clusters = usize::from(runner.options.clusters);
+    let has_room = clusters > Settings::MANY_CLUSTERS && by_graph.pieces <= Some(clusters);
+    if by_graph.summary.stands_clear || has_room {
         return Ok((by_graph, closed));
     }
     let by_all_pairs = runner.run(global)?;

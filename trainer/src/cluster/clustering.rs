@@ -59,7 +59,7 @@ impl Clustering {
         self.summary.nonzero_pairs as f64 / (count * (count - 1.0) / 2.0)
     }
 
-    /// Descending, on the scale of K = f(t) / √p. The last lies beyond those that were used.
+    /// Descending, on the scale of K = f(t) / √p. The last, or the last few, lie beyond those that were used.
     pub fn eigenvalues(&self) -> Vec<f64> {
         let values = self.clusterer.borrow_dependent().eigenvalues();
         values.map(|value| value as f64 / 65_536.0).collect()
@@ -77,20 +77,32 @@ impl Clustering {
     /// Labels `new` points, which are in the units of the clustered ones, with no refit.
     pub fn assign(&mut self, new: &PointSet, progress: Progress<'_>) -> Result<Vec<Assignment>> {
         let (values, dims) = self.points.compared();
-        let (count, new) = (new.count(), self.points.alike(new, progress)?);
-        let (old, new) = (&mut Points::new(values, dims), &mut Points::new(&new, dims));
+        let integers = self.points.alike(new, progress)?;
+        let out_of_range = self.points.scaling.out_of_range(new);
+        let (old, new) = (
+            &mut Points::new(values, dims),
+            &mut Points::new(&integers, dims),
+        );
         self.clusterer.with_dependent_mut(|_, clusterer| {
-            let assign = |index| {
-                progress.step("new points", index + 1, count)?;
-                Ok(clusterer.assign(old, new, index)?)
+            let assign = |(index, &is_out): (usize, &bool)| {
+                progress.step("new points", index + 1, out_of_range.len())?;
+                let mut assignment = clusterer.assign(old, new, index)?;
+                assignment.confidence *= u8::from(!is_out);
+                Ok(assignment)
             };
-            (0..count).map(assign).collect()
+            out_of_range.iter().enumerate().map(assign).collect()
         })
     }
 
     /// The most specific reason to doubt the labels, if there is one.
     pub fn doubt(&self) -> Option<Message> {
-        let (summary, wanted) = (&self.summary, self.clusters_wanted);
+        let summary = &self.summary;
+        let is_chosen = self.clusters_wanted == 0;
+        let wanted = if is_chosen {
+            summary.clusters
+        } else {
+            self.clusters_wanted
+        };
         let found = match summary.clusters {
             1 => format!("found only 1 cluster of the {wanted} asked for"),
             found => format!("found only {found} clusters of the {wanted} asked for"),
@@ -109,7 +121,7 @@ impl Clustering {
             .followed_by(pieces.to_string())
         } else if !summary.converged {
             message!("the eigenvectors did not converge, so the labels are rough"; "try another kernel or number of clusters")
-        } else if !summary.stands_clear {
+        } else if !summary.stands_clear && !is_chosen {
             message!(
                 "the eigenvalues used do not stand clear of the next: the points may hold more or fewer \
                  than {wanted} groups, or only noise"

@@ -16,7 +16,11 @@ impl NeighbourGraph {
         let nearest: Vec<&[u16]> = (0..count)
             .map(|point| clusterer.neighbours(point))
             .collect();
-        let nearest = |point: usize| nearest[point].iter().map(|&other| usize::from(other));
+        let is_copy = |point: usize| matches!(*nearest[point], [first, second, ..] if first == second && usize::from(first) != point);
+        let nearest = |point: usize| {
+            let others = nearest[point].iter().map(|&other| usize::from(other));
+            others.filter(move |&other| other != point)
+        };
         let mut links = vec![Vec::new(); count];
         for point in 0..count {
             for other in nearest(point) {
@@ -27,10 +31,16 @@ impl NeighbourGraph {
 
         let (mut paths, mut closed, mut by_chance) = (0.0, 0.0, 0.0);
         let mut linked_to = vec![usize::MAX; count];
-        for (point, links) in links.iter().enumerate() {
+        let places = (0..count).filter(|&point| !is_copy(point)).count() as f64;
+        for (point, links) in links
+            .iter()
+            .enumerate()
+            .filter(|(point, _)| !is_copy(*point))
+        {
             let is_new =
                 |&&other: &&usize| std::mem::replace(&mut linked_to[other], point) != point;
-            let chance = (links.iter().filter(is_new).count() - 1) as f64 / (count as f64 - 2.0);
+            let others = links.iter().filter(|&&other| !is_copy(other));
+            let chance = (others.filter(is_new).count() as f64 - 1.0) / (places - 2.0);
             for end in nearest(point).flat_map(nearest).filter(|&end| end != point) {
                 paths += 1.0;
                 closed += f64::from(u8::from(linked_to[end] == point));
@@ -56,7 +66,7 @@ impl NeighbourGraph {
                 .count();
             ends[usize::from(label)] += links.len();
         }
-        let total = ends.iter().sum::<usize>() as f64;
+        let total = ends.iter().sum::<usize>().max(1) as f64;
         let by_chance: f64 = ends.iter().map(|&ends| (ends as f64 / total).powi(2)).sum();
         within as f64 / total - by_chance
     }

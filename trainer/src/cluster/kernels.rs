@@ -49,17 +49,25 @@ pub struct KernelChoice {
     pub family: Family,
     pub(crate) bits: u8,
     pub(crate) cut: Cut,
+    /// The nearest points in a graph, if they are not the usual ten.
+    pub(crate) neighbours: Option<u8>,
 }
 
 impl KernelChoice {
     pub(crate) const fn of(family: Family) -> Self {
-        let (bits, cut) = (2, Cut::Default);
-        KernelChoice { family, bits, cut }
+        KernelChoice {
+            family,
+            bits: 2,
+            cut: Cut::Default,
+            neighbours: None,
+        }
     }
 
     pub(crate) const fn quantised(bits: u8) -> Self {
-        let (family, cut) = (Family::Quantised, Cut::Default);
-        KernelChoice { family, bits, cut }
+        KernelChoice {
+            bits,
+            ..Self::of(Family::Quantised)
+        }
     }
 
     pub(crate) const fn with_cut(self, cut: Cut) -> Self {
@@ -78,7 +86,9 @@ impl KernelChoice {
             Family::Binary => message::Kernel::Binary(self.cut),
             Family::Quantised => message::Kernel::Quantised(self.bits, self.cut),
             Family::Sparse => message::Kernel::Sparse(self.cut),
-            Family::Neighbours => message::Kernel::Neighbours,
+            Family::Neighbours => {
+                (self.neighbours).map_or(message::Kernel::Neighbours, message::Kernel::Nearest)
+            }
             Family::Linear => message::Kernel::Linear,
         }
     }
@@ -112,9 +122,10 @@ impl KernelChoice {
 
 impl fmt::Display for KernelChoice {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.bits() {
-            Some(bits) => write!(out, "{bits}-bit {}", self.family),
-            None => self.family.fmt(out),
+        match (self.bits(), self.neighbours) {
+            (Some(bits), _) => write!(out, "{bits}-bit {}", self.family),
+            (_, Some(count)) => write!(out, "{count} {}", self.family),
+            _ => self.family.fmt(out),
         }
     }
 }

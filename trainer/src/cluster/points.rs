@@ -14,7 +14,9 @@ use crate::progress::Progress;
 /// Points with the same number of values each.
 #[derive(Clone, Debug)]
 pub struct PointSet {
+    /// Less their columns' `offsets`.
     pub(super) values: Vec<f32>,
+    offsets: Vec<f64>,
     pub(super) dims: usize,
     /// The names of a model's nodes. Other points go by their row, from 0.
     pub names: Option<Vec<String>>,
@@ -37,11 +39,32 @@ impl PointSet {
         require!(finite == count, Settings, "point {} has a value that is not finite", finite / dims; "remove it");
         Ok(PointSet {
             values,
+            offsets: vec![0.0; dims],
             dims,
             names: None,
             display_names: None,
             classes: None,
         })
+    }
+
+    /// [`new`](Self::new) for values that may differ only beyond the seven digits of an `f32`.
+    pub fn precise(values: &[f64], dims: usize) -> Result<Self> {
+        /// Below this many times its range, a column keeps 14 bits of that range.
+        const FAR: f64 = 1024.0;
+        let rows = values.chunks(dims.max(1)).map(|row| row.iter().copied());
+        let offset = |[least, most]: [f64; 2]| {
+            let is_far = least.abs() > FAR * (most - least) && f64::from(least as f32).is_finite();
+            if is_far { least } else { 0.0 }
+        };
+        let offsets: Vec<f64> = ranges(rows, dims).into_iter().map(offset).collect();
+        let rests = values.iter().zip(offsets.iter().cycle());
+        let points = Self::new(
+            rests
+                .map(|(value, offset)| (value - offset) as f32)
+                .collect(),
+            dims,
+        )?;
+        Ok(PointSet { offsets, ..points })
     }
 
     /// What the codes of `nodes` decode to. [`ModelFile::directory`] finds their indices.
@@ -70,6 +93,29 @@ impl PointSet {
     pub fn dims(&self) -> usize {
         self.dims
     }
+
+    pub(super) fn row(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
+        let rests = self.values[index * self.dims..].iter().zip(&self.offsets);
+        rests.map(|(&rest, offset)| f64::from(rest) + offset)
+    }
+
+    pub(super) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = f64> + Clone> {
+        (0..self.count()).map(|index| self.row(index))
+    }
+}
+
+/// The least and the greatest value in each of `dims` columns.
+pub(crate) fn ranges(
+    rows: impl Iterator<Item = impl Iterator<Item = f64>>,
+    dims: usize,
+) -> Vec<[f64; 2]> {
+    let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; dims];
+    for row in rows {
+        for ([least, most], value) in ranges.iter_mut().zip(row) {
+            (*least, *most) = (least.min(value), most.max(value));
+        }
+    }
+    ranges
 }
 
 /// The files of one clustering.

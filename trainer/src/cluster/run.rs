@@ -30,7 +30,7 @@ pub(super) struct Runner<'a> {
 impl Runner<'_> {
     /// All the RAM for `kernel`, if one that thins is left `capacity` bytes.
     pub fn ram_bytes(&self, kernel: KernelChoice, capacity: usize) -> usize {
-        (self.options.settings(kernel))
+        (self.options.settings(kernel, self.points.count))
             .workspace_bytes_with(self.points.count, self.source.dims(), capacity)
             .saturating_add(self.points.source_bytes)
     }
@@ -47,7 +47,7 @@ impl Runner<'_> {
             DoesNotFit, "the {kernel} kernel takes at most {limit} points and there are {count}";
             "cluster a sample and label the rest with <assign>"
         );
-        let settings = self.options.settings(kernel);
+        let settings = self.options.settings(kernel, count);
         let bytes = settings.workspace_bytes(count, self.source.dims());
         // Zeroed memory costs nothing until it is used, but asking for too much would abort.
         let is_there = Vec::<u8>::new().try_reserve_exact(bytes).is_ok();
@@ -83,13 +83,14 @@ impl Runner<'_> {
     }
 
     fn advance(&mut self, clusterer: &mut Clusterer<'_>, until: Stage) -> Result<()> {
-        let (count, vectors) = (self.points.count, usize::from(self.options.clusters) + 1);
+        let (count, clusters) = (self.points.count, self.options.clusters);
+        let vectors = (clusters != ClusterOptions::AUTO).then_some(usize::from(clusters) + 1);
         while clusterer.stage() != until {
             // The work on a kernel grows with the square of the points.
             let percent = 100 * self.source.points_compared.pow(2) / count.pow(2);
             let (stage, done, total) = match until {
                 Stage::Done => ("eigenvectors", clusterer.eigenvectors_found(), vectors),
-                _ => ("kernel", percent, 100),
+                _ => ("kernel", percent, Some(100)),
             };
             self.progress.step(stage, done, total)?;
             for _ in 0..STEPS_A_REPORT {

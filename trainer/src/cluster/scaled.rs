@@ -1,8 +1,11 @@
 //! The integers that are clustered: scaled points, sketched or not.
 
-use sneq_input::message;
-use sneq_runtime::cluster::{Reader, Settings, Sketches, Source};
+use std::collections::HashSet;
 
+use sneq_input::message;
+use sneq_runtime::cluster::{Kernel, Reader, Settings, Sketches, Source};
+
+use super::kernels::KernelChoice;
 use super::options::ClusterOptions;
 use super::points::PointSet;
 use super::scaling::{Scaling, outlier};
@@ -16,7 +19,7 @@ pub(crate) struct Scaled {
     pub dims: usize,
     /// The points' sketches, as values of ±1, and the bits of each.
     sketches: Option<(Vec<i16>, usize)>,
-    scaling: Scaling,
+    pub(super) scaling: Scaling,
     /// The RAM that a device needs for sketches, and to decode a model's nodes.
     pub(super) source_bytes: usize,
 }
@@ -31,6 +34,7 @@ impl Scaled {
         let (count, dims, clusters) = (points.count(), points.dims, options.clusters);
         let most = Settings::MAX_DIMS;
         require!(dims <= most, Settings, "its points have {dims} values and the limit is {most}"; "use fewer columns");
+        require!(count > 1 || clusters > 0, Settings, "it takes at least 2 points to cluster, and there are {count}"; "give more");
         require!(
             count >= clusters.into(),
             Settings, "{clusters} clusters need at least as many points, and there are {count}"; "lower <clusters>"
@@ -41,8 +45,8 @@ impl Scaled {
                 "remove it if it is a fault or stands for a missing value"
             ));
         }
-        let scaling = Scaling::fit(&points.values, dims, options);
-        let values = scaling.apply(&points.values);
+        let scaling = Scaling::fit(points, options);
+        let values = scaling.apply(points);
         let sketches =
             (options.sketch).map(|bits| sketched(&values, dims, bits).map(|signs| (signs, bits)));
         let buffer_len = points
@@ -62,6 +66,20 @@ impl Scaled {
         })
     }
 
+    /// The kernel that `options` name, if any, with a number of neighbours that suits these points.
+    pub fn named_kernel(&self, options: &ClusterOptions) -> Result<Option<KernelChoice>> {
+        let mut kernel = options.named_kernel()?;
+        let neighbours = kernel
+            .as_mut()
+            .and_then(|kernel| kernel.neighbours.as_mut());
+        if let Some(count) = neighbours.filter(|count| **count == ClusterOptions::AUTO) {
+            let (values, dims) = self.compared();
+            let distinct: HashSet<_> = values.chunks(dims).collect();
+            *count = Kernel::suitable_neighbours(distinct.len());
+        }
+        Ok(kernel)
+    }
+
     /// What the kernel compares, the points or their sketches, and the values in each.
     pub(super) fn compared(&self) -> (&[i16], usize) {
         match &self.sketches {
@@ -78,13 +96,13 @@ impl Scaled {
             Settings,
             "the new points have {theirs} values and the clustered ones {dims}"
         );
-        if self.scaling.rounds(&new.values) {
+        if self.scaling.rounds(new) {
             progress.warn(message!(
                 "the clustered points are all integers, so the new ones are rounded";
                 "<standardise> keeps their fractions"
             ));
         }
-        let values = self.scaling.apply(&new.values);
+        let values = self.scaling.apply(new);
         match self.sketches {
             Some((_, bits)) => sketched(&values, dims, bits),
             None => Ok(values),

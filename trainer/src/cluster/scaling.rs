@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::options::ClusterOptions;
+use super::points::{PointSet, ranges};
 
 /// The largest magnitude among scaled values. It leaves room for new points four times as far out.
 const PEAK: f64 = 8191.0;
@@ -13,27 +14,32 @@ const LONGEST: f64 = 46_000.0;
 pub(super) struct Scaling {
     origins: Vec<f64>,
     gains: Vec<f64>,
+    /// Each column's least and greatest value, among the fitted points.
+    ranges: Vec<[f64; 2]>,
 }
 
 impl Scaling {
     /// Values that are 16-bit integers already stay as they are, as on a device.
-    pub fn fit(values: &[f32], dims: usize, options: &ClusterOptions) -> Self {
+    pub fn fit(points: &PointSet, options: &ClusterOptions) -> Self {
         let mut scaling = Scaling {
-            origins: vec![0.0; dims],
-            gains: vec![1.0; dims],
+            origins: vec![0.0; points.dims],
+            gains: vec![1.0; points.dims],
+            ranges: ranges(points.rows(), points.dims),
         };
-        let is_integer = |&value: &f32| f32::from(value as i16) == value;
-        if !options.standardise && values.iter().all(is_integer) {
+        let is_integer = |value: f64| f64::from(value as i16) == value;
+        if !options.standardise && points.rows().flatten().all(is_integer) {
             return scaling;
         }
-        let means = column_means(values, dims, |_, value| value);
+        let means = column_means(points, |_, value| value);
         if options.standardise {
-            let variances = column_means(values, dims, |column, value| {
-                (value - means[column]).powi(2)
-            });
-            for ((gain, variance), mean) in scaling.gains.iter_mut().zip(variances).zip(&means) {
-                let varies = variance.sqrt() > mean.abs() * 1e-9;
-                *gain = if varies { variance.sqrt().recip() } else { 0.0 };
+            let variances = column_means(points, |column, value| (value - means[column]).powi(2));
+            let columns = variances.into_iter().zip(&scaling.ranges);
+            for (gain, (variance, [least, most])) in scaling.gains.iter_mut().zip(columns) {
+                *gain = if least < most {
+                    variance.sqrt().recip()
+                } else {
+                    0.0
+                };
             }
         }
         // The runtime centres anyway, but a mean far from zero would use up the 16 bits first.
@@ -42,9 +48,10 @@ impl Scaling {
             scaling.origins = means;
         }
         let (mut peak, mut longest) = (0.0_f64, 0.0_f64);
-        for point in values.chunks(dims) {
-            peak = scaling.apply_to(point).map(f64::abs).fold(peak, f64::max);
-            longest = longest.max(scaling.apply_to(point).map(|value| value * value).sum());
+        for point in points.rows() {
+            let point = scaling.apply_to(point);
+            peak = point.clone().map(f64::abs).fold(peak, f64::max);
+            longest = longest.max(point.map(|value| value * value).sum());
         }
         if peak > 0.0 {
             let gain = (PEAK / peak).min(LONGEST / longest.sqrt());
@@ -53,29 +60,51 @@ impl Scaling {
         scaling
     }
 
-    /// Whether new `values` have fractions that are lost because the fitted ones were all integers.
-    pub fn rounds(&self, values: &[f32]) -> bool {
+    /// Whether `new` points have fractions that are lost because the fitted ones were all integers.
+    pub fn rounds(&self, new: &PointSet) -> bool {
         self.gains.iter().all(|&gain| gain == 1.0)
-            && values.iter().any(|value| value.fract() != 0.0)
+            && new.rows().flatten().any(|value| value.fract() != 0.0)
+    }
+
+    /// For each of `new`, whether it is stranger than its integers or their sketch can show: it is
+    /// clipped, it differs in a column that never did, or it lies past a column's range by more than the widest is wide.
+    pub fn out_of_range(&self, new: &PointSet) -> Vec<bool> {
+        let columns = self.ranges.iter().zip(&self.gains);
+        let widths = columns
+            .clone()
+            .map(|([least, most], gain)| (most - least) * gain);
+        let widest = widths.fold(0.0, f64::max);
+        let is_far = |(value, ([least, most], &gain)): (f64, (&[f64; 2], &f64))| {
+            let past = (least - value).max(value - most);
+            past > 0.0 && (gain == 0.0 || past * gain > widest)
+        };
+        let is_clipped =
+            |value: f64| !(f64::from(i16::MIN)..=f64::from(i16::MAX)).contains(&value.round());
+        new.rows()
+            .map(|point| {
+                point.clone().zip(columns.clone()).any(is_far)
+                    || self.apply_to(point).any(is_clipped)
+            })
+            .collect()
     }
 
     /// Values beyond the 16 bits saturate.
-    pub fn apply(&self, values: &[f32]) -> Vec<i16> {
-        let dims = self.gains.len();
-        let mut integers = vec![0; values.len()];
-        (integers.par_chunks_mut(dims).zip(values.par_chunks(dims))).for_each(
-            |(integers, point)| {
-                for (integer, value) in integers.iter_mut().zip(self.apply_to(point)) {
-                    *integer = (value + 0.5_f64.copysign(value)) as i16;
-                }
-            },
-        );
+    pub fn apply(&self, points: &PointSet) -> Vec<i16> {
+        let mut integers = vec![0; points.values.len()];
+        (integers.par_chunks_mut(points.dims).enumerate()).for_each(|(index, integers)| {
+            for (integer, value) in integers.iter_mut().zip(self.apply_to(points.row(index))) {
+                *integer = (value + 0.5_f64.copysign(value)) as i16;
+            }
+        });
         integers
     }
 
-    fn apply_to<'a>(&'a self, point: &'a [f32]) -> impl Iterator<Item = f64> + 'a {
-        let columns = point.iter().zip(&self.origins).zip(&self.gains);
-        columns.map(|((&value, origin), gain)| (f64::from(value) - origin) * gain)
+    fn apply_to(
+        &self,
+        point: impl Iterator<Item = f64> + Clone,
+    ) -> impl Iterator<Item = f64> + Clone {
+        let columns = point.zip(&self.origins).zip(&self.gains);
+        columns.map(|((value, origin), gain)| (value - origin) * gain)
     }
 }
 
@@ -108,13 +137,13 @@ pub(super) fn outlier(values: &[f32], dims: usize) -> Option<usize> {
     (usual > 0.0 && distance > TIMES_THE_MEDIAN * usual).then_some(farthest)
 }
 
-fn column_means(values: &[f32], dims: usize, term: impl Fn(usize, f64) -> f64) -> Vec<f64> {
-    let mut sums = vec![0.0; dims];
-    for point in values.chunks(dims) {
-        for (column, (sum, &value)) in sums.iter_mut().zip(point).enumerate() {
-            *sum += term(column, value.into());
+fn column_means(points: &PointSet, term: impl Fn(usize, f64) -> f64) -> Vec<f64> {
+    let mut sums = vec![0.0; points.dims];
+    for point in points.rows() {
+        for (column, (sum, value)) in sums.iter_mut().zip(point).enumerate() {
+            *sum += term(column, value);
         }
     }
-    let count = (values.len() / dims) as f64;
+    let count = points.count() as f64;
     sums.into_iter().map(|sum| sum / count).collect()
 }

@@ -7,7 +7,7 @@ use sneq_formats::message::{self, Job, Outcome, Refusal, Reply, Request, Sample}
 use super::connection::Device;
 use super::link::{is_refusal, unexpected};
 use crate::cluster::{ClusterOptions, KernelChoice, PointSet, Scaled, cluster_scaled};
-use crate::error::{Error, Result, fail};
+use crate::error::{Error, Result};
 use crate::progress::Progress;
 
 /// The clusters that a device found.
@@ -33,15 +33,18 @@ impl Device {
         let (mut options, ram) = (*options, self.status.room.workspace_bytes as usize);
         options.ram = Some(ram);
         let points = Arc::new(Scaled::new(points, &options, progress)?);
-        let kernel = match options.named_kernel()? {
+        let kernel = match points.named_kernel(&options)? {
             Some(kernel) => kernel,
             // The choice depends on trial runs, which are quick on the host.
             None => match cluster_scaled(&points, &options, progress) {
                 Ok(trial) => trial.kernel,
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                Err(_) => {
-                    fail!(DoesNotFit, "no kernel fits its workspace of {ram} bytes"; "use fewer points or clusters")
+                // The device's RAM is not a setting that could be raised.
+                Err(Error::DoesNotFit(why)) => {
+                    return Err(Error::DoesNotFit(
+                        why.advise("use fewer points or clusters"),
+                    ));
                 }
+                Err(error) => return Err(error),
             },
         };
         let (sample, bytes) = narrowest(&points.values);

@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod coding;
+mod copies;
 mod graph;
 mod linear;
 mod neighbours;

@@ -1,10 +1,11 @@
 //! The nearest-neighbour graph: K = W (A + Aᵀ) W, where row i of A marks point i's nearest and
 //! W = (degree + 5% of the mean degree)^−½. Only A is stored, as lists, nearest first.
 
-use super::graph;
 use super::operator::{Operator, Workers};
+use super::{copies, graph};
 use crate::cluster::arena::{cast, take, view};
 use crate::cluster::centring::PRODUCT_BITS;
+use crate::cluster::cursor::Cursor;
 use crate::cluster::fit::Fit;
 use crate::cluster::newcomer::{Newcomer, Verdict, are_identical};
 use crate::cluster::source::{Source, Strip};
@@ -71,12 +72,16 @@ fn distance(half_squared_distance: i64, yardstick: i64) -> u16 {
 /// Compares the points of `strip` before `end` with `other`, and updates both sides' lists.
 fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, other: usize) {
     let memory = &mut fit.memory;
-    let products = fit
-        .centring
-        .products(source, memory.per_point32, strip, other);
     let (lists, places): (&mut [u16], _) = (cast(memory.kernel), fit.layout.list_places);
     let held: &mut [u16] = take(&mut &mut *memory.scratch, lists.len());
     let farthest = |held: &[u16], point: usize| at(held, point * places + places - 1);
+    let skips_copies = fit.cursor.places.is_some();
+    if skips_copies && farthest(held, other) == 0 {
+        return;
+    }
+    let products = fit
+        .centring
+        .products(source, memory.per_point32, strip, other);
     let squared_length = |point| {
         let length = i32::from(at(memory.per_point16, point));
         i64::from(length.wrapping_mul(length))
@@ -89,6 +94,9 @@ fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, oth
         let limit = from_logarithmic::<MANTISSA>(limit.into()).wrapping_mul(yardstick);
         // Nearly every pair ends here, with no division.
         if half_squared_distance << RATIO_BITS >= limit || point <= other {
+            continue;
+        }
+        if skips_copies && farthest(held, point) == 0 {
             continue;
         }
         let distance = distance(half_squared_distance, yardstick);
@@ -106,19 +114,25 @@ fn weigh(fit: &mut Fit) {
     let degrees = &mut *fit.memory.per_point32;
     degrees.fill(length as i32);
     for point in 0..layout.points {
-        for &other in list(lists, &layout, point) {
-            let other = usize::from(other);
+        let own = list(lists, &layout, point);
+        if copies::is_copy(own, point) {
+            put(degrees, point, 0);
+            fit.nonzero_pairs += 1;
+            continue;
+        }
+        for other in own.iter().map(|&other| usize::from(other)) {
             if let Some(degree) = degrees.get_mut(other) {
                 *degree += 1;
             }
             let is_counted = other < point && list(lists, &layout, other).contains(&(point as u16));
-            fit.nonzero_pairs += u64::from(!is_counted);
+            fit.nonzero_pairs += u64::from(!is_counted && other != point);
         }
     }
     let weights: &mut [i16] = take(&mut layout.spectrum(fit.memory.scratch).rest, layout.points);
     for (weight, &degree) in weights.iter_mut().zip(&*degrees) {
         // The mean degree is twice the length, so 5% of it is a tenth of the length.
-        let tenths = 10 * i64::from(degree) + length as i64;
+        // A copy's weight is 0, as is any quotient by 0.
+        let tenths = 10 * i64::from(degree) + length as i64 * i64::from(degree > 0);
         *weight = root(divide((10 * length as i64) << 30, tenths)) as i16;
     }
 }
@@ -128,11 +142,20 @@ impl Operator for Neighbours {
         let points = fit.layout.points;
         let strip = fit.centring.strip(fit.cursor.outer);
         if strip.first >= points {
+            if let Some(places) = fit.cursor.places {
+                copies::trim(fit, places);
+            } else if let places @ Some(_) = copies::set_aside(fit, EMPTY) {
+                fit.cursor = Cursor {
+                    places,
+                    ..Cursor::default()
+                };
+                return false;
+            }
             weigh(fit);
             fit.kernel_bytes = points * fit.layout.list_places * size_of::<u16>();
             return true;
         }
-        if (fit.cursor.outer, fit.cursor.inner) == (0, 0) {
+        if (fit.cursor.outer, fit.cursor.inner, fit.cursor.places) == (0, 0, None) {
             take(
                 &mut &mut *fit.memory.scratch,
                 points * fit.layout.list_places,
@@ -181,6 +204,10 @@ impl Operator for Neighbours {
 
     fn unit(&self, fit: &Fit) -> i64 {
         graph::unit(&fit.layout)
+    }
+
+    fn complete_vectors(&self, fit: &mut Fit) {
+        copies::share_coordinates(fit);
     }
 
     /// Identical points differ in who lists them, and an eigenvector can split them by that alone.

@@ -29,6 +29,9 @@ pub(in crate::cluster) trait Operator: Sync {
         0
     }
 
+    /// Gives points that took no part in the products their entries of the eigenvectors.
+    fn complete_vectors(&self, _fit: &mut Fit) {}
+
     /// Gives `point` the label of an earlier point that is identical, where they could differ.
     fn join_twin(&self, _fit: &mut Fit, _source: &mut dyn Source, _point: usize) {}
 }

@@ -213,3 +213,50 @@ proptest! {
         });
     }
 }
+
+/// Two rings of 80 places, one after the other, with place i repeated `times(i)` times, in turns.
+fn repeated_rings(dims: usize, times: impl Fn(usize) -> usize) -> (Vec<i16>, Vec<u8>) {
+    let turns = (0..300).flat_map(|turn| (0..160).map(move |place| (turn, place)));
+    let places: Vec<_> = turns.filter(|&(turn, place)| turn < times(place)).collect();
+    let value = |place: usize, dim: usize| {
+        let turn = place as f64 / 80.0 + dim as f64 / 4.0;
+        ([1000.0, 3000.0][place / 80] * (turn * core::f64::consts::TAU).cos()).round() as i16
+    };
+    let point = |&(_, place): &(usize, usize)| (0..dims).map(move |dim| value(place, dim));
+    let labels = places.iter().map(|(_, place)| (place / 80) as u8);
+    (places.iter().flat_map(point).collect(), labels.collect())
+}
+
+#[test]
+fn repeating_points_changes_no_label() {
+    let patterns: [fn(usize) -> usize; 5] = [
+        |_| 3,
+        |_| 12,
+        |place| 1 + place * 7 % 23,
+        |place| if place < 80 { 15 } else { 1 },
+        |place| if place % 50 == 7 { 200 } else { 1 },
+    ];
+    for (index, times) in patterns.into_iter().enumerate() {
+        for dims in [2, 12] {
+            let (values, rings) = repeated_rings(dims, times);
+            let settings = Settings::new(Kernel::neighbours(), 2);
+            let (labels, summary) = cluster(settings, &mut Points::new(&values, dims));
+            assert!(labels == rings, "pattern {index}, {dims} values");
+            assert!(summary.converged && summary.stands_clear);
+        }
+    }
+}
+
+#[test]
+fn an_idle_reading_is_a_cluster_and_a_few_levels_are_grouped() {
+    let busy = blobs(200, 12, 1, 12.0, 9);
+    let values = [vec![0; 12 * 30], busy].concat();
+    let settings = Settings::new(Kernel::neighbours(), 2);
+    let labels = cluster(settings, &mut Points::new(&values, 12)).0;
+    assert_eq!(labels, [vec![0; 30], vec![1; 200]].concat());
+
+    for levels in [&[0_i8, 100, 1][..], &[0, 100, 1, 101, 2, 102, 3, 103]] {
+        let labels = cluster(settings, &mut Points::new(&levels.repeat(40), 1)).0;
+        assert_eq!(labels, blob_labels(levels.len(), 2).repeat(40));
+    }
+}

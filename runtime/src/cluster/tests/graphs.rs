@@ -40,12 +40,13 @@ proptest! {
     }
 
     #[test]
-    fn lists_of_any_length_hold_the_nearest(count in 1..40_u8, seed: u32) {
-        // Squared distances this small are compared exactly.
-        let values: Vec<i8> = blobs(160, 2, 1, 0.0, seed).iter().map(|value| value / 2).collect();
-        let expected = nearest_by_sorting(&values, 2, count.into());
+    fn lists_of_any_length_hold_the_nearest(count in 1..30_u8, seed: u32) {
+        // Squared distances this small are compared exactly. No point is repeated.
+        let noise = blobs(160, 1, 1, 0.0, seed).into_iter().zip(0..=i8::MAX);
+        let values: Vec<i8> = noise.flat_map(|(noise, point)| [point % 16 * 2, point / 16 * 2, noise / 4]).collect();
+        let expected = nearest_by_sorting(&values, 3, count.into());
         let settings = Settings::new(Kernel::nearest(count), 2);
-        finished(settings, &mut Points::new(&values, 2), |done, _| {
+        finished(settings, &mut Points::new(&values, 3), |done, _| {
             for (point, expected) in expected.iter().enumerate() {
                 assert!(done.neighbours(point).iter().map(|&other| usize::from(other)).eq(expected.iter().copied()));
             }
@@ -91,6 +92,20 @@ fn two_moons_are_two_clusters() {
         chosen(&(0..400).flat_map(point).collect::<Vec<_>>(), 2),
         [2, 2]
     );
+}
+
+#[test]
+fn a_ring_is_not_sliced() {
+    for rings in [1, 2] {
+        let point = |index: usize| {
+            let (sin, cos) = (PI * index as f64 / 80.0).sin_cos();
+            [sin, cos].map(|value| (value * [120.0, 40.0][index % rings]).round() as i8)
+        };
+        assert_eq!(
+            chosen(&(0..160).flat_map(point).collect::<Vec<_>>(), 2),
+            [rings; 2]
+        );
+    }
 }
 
 #[test]

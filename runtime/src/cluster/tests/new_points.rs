@@ -58,3 +58,56 @@ fn a_point_that_cannot_be_labelled_is_refused() {
     assert_eq!(clusterer.assign(source, narrower, 0), Err(Error::Dims));
     assert_eq!(clusterer.assign(source, new, 20), Err(Error::NoSuchPoint));
 }
+
+#[test]
+fn neither_copies_nor_outliers_make_a_gap_look_normal() {
+    let run = |from: i16, count: i16| (from..from + count).collect::<Vec<_>>();
+    let cases: [(Vec<i16>, &[i16], &[i16]); 6] = [
+        (
+            [vec![0; 20], run(1000, 20)].concat(),
+            &[0, 1010],
+            &[400, -900],
+        ),
+        ([vec![0; 8], run(1000, 200)].concat(), &[1020], &[400, -900]),
+        ([0, 1000, 2000].repeat(20), &[], &[400, -900, 2500]),
+        (
+            [run(0, 20), run(1000, 20), vec![5000]].concat(),
+            &[7],
+            &[3500, 8000],
+        ),
+        (
+            [run(0, 20), run(1000, 20), vec![5000, 9000, 5500]].concat(),
+            &[7],
+            &[3500, 7000],
+        ),
+        (
+            [run(0, 20), run(1000, 20)].concat().repeat(12),
+            &[7, 21, 1021],
+            &[400, 1100],
+        ),
+    ];
+    for (old, normal, strange) in cases {
+        for kernel in [Kernel::neighbours(), Kernel::sign(), Kernel::linear()] {
+            finished(
+                Settings::new(kernel, 2),
+                &mut Points::new(&old, 1),
+                |done, source| {
+                    for &value in normal.iter().chain(strange) {
+                        let placed = done
+                            .assign(source, &mut Points::new(&[value], 1), 0)
+                            .unwrap();
+                        let is_graph = kernel.storage.is_graph();
+                        match normal.contains(&value) {
+                            true => {
+                                assert!(placed.confidence > 50 || !is_graph, "{value} in {old:?}")
+                            }
+                            false => {
+                                assert!(placed.confidence < 5, "{kernel:?}: {value} in {old:?}")
+                            }
+                        }
+                    }
+                },
+            );
+        }
+    }
+}

@@ -114,3 +114,13 @@ fn workers_change_nothing() {
         assert_eq!(shared, cluster(settings, source));
     }
 }
+
+#[test]
+fn many_clusters_are_found_in_a_few_products_each() {
+    let values = blobs(1200, 128, 100, 30.0, 5);
+    for kernel in [Kernel::quantised(4, Cut::Default), Kernel::neighbours()] {
+        let (labels, summary) = cluster(Settings::new(kernel, 100), &mut Points::new(&values, 128));
+        assert_eq!(labels, blob_labels(1200, 100), "{kernel:?}");
+        assert!(summary.converged && summary.products < 1500, "{summary:?}");
+    }
+}

@@ -1,5 +1,7 @@
 //! The flags that say what to cluster with, on the host or on a device.
 
+use std::ops::RangeInclusive;
+
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
@@ -9,13 +11,16 @@ use crate::cluster::{ClusterOptions, Family};
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct KernelArgs {
-    /// How many clusters to find, from 2 to 255
-    #[arg(long, short = 'k', value_name = "K", value_parser = clap::value_parser!(u8).range(2..))]
+    /// How many clusters to find, from 2 to 255, or `auto` for as many as there are
+    #[arg(long, short = 'k', value_name = "K|auto", value_parser = |text: &str| count_or_auto(text, 2..=u8::MAX))]
     clusters: u8,
     /// How to compare and store each pair of points
     #[arg(long, default_value = "auto", value_parser = family())]
     // Spelled in full, so that clap takes the option from the parser.
     kernel: std::option::Option<Family>,
+    /// How many nearest points the neighbours kernel joins each to, or `auto` to suit the data [default: 10]
+    #[arg(long, alias = "neighbors", value_name = "N|auto", value_parser = |text: &str| count_or_auto(text, 1..=u8::MAX))]
+    neighbours: Option<u8>,
     /// Bits an entry of the quantised kernel: 2, 3 or 4 [default: 2]
     #[arg(long, value_name = "BITS")]
     kernel_bits: Option<u8>,
@@ -39,6 +44,17 @@ pub(crate) struct KernelArgs {
     seed: u32,
 }
 
+pub(in crate::cli) fn count_or_auto(text: &str, range: RangeInclusive<u8>) -> Result<u8, String> {
+    let count = text.parse().ok().filter(|count| range.contains(count));
+    (count.or((text == "auto").then_some(ClusterOptions::AUTO))).ok_or_else(|| {
+        format!(
+            "give a number from {} to {}, or `auto`",
+            range.start(),
+            range.end()
+        )
+    })
+}
+
 fn family() -> impl TypedValueParser<Value = Option<Family>> {
     let auto = PossibleValue::new("auto").help("Choose from the data and the RAM");
     let named = Family::value_variants()
@@ -54,6 +70,7 @@ impl KernelArgs {
         let options = ClusterOptions {
             clusters: self.clusters,
             kernel: self.kernel,
+            neighbours: self.neighbours,
             kernel_bits: self.kernel_bits,
             threshold: self.threshold,
             density: self.density,

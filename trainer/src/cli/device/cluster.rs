@@ -9,6 +9,7 @@ use crate::cli::cluster::{KernelArgs, print_labels, summary};
 use crate::cli::report::FormatArgs;
 use crate::cli::table_args::PointArgs;
 use crate::cli::terminal::{progress, say};
+use crate::cluster::ClusterOptions;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -40,7 +41,9 @@ pub(super) fn run(port: &PortArgs, args: &Args) -> Result<()> {
     let doubt = match outcome.clusters {
         found if found < options.clusters => Some("there are fewer clusters than were asked for"),
         _ if !outcome.converged => Some("the eigenvectors did not converge"),
-        _ if !outcome.stands_clear => Some("the eigenvalues used do not stand clear of the next"),
+        _ if !outcome.stands_clear && options.clusters != ClusterOptions::AUTO => {
+            Some("the eigenvalues used do not stand clear of the next")
+        }
         _ => None,
     };
     if let Some(doubt) = doubt {
