@@ -6,7 +6,7 @@ static CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 static CRC32: ByNibbles = ByNibbles::new();
 
 /// The CRC-32 of frames, models and points.
-#[inline]
+#[inline(never)]
 pub fn checksum(bytes: &[u8]) -> u32 {
     CRC32.checksum(bytes)
 }

@@ -17,6 +17,8 @@ pub(in crate::retrieve) const USES_HUBS: bool = cfg!(not(target_os = "none"));
 
 /// One for each bit of a mask.
 const MOST_HUBS: usize = u32::BITS as usize;
+/// Each hub may be in the three frontiers of both flows. Firmware has no stack to spare for them.
+const MOST_SENDING: usize = if USES_HUBS { 6 * MOST_HUBS } else { 0 };
 /// A hub has at least so many neighbours, and at least one node in so many.
 const LEAST_DEGREE: u32 = if cfg!(test) { 4 } else { 64 };
 const LEAST_SHARE: u32 = 256;
@@ -103,13 +105,13 @@ impl<'a> Hubs<'a> {
             .zip(&mut *nodes)
             .for_each(|(node, place)| *place = node);
         heap::sort(nodes, |&a, &b| (group(a), a) < (group(b), b));
-        let (mut groups, mut end) = (0, 0);
-        for (members, place) in nodes
-            .chunk_by(|&a, &b| group(a) == group(b))
-            .zip(&mut *ends)
-        {
-            (groups, end) = (groups + 1, end + members.len() as u32);
-            *place = end;
+        // `chunk_by` has a path to a panic.
+        let mut groups = 0;
+        for (place, &node) in nodes.iter().enumerate() {
+            if nodes.get(place + 1).map(|&next| group(next)) != Some(group(node)) {
+                *ends.get_mut(groups)? = place as u32 + 1;
+                groups += 1;
+            }
         }
         (self.kinds, self.ends) = (kinds, ends.get(..groups)?);
         self.copied = CopiedCodes::new(model, nodes, bytemuck::cast_slice_mut(codes));
@@ -150,7 +152,7 @@ impl<'a> Hubs<'a> {
 pub(super) struct Broadcast<'a> {
     pub hubs: &'a Hubs<'a>,
     /// Each one's bit, and its index among the senders.
-    senders: Vec<[u32; 2], { 6 * MOST_HUBS }>,
+    senders: Vec<[u32; 2], MOST_SENDING>,
 }
 
 impl<'a> Broadcast<'a> {
