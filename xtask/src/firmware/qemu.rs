@@ -86,7 +86,8 @@ impl Machine {
         let serial = format!("unix:{},server=on,wait=off", escaped(socket));
         self.qemu.args(["-serial", &serial]);
         let mut running = self.start(log)?;
-        while !socket.exists() {
+        // The file appears a moment before QEMU listens.
+        while std::os::unix::net::UnixStream::connect(socket).is_err() {
             if running.qemu.try_wait()?.is_some() {
                 bail!("QEMU did not start:\n{}", running.log());
             }
