@@ -35,20 +35,6 @@ typedef struct SneqModel {
 } SneqModel;
 
 /**
- * One node of a query.
- */
-typedef struct SneqMember {
-    /**
-     * The node's index.
-     */
-    uint32_t node;
-    /**
-     * How much it counts: 1 for a single node, and negative for a dislike.
-     */
-    int16_t weight;
-} SneqMember;
-
-/**
  * Which nodes may be recommended. All zero allows every node. It applies inside the scan, so k answers come back
  * whenever k nodes pass.
  */
@@ -79,6 +65,20 @@ typedef struct SneqFilter {
      */
     void *context;
 } SneqFilter;
+
+/**
+ * One node of a query.
+ */
+typedef struct SneqMember {
+    /**
+     * The node's index.
+     */
+    uint32_t node;
+    /**
+     * How much it counts: 1 for a single node, and negative for a dislike.
+     */
+    int16_t weight;
+} SneqMember;
 
 /**
  * A recommended node.
