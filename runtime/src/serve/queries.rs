@@ -10,6 +10,9 @@ use super::port::{Port, Stop};
 use crate::retrieve::{Error, Filter, Hit, Query, Retriever, Scan, Weighted};
 use crate::store::{MappedFlash, Store};
 
+/// The ranks that one scan finds. Later ones take another, since all of them at once would fill a small chip's stack.
+const SCAN_HITS: usize = 2 * MAX_HITS;
+
 type PackedHits = Vec<[u8; 12], MAX_HITS>;
 
 #[inline(never)]
@@ -90,14 +93,26 @@ fn recommend<'a>(
         _ => Query::Set(&set),
     };
 
-    let mut hits = Vec::<Hit, MAX_RANK>::new();
-    if count > MAX_HITS || hits.resize_default(skip + count).is_err() {
+    if count > MAX_HITS || skip + count > MAX_RANK {
         return Err(Refusal::OutOfRange);
     }
-    let best = retriever.top_k(query, &Filter::default(), &mut hits);
+    let hits = &mut [Hit::default(); SCAN_HITS];
+    let mut ranked = Vec::<u32, MAX_RANK>::new();
     packed.clear();
-    for hit in best.map_err(refusal)?.iter().skip(skip) {
-        (packed.push(message::pack_hit(hit.node, hit.score))).map_err(|_| Refusal::OutOfRange)?;
+    loop {
+        let wanted = SCAN_HITS.min(skip + count - ranked.len());
+        let filter = Filter::default().except(&ranked);
+        let best = (retriever.top_k(query, &filter, &mut hits[..wanted])).map_err(refusal)?;
+        for hit in best {
+            if ranked.len() >= skip {
+                let record = message::pack_hit(hit.node, hit.score);
+                packed.push(record).map_err(|_| Refusal::OutOfRange)?;
+            }
+            ranked.push(hit.node).map_err(|_| Refusal::OutOfRange)?;
+        }
+        if best.len() < SCAN_HITS || ranked.len() == skip + count {
+            break;
+        }
     }
     Ok(Reply::Hits(packed.as_flattened()))
 }

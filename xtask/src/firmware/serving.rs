@@ -144,7 +144,7 @@ impl Rig<'_> {
         let nodes = spread.copied().collect::<Vec<_>>().join(" ");
         let mut queries = vec![
             ("recommend", nodes.clone()),
-            ("recommend", format!("--like {nodes} -k 30")),
+            ("recommend", format!("--like {nodes} -k 100")),
         ];
         if !described.contains("classes,0") {
             queries.push(("classify", nodes));

@@ -9,6 +9,7 @@ pub(super) type Plane = [u8; BLOCK_NODES];
 pub(super) const DEFAULT_PLANES: usize = 6;
 
 /// The rounded deficits of a plane's low and high nibbles.
+#[allow(dead_code, reason = "only the SIMD scans have them")]
 pub(super) type NibbleTables = [[u8; 16]; 2];
 
 /// Consecutive blocks of codes.
