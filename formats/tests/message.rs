@@ -63,6 +63,7 @@ fn requests() {
     pin(Request::Cluster { job: JOB, checksum: 5 }, &[&[9][..], &JOB_BYTES, &[5]].concat());
     pin(Request::BeginStream { job: JOB, bits: 256 }, &[&[10][..], &JOB_BYTES, &[0x80, 2]].concat());
     pin(Request::Labels { first: 256 }, &[11, 0x80, 2]);
+    pin(Request::History { nodes: &[2, 1, 0, 0], skip: 20, count: 10, allow_seen: true }, &[12, 4, 2, 1, 0, 0, 20, 10, 1]);
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use sneq_formats::message::checksum;
-use sneq_formats::model::{Class, EdgeParts, Model, ModelParts, Shape};
+use sneq_formats::model::{
+    Class, EdgeParts, LEVELS, Link, LinkParts, Model, ModelParts, OrderParts, Shape,
+};
 use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan, Weighted};
 
 use crate::arrays::damage;
@@ -78,6 +80,29 @@ pub(crate) fn parts(source: &mut Unstructured) -> Result<ModelParts> {
             weights: source.arbitrary()?,
         });
     }
+    if !has(5) && source.arbitrary()? {
+        parts.order = Some(OrderParts {
+            age_weights: source.arbitrary()?,
+            turn: several(dims * dims, source, Unstructured::arbitrary)?,
+        });
+    }
+    if !has(5) && source.arbitrary()? {
+        let lists = several(nodes, source, |source| {
+            let [first, stride, level]: [u8; 3] = source.arbitrary()?;
+            let targets = (first.into()..nodes as u32).step_by(1 + usize::from(stride));
+            let level = level % LEVELS as u8;
+            Ok(targets
+                .take(9)
+                .map(|target| Link { target, level })
+                .collect())
+        })?;
+        parts.links = Some(LinkParts {
+            lists,
+            strengths: source.arbitrary()?,
+            age_weights: source.arbitrary()?,
+            gains: source.arbitrary()?,
+        });
+    }
     Ok(parts)
 }
 
@@ -94,7 +119,12 @@ fn question(file: &[u8]) {
 
     let last = model.nodes() - 1;
     let history = [(0, i16::MAX), (last, i16::MIN)].map(|(node, weight)| Weighted { node, weight });
-    for query in [Query::Node(0), Query::Node(last), Query::Set(&history)] {
+    for query in [
+        Query::Node(0),
+        Query::Node(last),
+        Query::Set(&history),
+        Query::History(&[0, last, 0]),
+    ] {
         let [small, fast] = [Scan::Small, Scan::Fast].map(|scan| answers(&model, scan, query));
         assert_eq!(small, fast);
         assert!(!is_writable || small.iter().all(|(hit, score)| hit.score == *score));

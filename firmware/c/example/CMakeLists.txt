@@ -8,9 +8,10 @@ set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 project(sneq_example C)
 
 set(SNEQ_RUST_TARGET thumbv7em-none-eabihf CACHE STRING "")
+set(SNEQ_LINKS ON CACHE BOOL "")
 add_subdirectory(.. sneq)
 
-set(MODEL_FOLDER "${CMAKE_BINARY_DIR}" CACHE PATH "Holds the model.h that `sneq export --as c` wrote")
+set(MODEL_FOLDER "${CMAKE_BINARY_DIR}" CACHE PATH "Holds the model.h and shop.h that `sneq export --as c` wrote")
 
 function(add_program name source)
   add_executable(${name} ${source} board.c)
@@ -21,4 +22,5 @@ function(add_program name source)
 endfunction()
 
 add_program(example main.c)
+add_program(next next.c)
 add_program(api ../tests/api.c)

@@ -82,7 +82,7 @@ pub unsafe extern "C" fn sneq_query_workspace_bytes(model: *const SneqModel, fas
     unsafe { opened(model) }.map_or(0, |model| scan.workspace_bytes(model))
 }
 
-/// Writes the best `k` answers for a node or a history to `hits`, by falling score and then rising index, and to
+/// Writes the best `k` answers for a node or a weighted set to `hits`, by falling score and then rising index, and to
 /// `found` how many exist. The members are never among them. `filter` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sneq_top_k(
@@ -99,21 +99,47 @@ pub unsafe extern "C" fn sneq_top_k(
     // SAFETY: the header's contract.
     status(|| unsafe {
         let found = found.ok_or(SNEQ_ERROR_ARGUMENT)?.write(0);
-        let mut allowed = Filter::default();
-        let test;
-        if let Some(filter) = filter {
-            allowed = allowed.except(array(filter.except, filter.except_count)?);
-            if !filter.only.is_null() {
-                allowed = allowed.only(array(filter.only, filter.only_count)?);
-            }
-            if let Some(allows) = filter.allows {
-                test = move |node| allows(filter.context, node);
-                allowed = allowed.matching(&test);
-            }
-        }
         let (query, hits) = (query(members, member_count)?, array_mut(hits.cast(), k)?);
-        let best = retriever(model, workspace, workspace_bytes)?.top_k(query, &allowed, hits);
-        *found = best.map_err(of_query)?.len();
+        *found = top_k(
+            retriever(model, workspace, workspace_bytes)?,
+            query,
+            filter,
+            false,
+            hits,
+        )?;
+        Ok(())
+    })
+}
+
+/// `sneq_top_k` for a `history` of nodes, oldest first. A model that was trained `--ordered` knows how much each age
+/// counts, and in any other all count alike. With `allow_seen`, the history's own nodes may be answers.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_top_k_after(
+    model: *const SneqModel,
+    workspace: *mut c_void,
+    workspace_bytes: usize,
+    history: *const u32,
+    history_count: usize,
+    allow_seen: bool,
+    filter: Option<&SneqFilter>,
+    hits: *mut SneqHit,
+    k: usize,
+    found: Option<&mut MaybeUninit<usize>>,
+) -> SneqStatus {
+    // SAFETY: the header's contract.
+    status(|| unsafe {
+        let found = found.ok_or(SNEQ_ERROR_ARGUMENT)?.write(0);
+        let (query, hits) = (
+            Query::History(array(history, history_count)?),
+            array_mut(hits.cast(), k)?,
+        );
+        *found = top_k(
+            retriever(model, workspace, workspace_bytes)?,
+            query,
+            filter,
+            allow_seen,
+            hits,
+        )?;
         Ok(())
     })
 }
@@ -177,4 +203,37 @@ unsafe fn query<'a>(members: *const SneqMember, count: usize) -> OrStatus<Query<
         &[Weighted { node, weight: 1 }] => Query::Node(node),
         members => Query::Set(members),
     })
+}
+
+/// Fills `hits`, and returns how many exist.
+///
+/// # Safety
+///
+/// The header's contract.
+unsafe fn top_k(
+    mut retriever: Retriever<'_>,
+    query: Query<'_>,
+    filter: Option<&SneqFilter>,
+    allow_seen: bool,
+    hits: &mut [Hit],
+) -> OrStatus<usize> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let mut allowed = Filter::default().allow_seen(allow_seen);
+        let test;
+        if let Some(filter) = filter {
+            allowed = allowed.except(array(filter.except, filter.except_count)?);
+            if !filter.only.is_null() {
+                allowed = allowed.only(array(filter.only, filter.only_count)?);
+            }
+            if let Some(allows) = filter.allows {
+                test = move |node| allows(filter.context, node);
+                allowed = allowed.matching(&test);
+            }
+        }
+        Ok(retriever
+            .top_k(query, &allowed, hits)
+            .map_err(of_query)?
+            .len())
+    }
 }

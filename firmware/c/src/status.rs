@@ -61,7 +61,7 @@ pub(crate) fn of_query(error: retrieve::Error) -> SneqStatus {
         Workspace { .. } => SNEQ_ERROR_MEMORY,
         UnknownNode { .. } => SNEQ_ERROR_NOT_FOUND,
         NoClasses => SNEQ_ERROR_NO_CLASSES,
-        EdgesNotBuilt => SNEQ_ERROR_UNSUPPORTED,
+        EdgesNotBuilt | LinksNotBuilt => SNEQ_ERROR_UNSUPPORTED,
         _ => SNEQ_ERROR_ARGUMENT,
     }
 }

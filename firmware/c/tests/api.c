@@ -100,6 +100,12 @@ static void querying(void) {
     EXPECT(sneq_filter_only(&stock, NULL, 1) == SNEQ_ERROR_ARGUMENT);
     EXPECT(sneq_top_k(&model, FAST, &first, 1, &stock, hits, 3, &found) == SNEQ_OK && found == 0);
 
+    const uint32_t past[] = {0, SNEQ_MODEL_NODES};
+    EXPECT(sneq_top_k_after(&model, FAST, past, 1, false, &one, hits, 3, &found) == SNEQ_OK && found == 1);
+    EXPECT(hits[0].node == best[1].node && hits[0].score == best[1].score);
+    EXPECT(sneq_top_k_after(&model, FAST, past, 2, false, NULL, hits, 3, &found) == SNEQ_ERROR_NOT_FOUND);
+    EXPECT(sneq_top_k_after(&model, FAST, NULL, 1, false, NULL, hits, 3, &found) == SNEQ_ERROR_ARGUMENT);
+
     const SneqMember history[] = {{0, 3}, {1, -1}}, second = {1, 1}, stranger = {SNEQ_MODEL_NODES, 1};
     EXPECT(sneq_score(&model, FAST, &first, 1, best[2].node, &score) == SNEQ_OK && score == best[2].score);
     EXPECT(sneq_score(&model, FAST, &second, 1, best[2].node, &other) == SNEQ_OK);

@@ -8,6 +8,7 @@ mod hardware;
 #[cfg_attr(machine = "virt", path = "machine/virt.rs")]
 mod machine;
 pub mod meter;
+pub mod queries;
 
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;

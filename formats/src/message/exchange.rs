@@ -9,7 +9,7 @@ use super::refusal::{ModelFault, Refusal};
 pub const VERSION: u32 = 1;
 /// The most bytes of data, or of a list or a name, in one message.
 pub const CHUNK_BYTES: usize = 256;
-/// The most nodes in the query of a [`Request::Recommend`].
+/// The most nodes in the query of a [`Request::Recommend`] or a [`Request::History`].
 pub const MAX_MEMBERS: usize = 42;
 /// The most hits in one [`Reply::Hits`].
 pub const MAX_HITS: usize = 20;
@@ -85,6 +85,17 @@ pub enum Request<'a> {
     Labels {
         /// The points to pass over.
         first: u32,
+    },
+    /// Gets [`Reply::Hits`] as `Recommend` does, for a history that the model weighs by age.
+    History {
+        /// Up to [`MAX_MEMBERS`] nodes, oldest first, each a little-endian `u32`.
+        nodes: &'a [u8],
+        /// The better ranks to pass over.
+        skip: u8,
+        /// Up to [`MAX_HITS`], and with `skip` up to [`MAX_RANK`].
+        count: u8,
+        /// Whether the history's own nodes may be answers.
+        allow_seen: bool,
     },
 }
 

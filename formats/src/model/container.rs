@@ -9,7 +9,7 @@ pub(crate) const MAGIC: [u8; 4] = *b"SNEQ";
 const VERSION: u32 = 1;
 /// The magic, the version, the file's length and the checksum of what follows them.
 pub(crate) const HEADER_BYTES: usize = 16;
-/// Whether opening reads every list of names and of neighbours. Their readers are safe on any bytes,
+/// Whether opening reads every list of names, neighbours and links. Their readers are safe on any bytes,
 /// and the checksum has ruled out damage, so firmware saves the 1.7 KB of flash.
 pub(super) const CHECKS_LISTS: bool = cfg!(not(target_os = "none"));
 
@@ -21,6 +21,8 @@ pub(super) const NAMES: &str = "names";
 pub(super) const DISPLAY: &str = "display";
 pub(super) const CLASSES: &str = "classes";
 pub(super) const EDGES: &str = "edges";
+pub(super) const ORDER: &str = "order";
+pub(super) const LINKS: &str = "links";
 pub(super) const ITEMS_ONLY: &str = "items-only";
 const TABLE: &str = "table";
 

@@ -9,7 +9,11 @@ pub(crate) mod container;
 mod edge_parts;
 mod edges;
 mod error;
+#[cfg(feature = "alloc")]
+mod link_parts;
+mod links;
 mod names;
+mod order;
 #[cfg(feature = "alloc")]
 mod parts;
 mod shape;
@@ -22,7 +26,13 @@ pub use container::Section;
 pub use edge_parts::EdgeParts;
 pub use edges::{Cursor, Edges, SIGNALS};
 pub use error::{Error, SectionName};
+#[cfg(feature = "alloc")]
+pub use link_parts::LinkParts;
+pub use links::{LEVELS, Link, Links};
 pub use names::{Name, Names};
+#[cfg(feature = "alloc")]
+pub use order::OrderParts;
+pub use order::{BANDS, Order, band};
 #[cfg(feature = "alloc")]
 pub use parts::{Class, ModelParts};
 pub use shape::Shape;

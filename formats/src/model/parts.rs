@@ -5,10 +5,12 @@ use alloc::vec::Vec;
 
 use super::codes;
 use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
-use super::container::{ITEMS_ONLY, Section, ShapeSection, put};
+use super::container::{ITEMS_ONLY, LINKS, ORDER, Section, ShapeSection, put};
 use super::edge_parts::EdgeParts;
 use super::error::Error;
+use super::link_parts::LinkParts;
 use super::names::{self, Names};
+use super::order::OrderParts;
 use super::shape::Shape;
 use super::view::{self, Model};
 
@@ -38,6 +40,10 @@ pub struct ModelParts {
     pub classes: Vec<Class>,
     /// The graph's edges, with a list for every node.
     pub edges: Option<EdgeParts>,
+    /// The weights of ages and the turn. Not beside `edges`.
+    pub order: Option<OrderParts>,
+    /// The links, with a list for every node. Not beside `edges`.
+    pub links: Option<LinkParts>,
 }
 
 /// One class, which scores `vector · x + intercept` on a node's decoded integer vector x.
@@ -66,6 +72,8 @@ impl ModelParts {
             display_names: None,
             classes: Vec::new(),
             edges: None,
+            order: None,
+            links: None,
         }
     }
 
@@ -86,6 +94,7 @@ impl ModelParts {
     pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let bias = (self.bias.iter().flatten()).flat_map(|entry| entry.to_le_bytes());
         let items_only = Vec::from_iter(self.is_items_only.then_some(1));
+        let order = self.order.as_ref().map(OrderParts::pack);
         let names = |section, list: &Option<Vec<_>>| self.packed_names(section, list.as_deref());
         let contents = [
             (SHAPE, true, self.shape_section()?),
@@ -93,6 +102,8 @@ impl ModelParts {
             (CODES, true, self.packed_codes()?),
             (BIAS, true, bias.collect()),
             (EDGES, true, self.packed_edges()?),
+            (ORDER, true, order.unwrap_or_default()),
+            (LINKS, true, self.packed_links()?),
             (ITEMS_ONLY, false, items_only),
             (CLASSES, false, self.packed_classes()?),
             (NAMES, false, names(NAMES, &self.names)?),
@@ -135,6 +146,11 @@ impl ModelParts {
     fn packed_edges(&self) -> Result<Vec<u8>, Error> {
         let packed = self.edges.as_ref().map(|edges| edges.pack(self.nodes()));
         packed.unwrap_or(Some(Vec::new())).ok_or(Error::bad(EDGES))
+    }
+
+    fn packed_links(&self) -> Result<Vec<u8>, Error> {
+        let packed = self.links.as_ref().map(|links| links.pack(self.nodes()));
+        packed.unwrap_or(Some(Vec::new())).ok_or(Error::bad(LINKS))
     }
 
     fn packed_names(&self, section: &str, list: Option<&[String]>) -> Result<Vec<u8>, Error> {
@@ -190,6 +206,8 @@ impl From<&Model<'_>> for ModelParts {
             display_names: model.display_names().map(owned),
             classes: classes.collect(),
             edges: model.edges().map(EdgeParts::from),
+            order: model.order().map(OrderParts::from),
+            links: model.links().map(LinkParts::from),
         }
     }
 }

@@ -5,10 +5,12 @@ use core::ops::Range;
 use super::classes::Classes;
 use super::codes::{self, Code};
 use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
-use super::container::{CHECKS_LISTS, Section, ShapeSection};
+use super::container::{CHECKS_LISTS, LINKS, ORDER, Section, ShapeSection};
 use super::edges::Edges;
 use super::error::{Error, SectionName};
+use super::links::Links;
 use super::names::Names;
+use super::order::Order;
 use super::shape::Shape;
 
 /// A model, read in place from flash or memory at any alignment.
@@ -31,16 +33,20 @@ pub struct Model<'a> {
     display_names: &'a [u8],
     classes: &'a [u8],
     edges: &'a [u8],
+    order: &'a [u8],
+    links: &'a [u8],
 }
 
-const KNOWN_SECTIONS: [&str; 8] = [SHAPE, WORDS, CODES, BIAS, NAMES, DISPLAY, CLASSES, EDGES];
+const KNOWN_SECTIONS: [&str; 10] = [
+    SHAPE, WORDS, CODES, BIAS, NAMES, DISPLAY, CLASSES, EDGES, ORDER, LINKS,
+];
 
 impl<'a> Model<'a> {
     /// Checks `bytes`, which may go on past the model's end.
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = container::check(bytes)?;
         let [shape_section, words, codes, bias, optional @ ..] = known_sections(file)?;
-        let [names, display_names, classes, edges] = optional;
+        let [names, display_names, classes, edges, order, links] = optional;
         let ShapeSection {
             nodes,
             users,
@@ -53,6 +59,10 @@ impl<'a> Model<'a> {
         let classes_are_valid = || {
             Classes::read(shape.dims(), classes).is_some_and(|classes| are_valid(classes.names()))
         };
+        // Evidence from edges is on the scale of a sum, and these sections rank by means.
+        let order_is_valid = || edges.is_empty() && Order::read(shape, order).is_some();
+        let links_are_valid =
+            || edges.is_empty() && Links::read(nodes, links).is_some_and(|links| links.is_valid());
         let malformed = if words.len() != shape.total_words() * shape.dims() {
             Some(WORDS)
         } else if Some(codes.len()) != codes::section_bytes(shape, nodes) {
@@ -67,6 +77,10 @@ impl<'a> Model<'a> {
             Some(CLASSES)
         } else if !edges.is_empty() && !Edges::new(nodes, edges).is_valid() {
             Some(EDGES)
+        } else if CHECKS_LISTS && !order.is_empty() && !order_is_valid() {
+            Some(ORDER)
+        } else if CHECKS_LISTS && !links.is_empty() && !links_are_valid() {
+            Some(LINKS)
         } else {
             None
         };
@@ -92,6 +106,8 @@ impl<'a> Model<'a> {
             display_names,
             classes,
             edges,
+            order,
+            links,
         })
     }
 
@@ -224,6 +240,21 @@ impl<'a> Model<'a> {
     /// The graph's edges, if the model was trained `--with-edges`.
     pub fn edges(&self) -> Option<Edges<'a>> {
         (!self.edges.is_empty()).then(|| Edges::new(self.nodes, self.edges))
+    }
+
+    /// The weights of ages and the turn, if the model was trained `--ordered`.
+    pub fn order(&self) -> Option<Order<'a>> {
+        Order::read(self.shape, self.order)
+    }
+
+    /// The links, if the model was trained with `--links`.
+    pub fn links(&self) -> Option<Links<'a>> {
+        Links::read(self.nodes, self.links)
+    }
+
+    /// Whether the model has an order or links. It then scores a query by the mean of its members, not their sum.
+    pub fn ranks_by_means(&self) -> bool {
+        !self.order.is_empty() || !self.links.is_empty()
     }
 }
 

@@ -32,6 +32,9 @@ pub enum Error {
     /// The cells were built for another model.
     #[error("the cells were built for another model")]
     ForeignCells,
+    /// The model has an order or links, and the runtime was built without its `links` feature.
+    #[error("the model has an order or links; build sneq-runtime with its `links` feature")]
+    LinksNotBuilt,
 }
 
 impl Error {

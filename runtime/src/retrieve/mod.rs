@@ -24,6 +24,9 @@ mod cells;
 mod copied;
 mod error;
 mod heap;
+mod linked;
+#[cfg(all(test, feature = "links"))]
+mod linked_tests;
 mod query;
 mod ranking;
 mod retriever;

@@ -1,4 +1,6 @@
-//! What is asked: a node or a weighted set, and which nodes may be answers.
+//! What is asked: a node, a history or a weighted set, and which nodes may be answers.
+
+use sneq_formats::model::{BANDS, band};
 
 use super::error::{Error, MAX_TOTAL_WEIGHT};
 
@@ -12,25 +14,48 @@ pub struct Weighted {
     pub weight: i16,
 }
 
-/// The source of a recommendation. Its own nodes are never among the answers.
+/// The source of a recommendation. Its own nodes are not among the answers, unless the filter
+/// [allows them](Filter::allow_seen).
+///
+/// The scores below are those of a model with no order and no links. `docs/model-format.md` has the others.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Query<'a> {
     /// One node a, for which b scores 2 a·b + bias(b).
     Node(u32),
-    /// A history, for which b scores Σ wᵢ · score(i→b).
+    /// Nodes with weights of the caller's choice, for which b scores Σ wᵢ · score(i→b).
     Set(&'a [Weighted]),
+    /// Nodes, oldest first. An ordered model knows how much each age counts; in any other, each has weight 1.
+    History(&'a [u32]),
 }
 
 impl Query<'_> {
     pub(super) fn members(self) -> impl Iterator<Item = Weighted> {
+        self.members_by_age(None)
+    }
+
+    /// The members, of which those of a history take their weights from `ages`.
+    pub(super) fn members_by_age(
+        self,
+        ages: Option<&[u8; BANDS]>,
+    ) -> impl Iterator<Item = Weighted> {
         let count = match self {
             Query::Node(_) => 1,
             Query::Set(members) => members.len(),
+            Query::History(nodes) => nodes.len(),
         };
         (0..count).map_while(move |index| match self {
             Query::Node(node) => Some(Weighted { node, weight: 1 }),
             Query::Set(members) => members.get(index).copied(),
+            Query::History(nodes) => {
+                // A lone member has weight 1, so that it scores exactly as that node does.
+                let ages = ages.filter(|_| cfg!(feature = "links") && count > 1);
+                let weight = ages.and_then(|ages| ages.get(band(count - 1 - index)));
+                Some(Weighted {
+                    node: *nodes.get(index)?,
+                    weight: weight.map_or(1, |&weight| weight.into()),
+                })
+            }
         })
     }
 
@@ -38,13 +63,18 @@ impl Query<'_> {
         match self {
             Query::Node(own) => own == node,
             Query::Set(members) => members.iter().any(|member| member.node == node),
+            Query::History(nodes) => nodes.contains(&node),
         }
     }
 
     /// Σ w and Σ |w|, once every member is known to be one of the model's `nodes`.
-    pub(super) fn weights(self, nodes: u32) -> Result<(i32, u32), Error> {
+    pub(super) fn weights(
+        self,
+        nodes: u32,
+        ages: Option<&[u8; BANDS]>,
+    ) -> Result<(i32, u32), Error> {
         let (mut sum, mut size) = (0, 0);
-        for Weighted { node, weight } in self.members() {
+        for Weighted { node, weight } in self.members_by_age(ages) {
             Error::check_node(node, nodes)?;
             sum += i32::from(weight);
             size += u32::from(weight.unsigned_abs());
@@ -65,6 +95,7 @@ pub struct Filter<'a> {
     pub(super) only: Option<&'a [u32]>,
     except: &'a [u32],
     test: Option<&'a dyn Fn(u32) -> bool>,
+    pub(super) allows_seen: bool,
 }
 
 impl<'a> Filter<'a> {
@@ -86,6 +117,13 @@ impl<'a> Filter<'a> {
     #[must_use]
     pub fn matching(mut self, test: &'a dyn Fn(u32) -> bool) -> Self {
         self.test = Some(test);
+        self
+    }
+
+    /// Whether to allow the query's own nodes, and their neighbours in a model with edges: for things that are bought again.
+    #[must_use]
+    pub fn allow_seen(mut self, is_allowed: bool) -> Self {
+        self.allows_seen = is_allowed;
         self
     }
 

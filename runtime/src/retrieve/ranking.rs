@@ -3,6 +3,7 @@
 use sneq_formats::model::Model;
 
 use super::best::{BestHits, Hit};
+use super::linked::Linked;
 use super::query::{Filter, Query};
 use super::table::QueryTable;
 use super::vector::QueryVector;
@@ -15,6 +16,7 @@ pub(super) struct Ranking<'a, 'hits> {
     pub vector: QueryVector<'a>,
     pub table: QueryTable<'a>,
     pub walk: Option<Walk<'a>>,
+    pub linked: Option<Linked<'a>>,
     pub best: BestHits<'hits>,
     /// A node whose deficit is larger cannot be among the best.
     pub slack: u32,
@@ -34,9 +36,11 @@ impl<'a> Ranking<'a, '_> {
     /// [`offer`](Self::offer), from a scan that has the node's exact deficit.
     #[inline]
     pub fn offer_at(&mut self, node: u32, deficit: u32) {
-        // A node that the walks reach was offered before, with its evidence.
+        // A node that the walks reach was offered before, with its evidence. So was one that a link leads to,
+        // and as that evidence is never negative, it would be kept now only if it still is.
         if let Some(hit) = self.hit_to_keep(node, deficit, self.group_evidence())
             && (self.walk()).is_none_or(|walk| !walk.reaches(node))
+            && !(self.linked().is_some() && self.best.holds(node))
         {
             self.keep(hit);
         }
@@ -46,6 +50,17 @@ impl<'a> Ranking<'a, '_> {
     pub fn offer_reached(&mut self, merge_room: MergeRoom<'_>) {
         if let Some(&walk) = self.walk() {
             walk.for_each_reached(merge_room, |node, evidence| self.offer_with(node, evidence));
+        }
+    }
+
+    /// Offers every node that a link leads to. As with walks, that speeds up the scan.
+    pub fn offer_linked(&mut self, room: &mut [u32]) {
+        if let Some(&linked) = self.linked() {
+            linked.for_each_target(self.model.nodes(), room, |node, evidence| {
+                if self.filter.only.is_none_or(|only| only.contains(&node)) {
+                    self.offer_with(node, evidence);
+                }
+            });
         }
     }
 
@@ -70,8 +85,8 @@ impl<'a> Ranking<'a, '_> {
     pub fn offer_list(&mut self, nodes: &[u32]) {
         let mut highest = None;
         for &node in nodes {
-            // A rising list has no repeats to look for.
-            if Some(node) > highest || !self.best.holds(node) {
+            // A rising list has no repeats to look for, unless links have led to its nodes.
+            if (Some(node) > highest && self.linked().is_none()) || !self.best.holds(node) {
                 let evidence = self.walk().map_or(0, |walk| walk.evidence_for(node));
                 self.offer_with(node, evidence);
             }
@@ -101,10 +116,15 @@ impl<'a> Ranking<'a, '_> {
         let hit = Hit { node, score };
         let is_kept = self.best.would_keep(&hit)
             && self.model.candidates().contains(&node)
-            && !self.query.contains(node)
-            && (self.walk()).is_none_or(|walk| !walk.is_known(self.query, node))
+            && (self.filter.allows_seen || !self.is_seen(node))
             && self.filter.allows(node);
         is_kept.then_some(hit)
+    }
+
+    #[inline]
+    fn is_seen(&self, node: u32) -> bool {
+        self.query.contains(node)
+            || (self.walk()).is_some_and(|walk| walk.is_known(self.query, node))
     }
 
     #[inline]
@@ -117,5 +137,10 @@ impl<'a> Ranking<'a, '_> {
     #[inline]
     pub fn walk(&self) -> Option<&Walk<'a>> {
         self.walk.as_ref().filter(|_| cfg!(feature = "edges"))
+    }
+
+    #[inline]
+    fn linked(&self) -> Option<&Linked<'a>> {
+        self.linked.as_ref().filter(|_| cfg!(feature = "links"))
     }
 }

@@ -5,6 +5,7 @@ use sneq_formats::model::{Model, SIGNALS, Shape};
 use super::best::{BestHits, Hit};
 use super::cells::Cells;
 use super::error::Error;
+use super::linked::{Linked, TALLY_WORDS};
 use super::query::{Filter, Query};
 use super::ranking::Ranking;
 use super::scan::{Method, Scanner, accelerated};
@@ -12,6 +13,7 @@ use super::search::Search;
 use super::table::QueryTable;
 use super::vector::QueryVector;
 use super::walk::{self, Graph, Hubs, MergeRoom, Walk};
+use crate::fixed;
 
 /// How to go through the codes. The answers are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,13 +28,29 @@ pub enum Scan {
 impl Scan {
     /// The workspace that a [`Retriever`] needs for `model`. It is the same on every target.
     pub fn workspace_bytes(self, model: &Model<'_>) -> usize {
-        self.workspace_bytes_for(model.shape()) + 4 * walk_words(model)
+        let codes = match model.ranks_by_means() {
+            true => self.workspace_bytes_with_links(model.shape()),
+            false => self.workspace_bytes_for(model.shape()),
+        };
+        codes + 4 * walk_words(model)
     }
 
-    /// The workspace for any model of `shape` that has no edges.
+    /// The workspace for any model of `shape` that has no edges, order or links.
     pub const fn workspace_bytes_for(self, shape: Shape) -> usize {
         // One more word lets the workspace start at any address.
         4 * (1 + shape.dims() + self.table_words(shape)) + self.rounded_table_bytes(shape)
+    }
+
+    /// The workspace for any model of `shape` that has an order, links or both. No history needs more.
+    pub const fn workspace_bytes_with_links(self, shape: Shape) -> usize {
+        // The turn and the links are done with their room before the scan fills it with rounded tables.
+        let words = if shape.dims() > TALLY_WORDS {
+            shape.dims()
+        } else {
+            TALLY_WORDS
+        };
+        self.workspace_bytes_for(shape)
+            + (4 * words).saturating_sub(self.rounded_table_bytes(shape))
     }
 
     const fn table_words(self, shape: Shape) -> usize {
@@ -67,17 +85,23 @@ fn start_walk<'a>(
     Some(Walk::new(Graph { edges, users, hubs }, query, room))
 }
 
+fn follow_links<'a>(model: &Model<'a>, query: Query<'a>) -> Option<Linked<'a>> {
+    let links = cfg!(feature = "links").then(|| model.links())??;
+    Some(Linked::new(links, query))
+}
+
 /// Answers queries on one model, in a workspace that the caller owns.
 ///
 /// With a model that has edges, it hides the query's known neighbours and adds evidence from short
-/// walks to the scores.
+/// walks to the scores. With one that has links, it adds theirs.
 pub struct Retriever<'a> {
     model: &'a Model<'a>,
     vector: &'a mut [i32],
     deficits: &'a mut [u32],
     walks: &'a mut [u32],
     hubs: Option<&'a Hubs<'a>>,
-    rounded: &'a mut [u8],
+    /// For the turn, then the links, then the scan's rounded tables.
+    spare: &'a mut [u32],
     pub(super) method: Method,
 }
 
@@ -87,19 +111,22 @@ impl<'a> Retriever<'a> {
         if model.edges().is_some() && !cfg!(feature = "edges") {
             return Err(Error::EdgesNotBuilt);
         }
+        if model.ranks_by_means() && !cfg!(feature = "links") {
+            return Err(Error::LinksNotBuilt);
+        }
         let needed = scan.workspace_bytes(model);
         let carve = |workspace: &'a mut [u8]| {
             let (_, words, _) = bytemuck::pod_align_to_mut::<u8, u32>(workspace.get_mut(..needed)?);
             let (vector, words) = words.split_at_mut_checked(model.shape().dims())?;
             let (deficits, words) = words.split_at_mut_checked(scan.table_words(model.shape()))?;
-            let (walks, rounded) = words.split_at_mut_checked(walk_words(model))?;
+            let (walks, spare) = words.split_at_mut_checked(walk_words(model))?;
             Some(Retriever {
                 model,
                 vector: bytemuck::cast_slice_mut(vector),
                 deficits,
                 walks,
                 hubs: None,
-                rounded: bytemuck::cast_slice_mut(rounded),
+                spare,
                 method: match scan {
                     Scan::Small => Method::Plain,
                     Scan::Fast => Method::fastest(model.shape()),
@@ -151,13 +178,12 @@ impl<'a> Retriever<'a> {
         hits: &'hits mut [Hit],
     ) -> Result<Search<'s, 'hits>, Error> {
         let model = self.model;
-        let vector = QueryVector::new(model, query, self.vector)?;
+        let vector = QueryVector::new(model, query, self.vector, self.spare)?;
         let deficits = &mut *self.deficits;
         let table = accelerated(
             #[inline(always)]
             || QueryTable::new(&vector, model.shape(), deficits),
         );
-        let scanner = Scanner::new(self.method, &table, self.rounded);
         let best = BestHits::new(hits);
         let slack = table.slack(best.threshold());
         let (walk, merge_room) = start_walk(model, self.hubs, query, self.walks).unzip();
@@ -168,6 +194,7 @@ impl<'a> Retriever<'a> {
             vector,
             table,
             walk,
+            linked: follow_links(model, query),
             best,
             slack,
             group_evidence: 0,
@@ -175,16 +202,22 @@ impl<'a> Retriever<'a> {
         if let (Some(merge_room), None) = (merge_room, filter.only) {
             ranking.offer_reached(merge_room);
         }
+        ranking.offer_linked(self.spare);
+        let room = bytemuck::cast_slice_mut(self.spare);
+        let (rounded, _) = fixed::split(room, Scan::Fast.rounded_table_bytes(model.shape()));
+        let scanner = Scanner::new(self.method, &table, rounded);
         Ok(Search::new(ranking, scanner))
     }
 
     /// The score that [`top_k`](Self::top_k) gives `target`, whether or not it could be an answer.
     pub fn score(&mut self, query: Query<'_>, target: u32) -> Result<i64, Error> {
         Error::check_node(target, self.model.nodes())?;
-        let score = QueryVector::new(self.model, query, self.vector)?.score(target);
+        let score = QueryVector::new(self.model, query, self.vector, self.spare)?.score(target);
         let evidence = start_walk(self.model, self.hubs, query, self.walks)
             .map_or(0, |(walk, _)| walk.evidence_for(target));
-        Ok(score + evidence)
+        let linked =
+            follow_links(self.model, query).map_or(0, |linked| linked.evidence_for(target));
+        Ok(score + evidence + linked)
     }
 
     /// Calls `visit` with each node that walks from `source` reach, in rising order, and the signals
@@ -206,7 +239,7 @@ impl<'a> Retriever<'a> {
     /// The score of `node` in each class, in the order of the model's class names.
     pub fn class_scores(&mut self, node: u32) -> Result<impl Iterator<Item = i64>, Error> {
         let classes = self.model.classes().ok_or(Error::NoClasses)?;
-        let own = QueryVector::new(self.model, Query::Node(node), self.vector)?;
+        let own = QueryVector::sum(self.model, Query::Node(node), self.vector)?;
         Ok(classes
             .iter()
             .map(move |(vector, intercept)| own.dot(vector) + i64::from(intercept)))

@@ -41,7 +41,7 @@ pub(super) fn random_parts(shape: Shape, nodes: usize, seed: u32) -> ModelParts 
 }
 
 /// Each node's vector and bias, in the plainest way.
-pub(super) struct Oracle(Vec<(Vec<i64>, i64)>);
+pub(super) struct Oracle(pub Vec<(Vec<i64>, i64)>);
 
 impl Oracle {
     pub fn new(parts: &ModelParts) -> Self {

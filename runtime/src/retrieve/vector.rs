@@ -1,14 +1,15 @@
 //! A query as one vector: the weighted sum of its nodes' words.
 
-use sneq_formats::model::Model;
+use sneq_formats::model::{Model, Order};
 
 use super::error::Error;
 use super::query::{Query, Weighted};
+use crate::fixed;
 
 /// The values that are multiplied in a loop of known length, which is vectorised even for short words.
 const RUN: usize = if cfg!(target_os = "none") { 1 } else { 16 };
 
-/// q = Σ wᵢ aᵢ. No value is beyond `MAX_TOTAL_WEIGHT` × 8,192, which is less than 2³¹.
+/// q = Σ wᵢ aᵢ, or what [`QueryVector::new`] makes of that. No value is beyond `MAX_TOTAL_WEIGHT` × 8,192, which is less than 2³¹.
 #[derive(Clone, Copy)]
 pub(super) struct QueryVector<'a> {
     model: &'a Model<'a>,
@@ -22,14 +23,47 @@ pub(super) struct QueryVector<'a> {
 }
 
 impl<'a> QueryVector<'a> {
+    /// The vector by which `model` ranks. One that ranks by means needs as many `spare` values as dimensions.
+    #[inline]
     pub fn new(
         model: &'a Model<'a>,
         query: Query<'_>,
         values: &'a mut [i32],
+        spare: &mut [u32],
     ) -> Result<Self, Error> {
-        let (weight, size) = query.weights(model.nodes())?;
+        if !(cfg!(feature = "links") && model.ranks_by_means()) {
+            return Self::sum(model, query, values);
+        }
+        // Dividing towards zero lengthens no vector, so the model's bound holds for the mean.
+        let size = QueryVector::sum(model, query, values)?.size.max(1);
+        (values.iter_mut()).for_each(|value| *value = value.checked_div(size as i32).unwrap_or(0));
+        let mut score_bound = u64::from(model.score_bound());
+        if let Some(order) = model.order() {
+            turn(order, values, bytemuck::cast_slice_mut(spare));
+            // No value of a node's vector is beyond 128 M.
+            let sizes = values.iter().map(|value| u64::from(value.unsigned_abs()));
+            score_bound += sizes.sum::<u64>() * (256 * model.shape().codebooks()) as u64;
+        }
+        Ok(QueryVector {
+            model,
+            values,
+            weight: 1,
+            size: 1,
+            score_bound,
+        })
+    }
+
+    /// The weighted sum of the members' vectors.
+    pub fn sum(
+        model: &'a Model<'a>,
+        query: Query<'_>,
+        values: &'a mut [i32],
+    ) -> Result<Self, Error> {
+        let order = cfg!(feature = "links").then(|| model.order()).flatten();
+        let ages = order.map(|order| order.age_weights);
+        let (weight, size) = query.weights(model.nodes(), ages)?;
         values.fill(0);
-        for Weighted { node, weight } in query.members() {
+        for Weighted { node, weight } in query.members_by_age(ages) {
             for (codebook, word) in code(model, node) {
                 let word = model.word(codebook, word).unwrap_or_default();
                 for (sum, &value) in values.iter_mut().zip(word) {
@@ -84,6 +118,17 @@ impl<'a> QueryVector<'a> {
         code(self.model, node)
             .map(|(codebook, word)| self.word_score(codebook, word))
             .sum()
+    }
+}
+
+/// Multiplies a mean vector by the order's matrix. A row's sum is of at most 2¹⁰ products of at most 2²⁰.
+fn turn(order: Order<'_>, values: &mut [i32], mean: &mut [i32]) {
+    fixed::copy(mean, values);
+    let dims = values.len();
+    for (row, value) in values.iter_mut().enumerate() {
+        let entries = fixed::row(order.turn, row, dims).iter().zip(&*mean);
+        let products = entries.map(|(&entry, &mean)| i32::from(entry) * mean);
+        *value = products.sum::<i32>() / Order::ONE;
     }
 }
 

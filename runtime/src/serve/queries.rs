@@ -41,8 +41,25 @@ pub(super) fn answer<F: MappedFlash>(
                 skip,
                 count,
             } => model.and_then(|model| {
-                let ranks = (skip.into(), count.into());
-                recommend(&mut retriever(model, workspace)?, members, ranks, packed)
+                let page = Page {
+                    skip,
+                    count,
+                    allow_seen: false,
+                };
+                answer_set(&mut retriever(model, workspace)?, members, page, packed)
+            }),
+            Request::History {
+                nodes,
+                skip,
+                count,
+                allow_seen,
+            } => model.and_then(|model| {
+                let page = Page {
+                    skip,
+                    count,
+                    allow_seen,
+                };
+                answer_history(&mut retriever(model, workspace)?, nodes, page, packed)
             }),
             Request::Classify { node } => model.and_then(|model| {
                 let class = retriever(model, workspace)?.classify(node);
@@ -77,11 +94,19 @@ fn retriever<'a>(model: &'a Model<'a>, workspace: &'a mut [u8]) -> Result<Retrie
     Retriever::new(model, scan, workspace).map_err(refusal)
 }
 
+/// Which ranks of a list to send, and whether the query's own nodes are in it.
+#[derive(Clone, Copy)]
+struct Page {
+    skip: u8,
+    count: u8,
+    allow_seen: bool,
+}
+
 #[inline(never)]
-fn recommend<'a>(
+fn answer_set<'a>(
     retriever: &mut Retriever<'_>,
     members: &[u8],
-    (skip, count): (usize, usize),
+    page: Page,
     packed: &'a mut PackedHits,
 ) -> Result<Reply<'a>, Refusal> {
     let mut set = Vec::<_, MAX_MEMBERS>::new();
@@ -92,7 +117,31 @@ fn recommend<'a>(
         [Weighted { node, weight: 1 }] => Query::Node(node),
         _ => Query::Set(&set),
     };
+    recommend(retriever, query, page, packed)
+}
 
+#[inline(never)]
+fn answer_history<'a>(
+    retriever: &mut Retriever<'_>,
+    nodes: &[u8],
+    page: Page,
+    packed: &'a mut PackedHits,
+) -> Result<Reply<'a>, Refusal> {
+    let mut history = Vec::<_, MAX_MEMBERS>::new();
+    for &node in nodes.as_chunks().0 {
+        (history.push(u32::from_le_bytes(node))).map_err(|_| Refusal::OutOfRange)?;
+    }
+    recommend(retriever, Query::History(&history), page, packed)
+}
+
+#[inline(never)]
+fn recommend<'a>(
+    retriever: &mut Retriever<'_>,
+    query: Query<'_>,
+    page: Page,
+    packed: &'a mut PackedHits,
+) -> Result<Reply<'a>, Refusal> {
+    let (skip, count) = (usize::from(page.skip), usize::from(page.count));
     if count > MAX_HITS || skip + count > MAX_RANK {
         return Err(Refusal::OutOfRange);
     }
@@ -101,7 +150,9 @@ fn recommend<'a>(
     packed.clear();
     loop {
         let wanted = SCAN_HITS.min(skip + count - ranked.len());
-        let filter = Filter::default().except(&ranked);
+        let filter = Filter::default()
+            .except(&ranked)
+            .allow_seen(page.allow_seen);
         let best = (retriever.top_k(query, &filter, &mut hits[..wanted])).map_err(refusal)?;
         for hit in best {
             if ranked.len() >= skip {
@@ -136,7 +187,7 @@ fn refusal(error: Error) -> Refusal {
             needed: needed as u32,
         },
         Error::UnknownNode { .. } => Refusal::UnknownNode,
-        Error::EdgesNotBuilt => Refusal::NoModel(ModelFault::UnknownSection),
+        Error::EdgesNotBuilt | Error::LinksNotBuilt => Refusal::NoModel(ModelFault::UnknownSection),
         Error::NoClasses => Refusal::NoClasses,
         _ => Refusal::OutOfRange,
     }

@@ -138,6 +138,38 @@ fn a_pushed_model_answers_as_the_retriever_does_in_just_its_workspace() {
 }
 
 #[test]
+fn a_history_is_answered_as_the_retriever_does_unless_it_is_too_long() {
+    let (file, history) = (model(1), [3, 9, 3]);
+    let model = Model::open(&file).unwrap();
+    let (workspace, hits) = (&mut [0; WORKSPACE_BYTES], &mut [Hit::default(); 20]);
+    let mut retriever = Retriever::new(&model, Scan::Small, workspace).unwrap();
+    let ask = |nodes: &[u8], allow_seen| {
+        let request = Request::History {
+            nodes,
+            skip: 0,
+            count: 20,
+            allow_seen,
+        };
+        Script::run(&mut with_model(), &wire(&[request]))
+    };
+    for allow_seen in [false, true] {
+        let filter = Filter::default().allow_seen(allow_seen);
+        let best = retriever
+            .top_k(Query::History(&history), &filter, hits)
+            .unwrap();
+        assert_eq!(best.iter().any(|hit| hit.node == 3), allow_seen);
+        let expected = Vec::from_iter(
+            best.iter()
+                .flat_map(|hit| message::pack_hit(hit.node, hit.score)),
+        );
+        let script = ask(history.map(u32::to_le_bytes).as_flattened(), allow_seen);
+        assert_eq!(script.last(), Reply::Hits(&expected));
+    }
+    let script = ask(&[0; 4 * (message::MAX_MEMBERS + 1)], false);
+    assert_eq!(script.last(), Reply::Refused(Refusal::OutOfRange));
+}
+
+#[test]
 fn a_request_that_is_sent_again_is_answered_again_and_carried_out_once() {
     let file = model(2);
     let twice: Vec<u8> = frames(&push(&file))

@@ -124,6 +124,9 @@ fn open(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Model<'_>, model
     if !cfg!(feature = "edges") && model.edges().is_some() {
         return Err(model::Error::UnknownSection(SectionName::new(b"edges")));
     }
+    if !cfg!(feature = "links") && model.ranks_by_means() {
+        return Err(model::Error::UnknownSection(SectionName::new(b"links")));
+    }
     Ok(model)
 }
 

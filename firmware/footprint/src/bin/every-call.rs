@@ -5,7 +5,7 @@
 use sneq_footprint::{entry, halt, keep, unknown};
 use sneq_formats::message::{Frame, Receiver, Reply, Request};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
-use sneq_runtime::model::{Cursor, Model, Name, Shape};
+use sneq_runtime::model::{Cursor, Links, Model, Name, Shape, band};
 use sneq_runtime::retrieve::{Cells, Filter, Hubs, Retriever, Scan};
 use sneq_runtime::serve::{Link, serve};
 use sneq_runtime::store::{RamFlash, Store};
@@ -49,12 +49,26 @@ fn read(model: &Model<'_>) {
         edges.weights().for_each(keep);
         edges.neighbours(unknown()).for_each(keep);
     }
+    keep((model.order(), model.ranks_by_means(), band(unknown())));
+    keep(Links::section_bytes(unknown(), unknown(), unknown()));
+    if let Some(links) = model.links() {
+        keep((
+            links.strengths(),
+            links.age_weights(),
+            links.gain(unknown()),
+        ));
+        links.of(unknown()).for_each(keep);
+    }
 }
 
 fn retrieve(model: &Model<'_>) -> Option<()> {
     keep(unknown::<Scan>().workspace_bytes_for(unknown()));
+    keep(unknown::<Scan>().workspace_bytes_with_links(unknown()));
     let mut retriever = Retriever::new(model, unknown(), unknown()).ok()?;
-    let filter = Filter::default().only(unknown()).except(unknown());
+    let filter = Filter::default()
+        .only(unknown())
+        .except(unknown())
+        .allow_seen(unknown());
     keep(retriever.top_k(unknown(), &filter.matching(unknown()), unknown()));
     keep(retriever.top_k(unknown(), unknown(), unknown()));
     if let Ok(mut search) = retriever.search(unknown(), unknown(), unknown()) {

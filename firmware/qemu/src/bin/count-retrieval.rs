@@ -7,68 +7,29 @@ use core::iter::Sum;
 use core::ops::Mul;
 
 use defmt::unwrap;
-use sneq_qemu::{entry, meter};
+use sneq_qemu::{entry, meter, queries};
 use sneq_runtime::model::Model;
-use sneq_runtime::retrieve::{Error, Filter, Hit, Query, Retriever, Scan};
+use sneq_runtime::retrieve::{Query, Scan};
 
 /// Queries to average over, spread evenly over the nodes.
 const QUERIES: u32 = 16;
-const TOP: usize = 10;
 
 #[entry]
 fn main() -> ! {
     meter::start();
-    // The model may follow a few bytes that were never loaded.
-    let offset = sneq_qemu::loaded().iter().position(|&byte| byte != 0);
-    let bytes = &sneq_qemu::loaded()[unwrap!(offset)..];
+    let bytes = queries::loaded_model();
     let ((model, opening), opening_stack) =
         meter::stack_bytes(|| meter::instructions(|| Model::open(bytes)));
     let model = unwrap!(model);
     meter::report("open", opening, model.as_bytes().len() as u64);
     meter::report("open-ram", opening_stack as u64, 1);
 
-    count_scan(&model, Scan::Fast, ["fast", "fast-ram"]);
-    count_scan(&model, Scan::Small, ["small", "small-ram"]);
+    let queries = (0..QUERIES).map(|query| Query::Node(query * model.nodes() / QUERIES));
+    queries::count(&model, Scan::Fast, queries.clone(), ["fast", "fast-ram"]);
+    queries::count(&model, Scan::Small, queries, ["small", "small-ram"]);
     count_plain_scan("int8", &model, |value| (value / 8) as i8, i32::from);
     count_plain_scan("float", &model, f32::from, |value| value);
     sneq_qemu::exit()
-}
-
-#[inline(never)]
-fn count_scan(model: &Model<'_>, scan: Scan, [name, ram_name]: [&str; 2]) {
-    let memory = &mut [0; 8192];
-    let workspace = unwrap!(memory.get_mut(..scan.workspace_bytes(model)));
-    let (mut instructions, mut stack) = (0, 0);
-    for node in (0..QUERIES).map(|query| query * model.nodes() / QUERIES) {
-        let hits = &mut [Hit::default(); TOP];
-        let ((found, counted), used) =
-            meter::stack_bytes(|| meter::instructions(|| top(model, scan, workspace, node, hits)));
-        instructions += counted;
-        stack = stack.max(used);
-        for hit in unwrap!(found) {
-            defmt::println!("hit {=u32} {=u32} {=i64}", node, hit.node, hit.score);
-        }
-    }
-    meter::report(name, instructions, u64::from(QUERIES * model.nodes()));
-    let ram = size_of::<Model>() + workspace.len() + size_of::<[Hit; TOP]>() + stack;
-    meter::report(ram_name, ram as u64, 1);
-
-    let needed = workspace.len();
-    let short = Retriever::new(model, scan, &mut workspace[1..]).err();
-    defmt::assert!(
-        short == Some(Error::Workspace { needed }),
-        "a byte less must be refused"
-    );
-}
-
-fn top<'hits>(
-    model: &Model<'_>,
-    scan: Scan,
-    workspace: &mut [u8],
-    node: u32,
-    hits: &'hits mut [Hit],
-) -> Result<&'hits [Hit], Error> {
-    Retriever::new(model, scan, workspace)?.top_k(Query::Node(node), &Filter::default(), hits)
 }
 
 /// The best inner product with vectors that are stored whole. Those of every node would not fit the M0's flash, and

@@ -47,8 +47,15 @@ impl Cells<'_> {
         nodes: u32,
     ) {
         let vector = ranking.vector;
-        let scale = Rescaler::new(self.longest * u64::from(vector.size));
-        let weight = (i64::from(vector.weight) << 14).checked_div(vector.size.into());
+        // An order's turn can make a query longer than its members together.
+        let squares = vector
+            .values
+            .iter()
+            .map(|&value| u64::from(value.unsigned_abs()).pow(2));
+        let length = squares.fold(0, u64::saturating_add).isqrt();
+        let size = length.div_ceil(self.longest.max(1)).max(vector.size.into());
+        let scale = Rescaler::new(self.longest * size);
+        let weight = (i64::from(vector.weight) << 14).checked_div(size as i64);
         let room = &mut [0; MOST_CELLS];
         let scaled = vector.values.iter().map(|&value| scale.of(value));
         let scores = self.centres.score(scaled, weight.unwrap_or(0) as i16, room);

@@ -136,7 +136,7 @@ proptest! {
         beam in prop_oneof![1..6u32, 1..80u32],
         weights in prop_oneof![prop::array::uniform13(-9000..20_000), any::<[i32; SIGNALS]>()],
         members in prop::collection::vec((any::<u32>(), prop_oneof![-1..4i16, any::<i16>()]), 1..5),
-        (is_bipartite, is_single, is_listed) in any::<(bool, bool, bool)>(),
+        (is_bipartite, is_single, is_listed, allows_seen) in any::<(bool, bool, bool, bool)>(),
         k in 0..40usize,
     ) {
         let users = if is_bipartite { nodes / 2 } else { 0 };
@@ -167,12 +167,14 @@ proptest! {
             prop_assert_eq!(retriever.score(query, node), Ok(score));
             prop_assert_eq!(indexed.score(query, node), Ok(score));
             let is_known = |own: u32| own == node || pairs.contains(&(own, node)) || pairs.contains(&(node, own));
-            expected.extend(set.iter().all(|member| !is_known(member.node)).then_some(Hit { node, score }));
+            let is_allowed = allows_seen || set.iter().all(|member| !is_known(member.node));
+            expected.extend(is_allowed.then_some(Hit { node, score }));
         }
         expected.sort_by_key(|hit| (Reverse(hit.score), hit.node));
         expected.truncate(k);
         let everything: Vec<u32> = (0..nodes + 2).collect();
         let filter = if is_listed { Filter::default().only(&everything) } else { Filter::default() };
+        let filter = filter.allow_seen(allows_seen);
         prop_assert_eq!(top_k(&parts, query, &filter, k), expected);
     }
 }

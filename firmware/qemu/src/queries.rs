@@ -1,0 +1,59 @@
+//! Counting top-10 queries, and logging their answers for the host to check.
+
+use defmt::unwrap;
+use sneq_runtime::model::Model;
+use sneq_runtime::retrieve::{Error, Filter, Hit, Query, Retriever, Scan};
+
+use crate::meter;
+
+const TOP: usize = 10;
+
+/// The loaded bytes from the model's first on. It may follow a few that were never loaded.
+pub fn loaded_model() -> &'static [u8] {
+    let offset = crate::loaded().iter().position(|&byte| byte != 0);
+    &crate::loaded()[unwrap!(offset)..]
+}
+
+/// Reports the instructions a node that `queries` take on average as `name`, and their most RAM as `ram_name`.
+#[inline(never)]
+pub fn count<'a>(
+    model: &Model<'_>,
+    scan: Scan,
+    queries: impl Iterator<Item = Query<'a>>,
+    [name, ram_name]: [&str; 2],
+) {
+    let memory = &mut [0; 8192];
+    let workspace = unwrap!(memory.get_mut(..scan.workspace_bytes(model)));
+    let (mut instructions, mut nodes, mut stack) = (0, 0, 0);
+    for (number, query) in (0_u32..).zip(queries) {
+        let hits = &mut [Hit::default(); TOP];
+        let ((found, counted), used) =
+            meter::stack_bytes(|| meter::instructions(|| top(model, scan, workspace, query, hits)));
+        instructions += counted;
+        nodes += u64::from(model.nodes());
+        stack = stack.max(used);
+        for hit in unwrap!(found) {
+            defmt::println!("hit {=u32} {=u32} {=i64}", number, hit.node, hit.score);
+        }
+    }
+    meter::report(name, instructions, nodes);
+    let ram = size_of::<Model>() + workspace.len() + size_of::<[Hit; TOP]>() + stack;
+    meter::report(ram_name, ram as u64, 1);
+
+    let needed = workspace.len();
+    let short = Retriever::new(model, scan, &mut workspace[1..]).err();
+    defmt::assert!(
+        short == Some(Error::Workspace { needed }),
+        "a byte less must be refused"
+    );
+}
+
+fn top<'hits>(
+    model: &Model<'_>,
+    scan: Scan,
+    workspace: &mut [u8],
+    query: Query<'_>,
+    hits: &'hits mut [Hit],
+) -> Result<&'hits [Hit], Error> {
+    Retriever::new(model, scan, workspace)?.top_k(query, &Filter::default(), hits)
+}
