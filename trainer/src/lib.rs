@@ -55,7 +55,7 @@ pub mod theory;
 pub use cli::main as run_command_line;
 pub use error::{Error, Result};
 #[cfg(feature = "train")]
-pub use learn::{Backend, CodeSize, Recipe, Settings, train};
+pub use learn::{Backend, CodeSize, LinkCount, Recipe, Settings, train};
 pub use model_file::ModelFile;
 pub use names::{Directory, Side};
 pub use output::Outputs;

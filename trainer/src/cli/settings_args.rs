@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 
 use super::size;
-use crate::learn::{Backend, CodeSize, Recipe, RecipePart, Settings};
+use crate::learn::{Backend, CodeSize, LinkCount, Recipe, RecipePart, Settings};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Training")]
@@ -38,6 +38,9 @@ pub(crate) struct SettingsArgs {
     /// Store the edges too: known neighbours are then hidden, and short walks add to the scores
     #[arg(long, conflicts_with_all = ["lists", "baskets"])]
     with_edges: bool,
+    /// Store about N links an item, to what goes with it; `auto` lets validation choose, and share out --max-size
+    #[arg(long, value_name = "N|auto", value_parser = parse_links, conflicts_with = "with_edges")]
+    links: Option<LinkCount>,
     /// On the CPU, one seed gives the same bytes on any number of threads
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -47,6 +50,16 @@ pub(crate) struct SettingsArgs {
     /// Parts of the tuned recipe to leave out, for the benchmarks
     #[arg(long, value_enum, value_delimiter = ',', hide = true)]
     without: Vec<RecipePart>,
+}
+
+fn parse_links(text: &str) -> Result<LinkCount, &'static str> {
+    match text {
+        "auto" => Ok(LinkCount::Auto),
+        count => count
+            .parse()
+            .map(LinkCount::Each)
+            .or(Err("give a whole number of links for each item, or `auto`")),
+    }
 }
 
 impl SettingsArgs {
@@ -60,6 +73,7 @@ impl SettingsArgs {
             backend: self.backend,
             items_only: self.items_only,
             with_edges: self.with_edges,
+            links: self.links.unwrap_or(LinkCount::NONE),
             without: self.without.clone(),
             ..Settings::default()
         };

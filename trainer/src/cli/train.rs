@@ -33,8 +33,12 @@ pub(super) fn run(args: Args) -> Result<()> {
     let dataset = args.graph.read()?;
 
     let trained = learn::train_with(&dataset, &settings, progress())?;
+    let links = match trained.links {
+        0 => String::new(),
+        links => format!(" with {links} links"),
+    };
     let what = format!(
-        "{} nodes at {} bits, {} bytes in all, after {:.1} s",
+        "{} nodes at {} bits{links}, {} bytes in all, after {:.1} s",
         trained.nodes,
         trained.code_bits,
         trained.bytes.len(),

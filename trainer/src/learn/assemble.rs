@@ -1,6 +1,6 @@
 //! From what a recipe learned to a whole model, and the size that it will have.
 
-use sneq_formats::model::{Class, ModelParts, Shape};
+use sneq_formats::model::{BANDS, Class, ModelParts, OrderParts, Shape};
 
 use super::classes::Classifier;
 use super::evidence::EvidenceWeights;
@@ -35,22 +35,26 @@ fn described(task: &TrainingTask, mut model: ModelParts) -> ModelParts {
     model
 }
 
-/// The shape that the settings ask for, or the one with the most bits whose file fits their limit.
-pub(super) fn choose_shape(task: &TrainingTask) -> Result<Shape> {
+/// The shape that the settings ask for, or the one with the most bits whose file fits their limit beside `link_bytes`.
+pub(super) fn choose_shape(task: &TrainingTask, link_bytes: usize) -> Result<Shape> {
     let shapes = task.settings.shapes()?;
     let CodeSize::FileBytes(limit) = task.settings.size else {
         return Ok(shapes[0]);
     };
     let smallest = file_bytes(task, shapes[0])?;
+    require!(smallest > limit || smallest + link_bytes <= limit, DoesNotFit,
+        "the links would take {link_bytes} of the {limit} bytes, and the shortest codes need {smallest}";
+        "raise <max_size>, lower <links>, or let it be auto");
     require!(smallest <= limit, DoesNotFit,
         "no model of this graph fits in {limit} bytes: the smallest, at {} bits a node, takes {smallest} with its names",
         shapes[0].code_bits(); "raise <max_size>, or number the nodes from 0 so that names cost nothing");
-    let fits = |&shape: &Shape| file_bytes(task, shape).is_ok_and(|bytes| bytes <= limit);
+    let fits =
+        |&shape: &Shape| file_bytes(task, shape).is_ok_and(|bytes| bytes + link_bytes <= limit);
     Ok(shapes[shapes.partition_point(fits) - 1])
 }
 
-/// A file's size does not depend on its values, so a blank model measures it.
-fn file_bytes(task: &TrainingTask, shape: Shape) -> Result<usize> {
+/// A file's size does not depend on its values, so a blank model measures it. Links are left out.
+pub(super) fn file_bytes(task: &TrainingTask, shape: Shape) -> Result<usize> {
     let codes = vec![0; task.dataset.names.len() * shape.codebooks()];
     let mut model = ModelParts::new(
         shape,
@@ -71,6 +75,10 @@ fn file_bytes(task: &TrainingTask, shape: Shape) -> Result<usize> {
         .flat_map(|labels| &labels.classes)
         .map(blank)
         .collect();
+    model.order = task.dataset.histories.as_ref().map(|_| OrderParts {
+        age_weights: [0; BANDS],
+        turn: vec![0; shape.dims().pow(2)],
+    });
     if task.settings.with_edges {
         EvidenceWeights::default().store(&mut model, task.whole.unwrap_or(task.graph));
     }

@@ -170,6 +170,10 @@ impl<'a> Extender<'a> {
                 list.dedup();
             }
         }
+        if let Some(links) = parts.links.as_mut().filter(|_| !new.is_empty()) {
+            links.lists.resize(old.len() + new.len(), Vec::new());
+            progress.note(message!("the new nodes have codes, but no links from or to them"; "training again gives them links"));
+        }
         // A new user's place would come before the items', which must not move.
         let left_out = places[..users].iter().filter(|user| user.is_none()).count();
         if directory.is_bipartite() && left_out > 0 {

@@ -74,6 +74,23 @@ impl CodeSize {
     pub(crate) const DEFAULT_BITS: usize = 48;
 }
 
+/// How many links a model stores: pointers from a node to others that go with it, scored beside the codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LinkCount {
+    /// So many for each node on average, at most [`LinkCount::MOST`]. Nodes with more to say get more.
+    Each(usize),
+    /// Validation chooses. With [`CodeSize::FileBytes`], it shares those bytes between codes and links.
+    Auto,
+}
+
+impl LinkCount {
+    /// No links.
+    pub const NONE: Self = LinkCount::Each(0);
+    /// The most links for each node.
+    pub const MOST: usize = 64;
+}
+
 /// The settings of [`train`](crate::train()). Start from the default and change what you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -94,6 +111,8 @@ pub struct Settings {
     pub items_only: bool,
     /// Stores the edges too, so that the runtime hides known neighbours and weighs the graph's evidence.
     pub with_edges: bool,
+    /// None by default.
+    pub links: LinkCount,
     /// Has [`train_with`](super::train_with) fit an encoder too, with which new nodes can be coded later.
     pub with_encoder: bool,
     /// Parts of the tuned recipe to leave out, to measure what they add.
@@ -128,6 +147,7 @@ impl Default for Settings {
             backend: Backend::default(),
             items_only: false,
             with_edges: false,
+            links: LinkCount::NONE,
             with_encoder: false,
             without: Vec::new(),
         }
@@ -145,7 +165,24 @@ impl Settings {
         require!(self.steps != Some(0), Settings, "training cannot take no steps"; "<steps> must be at least 1");
         require!(!(self.items_only && self.with_edges), Settings,
             "a model of items alone has no edge to store"; "drop <items_only> or <with_edges>");
+        if let LinkCount::Each(count) = self.links {
+            require!(count <= LinkCount::MOST, Settings, "a node has at most {} links on average, not {count}", LinkCount::MOST;
+                "lower <links>, or let it be auto");
+        }
+        if self.links != LinkCount::NONE {
+            require!(self.recipe == Recipe::Tuned, Settings, "the paper recipe has no links"; "drop <links> or <recipe>");
+            require!(!self.with_edges, Settings, "a model stores links or edges, not both"; "drop <links> or <with_edges>");
+        }
         require!(!self.shapes()?.is_empty(), Settings, "no code suits vectors of this length"; "drop <dims>");
+        Ok(())
+    }
+
+    /// What a dataset with an order needs of the settings.
+    pub(super) fn check_for_order(&self) -> Result<()> {
+        require!(self.recipe == Recipe::Tuned, Settings, "the paper recipe takes no account of order";
+            "drop <recipe>, or <ordered> and <time_column>");
+        require!(!self.with_edges, Settings, "evidence from edges takes no account of order";
+            "use <links> in place of <with_edges>");
         Ok(())
     }
 

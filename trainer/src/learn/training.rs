@@ -2,14 +2,15 @@
 
 use std::time::{Duration, Instant};
 
+use sneq_formats::model::ModelParts;
 use sneq_input::Dataset;
 
 use super::encoder::Encoder;
 use super::evidence::EvidenceWeights;
 use super::ops::Engine;
-use super::settings::{Recipe, Settings};
-use super::task::{TrainingRun, TrainingTask, VALIDATION_SHARE};
-use super::{assemble, paper, tuned};
+use super::settings::{LinkCount, Recipe, Settings};
+use super::task::{Learned, TrainingRun, TrainingTask, VALIDATION_SHARE};
+use super::{assemble, links, paper, tuned};
 use crate::error::{Result, require};
 use crate::math::graph::tempered;
 use crate::math::hold_out::hold_out;
@@ -28,6 +29,8 @@ pub struct TrainedModel {
     pub nodes: usize,
     /// The size of a node's code.
     pub code_bits: usize,
+    /// The number of links, of all nodes together.
+    pub links: usize,
     /// How long training took.
     pub time: Duration,
 }
@@ -98,6 +101,9 @@ pub fn train_with(
         encoder: encoder.transpose()?,
         nodes: run.model.nodes(),
         code_bits: run.model.shape.code_bits(),
+        links: (run.model.links.iter().flat_map(|links| &links.lists))
+            .map(Vec::len)
+            .sum(),
         time: run.time,
     })
 }
@@ -113,7 +119,27 @@ pub(super) fn run_on(task: &TrainingTask, engine: &Engine) -> Result<TrainingRun
         "the graph has no edge between two different nodes"; "training needs at least one");
     require!(!settings.items_only || task.dataset.users.is_some(), Settings,
         "the graph has no users to leave out"; "<items_only> needs a graph of users and items, so add <bipartite>");
-    let shape = assemble::choose_shape(task)?;
+    let is_ordered = task.dataset.histories.is_some();
+    if is_ordered {
+        settings.check_for_order()?;
+        require!(task.dataset.users.is_some(), Settings, "an order is that of each user's items, and the graph has no users";
+            "add <bipartite>, or drop <ordered> and <time_column>");
+    }
+    let (model, learned) = match is_ordered || settings.links != LinkCount::NONE {
+        true => links::learn(task, engine)?,
+        false => learn_codes(task, engine)?,
+    };
+    Ok(TrainingRun {
+        model,
+        learned,
+        time: start.elapsed(),
+        step_time: engine.stepping.get(),
+    })
+}
+
+/// A model with no order and no links.
+fn learn_codes(task: &TrainingTask, engine: &Engine) -> Result<(ModelParts, Learned)> {
+    let (settings, shape) = (task.settings, assemble::choose_shape(task, 0)?);
     let graph = tempered(task.graph);
     let learn = |whole| {
         let task = TrainingTask {
@@ -138,10 +164,5 @@ pub(super) fn run_on(task: &TrainingTask, engine: &Engine) -> Result<TrainingRun
         EvidenceWeights::fit(blind, task.graph, task.validation, task.progress)?
             .store(&mut model, task.whole.unwrap_or(task.graph));
     }
-    Ok(TrainingRun {
-        model,
-        learned,
-        time: start.elapsed(),
-        step_time: engine.stepping.get(),
-    })
+    Ok((model, learned))
 }

@@ -7,6 +7,7 @@ mod fit;
 use rand::seq::index;
 use sneq_formats::model::{ModelParts, Shape};
 
+use super::embedding::FloatModel;
 use crate::error::Result;
 use crate::math::dense::{Matrix, add_scaled, dot};
 use crate::math::random::{Generator, Seed};
@@ -36,18 +37,65 @@ pub(crate) fn quantise(
     seed: Seed,
     progress: Progress,
 ) -> Result<AdditiveCodes> {
+    let mut fitted = fit_to_sample(targets, shape, NODES_A_WORD, ROUNDS, seed, progress)?;
+    fitted.codes = encode(&fitted.books, targets, progress)?;
+    fitted.refit(targets);
+    Ok(fitted)
+}
+
+/// About what the codes of the nodes from `first` on would decode to, in a tenth of the time. Other nodes get zeros.
+pub(super) fn quantise_roughly(
+    targets: &Targets,
+    first: usize,
+    shape: Shape,
+    seed: Seed,
+    progress: Progress,
+) -> Result<FloatModel> {
+    let targets = targets.select(&Vec::from_iter(
+        first as u32..targets.vectors.height() as u32,
+    ));
+    let mut fitted = fit_to_sample(
+        &targets,
+        shape,
+        NODES_A_WORD / 4,
+        ROUNDS / 4,
+        seed,
+        progress,
+    )?;
+    fitted.codes = beam::encode(&fitted.books, &targets, FITTING_BEAM);
+    fitted.refit(&targets);
+    let vectors = [
+        &vec![0.0; first * shape.dims()],
+        fitted.books.decode(&fitted.codes).values(),
+    ]
+    .concat();
+    Ok(FloatModel {
+        vectors: Matrix::new(vectors, shape.dims()),
+        bias: [vec![0.0; first], fitted.books.biases(&fitted.codes)].concat(),
+    })
+}
+
+/// Codebooks, with the codes of a sample of the targets.
+fn fit_to_sample(
+    targets: &Targets,
+    shape: Shape,
+    nodes_a_word: usize,
+    rounds: usize,
+    seed: Seed,
+    progress: Progress,
+) -> Result<AdditiveCodes> {
     let random = &mut seed.generator();
     let nodes = targets.vectors.height();
     let sample = index::sample(
         random,
         nodes,
-        nodes.min(NODES_A_WORD * shape.words()).min(1 << 16),
+        nodes.min(nodes_a_word * shape.words()).min(1 << 16),
     );
     let sample = targets.select(&sample.iter().map(|node| node as u32).collect::<Vec<_>>());
 
     let mut fitted = AdditiveCodes::by_residuals(&sample, shape, random);
-    for round in 0..ROUNDS {
-        let heat = (1.0 - round as f32 / (0.7 * ROUNDS as f32)).max(0.0);
+    for round in 0..rounds {
+        let heat = (1.0 - round as f32 / (0.7 * rounds as f32)).max(0.0);
         let deviation =
             (FIRST_NOISE * heat * fitted.mean_error(&sample.vectors) / shape.dims() as f32).sqrt();
         let mut vectors = Matrix::random(sample.vectors.height(), shape.dims(), deviation, random);
@@ -58,10 +106,8 @@ pub(crate) fn quantise(
         };
         fitted.codes = beam::encode(&fitted.books, &shaken, FITTING_BEAM);
         fitted.refit(&sample);
-        progress.step("codebooks", round + 1, ROUNDS)?;
+        progress.step("codebooks", round + 1, rounds)?;
     }
-    fitted.codes = encode(&fitted.books, targets, progress)?;
-    fitted.refit(targets);
     Ok(fitted)
 }
 

@@ -7,6 +7,7 @@ use sneq_input::{Sparse, SparseRows};
 use crate::learn::ops::{
     Averaging, Contrast, ContrastGroup, Neighbourhoods, OpForm, Shares, SparseMap,
 };
+use crate::learn::order::{Sequences, recent_mean};
 use crate::learn::semantic::{LabelBatch, LabelSampler};
 use crate::learn::settings::RecipePart;
 use crate::learn::task::TrainingTask;
@@ -27,11 +28,15 @@ pub(super) struct GraphView {
     pub averaging: Option<Averaging>,
     /// In a bipartite graph, replaces each user by the mean of their items, as a query by history does.
     pub histories: Option<Averaging>,
+    /// With an order and outside the steps, replaces each user by a mean that favours the newest items.
+    pub recent: Option<SparseMap>,
 }
 
 pub(super) struct TunedBatch {
     pub view: GraphView,
     pub contrast: Contrast,
+    /// With an order, the mean of what came before some hidden edges. Row i is the contrast's anchor `nodes` + i.
+    pub pasts: Option<SparseMap>,
     pub labelled: Option<(LabelBatch, SparseMap)>,
 }
 
@@ -39,7 +44,10 @@ pub(super) struct TunedSampler<'a> {
     task: &'a TrainingTask<'a>,
     nodes: usize,
     attributes: Option<&'a Sparse>,
+    /// The edges that a step may hide. With an order, they are those that follow another.
     edges: Vec<(Pair, f32)>,
+    /// With an order, the histories, and the place in one of each of `edges`.
+    order: Option<(Sequences, Vec<usize>)>,
     /// The nodes that an edge may lead to. One with no edge would only ever be pushed away.
     rivals: Vec<u32>,
     neighbourhoods: Neighbourhoods<'a>,
@@ -65,11 +73,27 @@ impl<'a> TunedSampler<'a> {
             .as_ref()
             .filter(|_| task.settings.has(RecipePart::Labels));
         let items = task.dataset.users.unwrap_or(0) as u32..graph.rows() as u32;
+        let mut edges = Vec::new();
+        let order = Sequences::within(task.dataset, graph).map(|sequences| {
+            let mut places = Vec::new();
+            for (user, history) in sequences.0.iter().enumerate() {
+                for place in sequences.novelties(user) {
+                    let weight = graph.get(user, history[place] as usize).copied();
+                    edges.push(([user as u32, history[place]], weight.unwrap_or(1.0)));
+                    places.push(place);
+                }
+            }
+            (sequences, places)
+        });
+        if order.is_none() {
+            edges.extend(graph::edges(graph));
+        }
         TunedSampler {
             task,
             nodes: graph.rows(),
             attributes,
-            edges: graph::edges(graph).collect(),
+            edges,
+            order,
             rivals: items
                 .filter(|&node| !graph.columns(node as usize).is_empty())
                 .collect(),
@@ -81,7 +105,13 @@ impl<'a> TunedSampler<'a> {
 
     /// Every edge and every attribute.
     pub fn whole_view(&self) -> GraphView {
-        self.view(&[], self.attributes.cloned())
+        let means = |(sequences, _): &(Sequences, _)| {
+            SparseMap::new(sequences.means(self.nodes), self.form)
+        };
+        GraphView {
+            recent: self.order.as_ref().map(means),
+            ..self.view(&[], self.attributes.cloned())
+        }
     }
 
     fn view(&self, hidden: &[(Pair, f32)], attributes: Option<Sparse>) -> GraphView {
@@ -108,6 +138,7 @@ impl<'a> TunedSampler<'a> {
             attributes: attributes.map(|matrix| SparseMap::new(matrix, self.form)),
             averaging: averages.then(|| self.neighbourhoods.averaging(hidden, with_loop)),
             histories: self.task.dataset.users.map(histories),
+            recent: None,
         }
     }
 
@@ -127,19 +158,36 @@ impl<'a> TunedSampler<'a> {
             (batch, pick)
         });
         let is_masked = self.task.settings.has(RecipePart::Masking);
+        // The other half are found from all of their user's items, which keeps a small log from being learned by heart.
+        let in_order = self.order.as_ref().map_or(0, |_| edges.len().div_ceil(2));
+        let pasts = self.order.as_ref().map(|(sequences, places)| {
+            let past = |edge: usize| {
+                recent_mean(&sequences.0[self.edges[edge].0[0] as usize][..places[edge]])
+            };
+            SparseMap::new(
+                Sparse::from_rows(self.nodes, picks.iter().take(in_order).map(past)),
+                self.form,
+            )
+        });
         TunedBatch {
             view: self.view(if is_masked { &edges } else { &[] }, attributes),
-            contrast: self.contrast(&edges, random),
+            contrast: self.contrast(&edges, in_order, random),
+            pasts,
             labelled,
         }
     }
 
-    fn contrast(&self, edges: &[(Pair, f32)], random: &mut Generator) -> Contrast {
+    /// The first `pasts` of `edges` are to be found from what came before them, and not from their user.
+    fn contrast(&self, edges: &[(Pair, f32)], pasts: usize, random: &mut Generator) -> Contrast {
         let users = self.task.dataset.users.unwrap_or(0) as u32;
         let directed = edges
             .iter()
             .flat_map(|&([a, b], weight)| [(a, b, weight), (b, a, weight)]);
         let mut pairs: Vec<_> = directed.filter(|pair| pair.1 >= users).collect();
+        let rows = self.nodes + pasts;
+        (self.nodes..rows)
+            .zip(&mut pairs)
+            .for_each(|(past, pair)| pair.0 = past as u32);
         let groups = pairs.len().div_ceil(ANCHORS_A_GROUP);
         let size = pairs.len() / groups;
         pairs.truncate(groups * size);
@@ -155,7 +203,7 @@ impl<'a> TunedSampler<'a> {
         Contrast::new(
             pairs.chunks(size).map(group).collect(),
             sharpness(self.nodes),
-            self.nodes,
+            rows,
             self.form,
         )
     }

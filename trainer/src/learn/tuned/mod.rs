@@ -20,8 +20,8 @@ use crate::math::dense::{Matrix, normalise};
 use crate::math::graph;
 use crate::math::random::Seed;
 use crate::progress::Progress;
-use network::TunedNetwork;
-use prior::Prior;
+pub(super) use network::TunedNetwork;
+pub(super) use prior::Prior;
 
 /// The lead in mean log rank that free vectors need over attributes alone, which also classify better.
 const CLEAR_LEAD: f32 = 0.2;
@@ -32,58 +32,91 @@ pub(crate) fn length_penalty(is_bipartite: bool) -> f32 {
 }
 
 pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Result<Learned> {
-    let (seed, is_bipartite) = (Seed(task.settings.seed), task.dataset.users.is_some());
-    let given = task
-        .dataset
-        .attributes
-        .as_ref()
-        .filter(|_| task.settings.has(RecipePart::Attributes));
-    let attributes = given
-        .map(|given| AttributeScaling::fit(given).apply(&given.matrix))
-        .filter(|matrix| matrix.nnz() > 0);
-    let warmed = |has_free: bool| {
-        let mut network =
-            TunedNetwork::new(task, attributes.as_ref(), has_free, shape.dims(), engine)?;
-        Result::<_>::Ok((network.warm_up()?, network))
-    };
-    // Free vectors overfit beside rich attributes and rescue poor ones, so the validation pairs choose.
-    let (mut embedding, mut network) = warmed(true)?;
-    if let Some(validation) =
-        Validation::new(task).filter(|_| attributes.is_some() && !is_bipartite)
-    {
-        let rival = warmed(false)?;
-        if validation.log_rank(&rival.0) < validation.log_rank(&embedding) + CLEAR_LEAD {
-            (embedding, network) = rival;
-        }
-    }
+    let (seed, attributes) = (Seed(task.settings.seed), scaled_attributes(task));
+    let (embedding, mut network) =
+        warmed(task, attributes.as_ref(), shape.dims(), usize::MAX, engine)?;
     let prior = Prior::fit(task, embedding.vectors, seed.of("prior"));
 
     let graph = task.whole.unwrap_or(task.graph);
-    let mut vectors = network.cool_down(graph)?;
-    if let Some(attributes) = &attributes {
-        place_loners(&mut vectors, graph, attributes, task.progress)?;
-    }
+    let vectors = cooled(task, &mut network, attributes.as_ref())?;
     let floats = FloatModel {
         bias: prior.of(graph, &vectors),
         vectors,
     };
+    Ok(Learned {
+        quantised: quantise(
+            &targets(task, graph, &floats),
+            shape,
+            seed.of("codes"),
+            task.progress,
+        )?,
+        floats,
+        curve: network.curve,
+    })
+}
+
+/// The attributes as the network takes them, if there are any.
+pub(super) fn scaled_attributes(task: &TrainingTask) -> Option<Sparse> {
+    let given = task.dataset.attributes.as_ref();
+    (given.filter(|_| task.settings.has(RecipePart::Attributes)))
+        .map(|given| AttributeScaling::fit(given).apply(&given.matrix))
+        .filter(|matrix| matrix.nnz() > 0)
+}
+
+/// A network that has trained without the validation pairs for at most `steps`, and its embedding.
+pub(super) fn warmed<'a>(
+    task: &'a TrainingTask<'a>,
+    attributes: Option<&'a Sparse>,
+    dims: usize,
+    steps: usize,
+    engine: &'a Engine,
+) -> Result<(FloatModel, TunedNetwork<'a>)> {
+    let warm = |has_free: bool| {
+        let mut network = TunedNetwork::new(task, attributes, has_free, dims, engine)?;
+        Result::<_>::Ok((network.warm_up(steps)?, network))
+    };
+    // Free vectors overfit beside rich attributes and rescue poor ones, so the validation pairs choose.
+    let (free, has_choice) = (
+        warm(true)?,
+        attributes.is_some() && task.dataset.users.is_none(),
+    );
+    if let Some(validation) = Validation::new(task).filter(|_| has_choice) {
+        let rival = warm(false)?;
+        if validation.log_rank(&rival.0) < validation.log_rank(&free.0) + CLEAR_LEAD {
+            return Ok(rival);
+        }
+    }
+    Ok(free)
+}
+
+/// The final vectors.
+pub(super) fn cooled(
+    task: &TrainingTask,
+    network: &mut TunedNetwork,
+    attributes: Option<&Sparse>,
+) -> Result<Matrix> {
+    let graph = task.whole.unwrap_or(task.graph);
+    let mut vectors = network.cool_down(graph)?;
+    if let Some(attributes) = attributes {
+        place_loners(&mut vectors, graph, attributes, task.progress)?;
+    }
+    Ok(vectors)
+}
+
+/// What the codes of `floats` should stand for.
+pub(super) fn targets(task: &TrainingTask, graph: &Sparse, floats: &FloatModel) -> Targets {
     // A node turns up in answers about as often as it has edges.
     let mut weights: Vec<f32> = graph::degrees(graph)
         .iter()
         .map(|degree| 1.0 + degree)
         .collect();
     weights[..task.first_kept()].fill(0.0);
-    let targets = Targets {
+    Targets {
         vectors: floats.vectors.clone(),
         priors: floats.bias.clone(),
         weights,
-        length_penalty: length_penalty(is_bipartite),
-    };
-    Ok(Learned {
-        quantised: quantise(&targets, shape, seed.of("codes"), task.progress)?,
-        floats,
-        curve: network.curve,
-    })
+        length_penalty: length_penalty(task.dataset.users.is_some()),
+    }
 }
 
 /// Training never moves a node that has attributes and no edge, so it goes where the others' attributes point.

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use candle_core::{Tensor, Var};
-use candle_nn::Optimizer;
+use candle_nn::{Linear, Module, Optimizer};
+use sneq_formats::model::Order;
 use sneq_input::Sparse;
 
 use super::batch::{GraphView, TunedBatch, TunedSampler};
@@ -14,12 +15,13 @@ use crate::learn::ops::{Adam, Engine, download};
 use crate::learn::prefetch;
 use crate::learn::task::TrainingTask;
 use crate::learn::validation::Validation;
-use crate::math::dense::{Matrix, add_scaled, normalise};
+use crate::math::dense::{Matrix, add_scaled, dot, normalise};
 use crate::math::graph;
 use crate::math::random::Seed;
 
 const PROJECTION_RATE: f32 = 0.003;
 const FREE_RATE: f32 = 0.03;
+const TURN_RATE: f32 = 0.007;
 /// M_c of the paper's Eq. 4, for unit vectors, and the weight of that loss.
 const SEMANTIC_MARGIN: f64 = 1.5;
 const SEMANTIC_WEIGHT: f64 = 0.3;
@@ -30,20 +32,26 @@ const STEPS_A_CHECK: usize = 10;
 const PATIENCE: usize = 50;
 const LEAST_GAIN: f32 = 0.1;
 const MOST_STEPS: usize = 300;
+/// An order is learned after a pause in which validation may well fall.
+const FEWEST_ORDERED_STEPS: usize = 160;
 /// For a graph too small to spare validation pairs.
 const UNVALIDATED_STEPS: usize = 60;
 
-pub(super) struct TunedNetwork<'a> {
+pub(in crate::learn) struct TunedNetwork<'a> {
     task: &'a TrainingTask<'a>,
     attributes: Option<&'a Sparse>,
     /// A row for each attribute.
     projection: Option<Var>,
     /// A row for each node.
     free: Option<Var>,
+    /// With an order, the matrix that turns the mean of a history towards what follows it.
+    turn: Option<Var>,
     /// One for each of those tables, with its full rate.
     optimisers: Vec<(Adam, f32)>,
     engine: &'a Engine,
     seed: Seed,
+    /// The best validation score so far, and its step.
+    best: (f32, usize),
     pub curve: Vec<Checkpoint>,
 }
 
@@ -77,12 +85,20 @@ impl<'a> TunedNetwork<'a> {
             let start = Matrix::random(task.graph.rows(), dims, 0.2, random);
             trained(smoothed(task, start)?, FREE_RATE)
         });
+        let turn = task.dataset.histories.as_ref().map(|_| {
+            trained(
+                Matrix::from_rows(dims, dims, |axis, row| row[axis] = 1.0),
+                TURN_RATE,
+            )
+        });
         Ok(TunedNetwork {
             task,
             attributes,
             projection: projection.transpose()?,
             free: free.transpose()?,
+            turn: turn.transpose()?,
             optimisers,
+            best: (f32::MIN, 0),
             engine,
             seed,
             curve: Vec::new(),
@@ -93,22 +109,24 @@ impl<'a> TunedNetwork<'a> {
         self.curve.last().map_or(0, |point| point.step)
     }
 
-    /// Trains without the validation pairs until they stop gaining.
-    pub fn warm_up(&mut self) -> Result<FloatModel> {
+    /// Trains without the validation pairs until they stop gaining, or pauses once it has taken `pause` steps.
+    pub fn warm_up(&mut self, pause: usize) -> Result<FloatModel> {
         let task = self.task;
         let sampler = TunedSampler::new(task, task.graph, self.attributes, self.engine.form);
         let (view, validation) = (sampler.whole_view(), Validation::new(task));
         let priors = Prior::by_degree(task).of_degrees(task.graph);
         let asked = task.settings.steps.map(|steps| steps - steps / 3);
         let fixed = asked.or(validation.is_none().then_some(UNVALIDATED_STEPS));
+        let fewest = self.turn.as_ref().map_or(0, |_| FEWEST_ORDERED_STEPS);
         let report = |done| task.progress.step("training", done, fixed);
-        let (seed, mut best, mut best_step) = (self.seed, f32::MIN, 0);
+        let (seed, last) = (self.seed, fixed.unwrap_or(MOST_STEPS).min(pause));
         let draw = |step| sampler.draw(&mut seed.at(step).generator());
         // One run of samplers for all the checks, so that batches are ready when a check ends.
-        prefetch::with_batches(0..fixed.unwrap_or(MOST_STEPS), draw, |batches| {
+        prefetch::with_batches(self.steps()..last, draw, |batches| {
             loop {
-                let goal = fixed.unwrap_or(MOST_STEPS.min(best_step + PATIENCE));
-
+                let goal = fixed
+                    .unwrap_or(fewest.max(self.best.1 + PATIENCE))
+                    .min(last);
                 if self.steps() >= goal {
                     return Ok(FloatModel {
                         vectors: self.vectors(&view)?,
@@ -126,8 +144,8 @@ impl<'a> TunedNetwork<'a> {
                     .map(|validation| validation.score(&embedding));
                 self.curve
                     .push(Checkpoint::after(steps.end, &losses, score)?);
-                if let Some(score) = score.filter(|&score| score > best + LEAST_GAIN) {
-                    (best, best_step) = (score, steps.end);
+                if let Some(score) = score.filter(|&score| score > self.best.0 + LEAST_GAIN) {
+                    self.best = (score, steps.end);
                 }
             }
         })
@@ -170,7 +188,16 @@ impl<'a> TunedNetwork<'a> {
 
     fn step(&mut self, batch: &TunedBatch, rate: f32) -> Result<Tensor> {
         let vectors = self.embed(&batch.view)?;
-        let mut loss = batch.contrast.loss(&vectors)?;
+        let mut loss = match batch.pasts.as_ref().zip(self.turn.as_ref()) {
+            Some((pasts, turn)) => {
+                let anchors =
+                    Linear::new(turn.as_tensor().clone(), None).forward(&pasts.apply(&vectors)?)?;
+                batch
+                    .contrast
+                    .loss(&Tensor::cat(&[&vectors, &anchors], 0)?)?
+            }
+            None => batch.contrast.loss(&vectors)?,
+        };
         if let Some((labelled, pick)) = &batch.labelled {
             let semantic = labelled.loss(&pick.apply(&vectors)?, SEMANTIC_MARGIN)?;
             loss = (loss + (semantic * SEMANTIC_WEIGHT)?)?;
@@ -183,8 +210,32 @@ impl<'a> TunedNetwork<'a> {
         Ok(loss.detach())
     }
 
+    /// The turn, scaled to leave a vector about as long as it was, and to fit a model's bytes.
+    pub fn turn(&self) -> Result<Option<Matrix>> {
+        let Some(mut turn) = self.turn.as_ref().map(|turn| download(turn)).transpose()? else {
+            return Ok(None);
+        };
+        let stretch = (dot(turn.values(), turn.values()) / turn.width() as f32).sqrt();
+        let peak = turn
+            .values()
+            .iter()
+            .fold(0.0, |peak: f32, entry| peak.max(entry.abs()));
+        let scale = stretch.max(peak * Order::ONE as f32 / f32::from(i8::MAX));
+        turn.values_mut()
+            .iter_mut()
+            .for_each(|entry| *entry /= scale);
+        Ok(Some(turn))
+    }
+
+    /// With an order, each user's vector is turned, as their query is.
     fn vectors(&self, view: &GraphView) -> Result<Matrix> {
-        let vectors = download(&self.embed(view)?)?;
+        let mut vectors = download(&self.embed(view)?)?;
+        if let Some(turn) = self.turn()? {
+            let users = self.task.dataset.users.unwrap_or(0) * vectors.width();
+            let users = &mut vectors.values_mut()[..users];
+            let turned = Matrix::new(users.to_vec(), turn.width()).product(&turn.transposed());
+            users.copy_from_slice(turned.values());
+        }
         check_finite(vectors.values())?;
         Ok(vectors)
     }
@@ -210,6 +261,9 @@ impl<'a> TunedNetwork<'a> {
         vectors = self.engine.form.unit_rows(&vectors)?;
         if let Some(histories) = &view.histories {
             vectors = histories.apply(&vectors)?;
+        }
+        if let Some(recent) = &view.recent {
+            vectors = recent.apply(&vectors)?;
         }
         Ok(vectors)
     }

@@ -20,7 +20,7 @@ const TRAITS: usize = 6;
 const DEGREE_WEIGHT: f32 = 0.17;
 
 /// The weight of each trait, in units of the score.
-pub(super) struct Prior([f32; TRAITS]);
+pub(in crate::learn) struct Prior([f32; TRAITS]);
 
 impl Prior {
     pub fn by_degree(task: &TrainingTask) -> Self {

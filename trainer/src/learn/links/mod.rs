@@ -1,0 +1,305 @@
+//! Models with an order or links: codes of the tuned recipe, links for what they miss, and a blend of the two.
+//!
+//! Everything is chosen on validation pairs, with codes and links that have not seen them. The last steps of
+//! training and the links themselves then take in those pairs too.
+
+mod blend;
+mod budget;
+mod candidates;
+mod judge;
+#[cfg(test)]
+mod tests;
+mod trials;
+
+use sneq_formats::model::{ModelParts, Order, OrderParts, Shape};
+use sneq_input::message;
+
+use super::assemble;
+use super::embedding::FloatModel;
+use super::ops::Engine;
+use super::order::Sequences;
+use super::quantise::{quantise, quantise_roughly};
+use super::settings::LinkCount;
+use super::task::{Learned, TrainingTask};
+use super::tuned::{self, Prior, TunedNetwork};
+use crate::error::{Result, require};
+use crate::math::dense::{Matrix, add_scaled};
+use crate::math::graph::tempered;
+use crate::math::random::Seed;
+use blend::Blend;
+use budget::{LinkRoom, Split};
+use candidates::Candidates;
+use judge::{Judge, Marks};
+use trials::Trial;
+
+/// Splits are compared after so many steps of training, with so many of a blend's dials fitted.
+const SCREENING_STEPS: usize = 60;
+const SCREENING_DIALS: usize = 3;
+const SWEEPS: usize = 3;
+
+/// Learns from a task whose weights are as given, and returns the whole model.
+pub(super) fn learn(task: &TrainingTask, engine: &Engine) -> Result<(ModelParts, Learned)> {
+    let whole = task.whole.unwrap_or(task.graph);
+    let seed = Seed(task.settings.seed).of("validation");
+    let newest = Sequences::within(task.dataset, whole).map(|all| all.hold_out_newest(whole, seed));
+    let (graph, validation) = newest
+        .as_ref()
+        .map_or((task.graph, task.validation), |held| {
+            (&held.kept, &held.pairs)
+        });
+    let (graph, whole) = (tempered(graph), tempered(whole));
+    let task = &TrainingTask {
+        graph: &graph,
+        validation,
+        whole: Some(&whole),
+        ..*task
+    };
+
+    if let Some(sequences) = Sequences::within(task.dataset, &graph) {
+        require!((0..sequences.0.len()).any(|user| !sequences.novelties(user).is_empty()), Settings,
+            "no user has two different items, so there is no order to learn"; "check that the users are in the first column");
+    }
+
+    let splits = budget::splits(task)?;
+    let attributes = tuned::scaled_attributes(task);
+    let rooms = splits.iter().flat_map(|split| &split.rooms);
+    let choices = rooms
+        .map(|room| candidates_each(task, *room))
+        .max()
+        .unwrap_or(0);
+    let mut bench = Bench {
+        task,
+        trials: trials::trials(task, &whole),
+        candidates: Candidates::count(task, task.graph, choices)?,
+    };
+    let start = |split: &Split, steps| {
+        tuned::warmed(task, attributes.as_ref(), split.shape.dims(), steps, engine)
+    };
+    let (split, mut network, blend) = match &splits[..] {
+        [split] => (
+            split,
+            start(split, SCREENING_STEPS)?.1,
+            Blend::usual(newest.is_some()),
+        ),
+        splits => bench.screen(splits, |split| start(split, SCREENING_STEPS))?,
+    };
+    let vectors = network.warm_up(usize::MAX)?.vectors;
+    let fit = bench.fit(split, vectors, network.turn()?, blend, Effort::Full)?;
+    drop(bench);
+
+    let vectors = tuned::cooled(task, &mut network, attributes.as_ref())?;
+    let mut candidates = Candidates::count(task, &whole, choices)?;
+    candidates.place(&vectors, task.dataset.users.unwrap_or(0));
+    finish(task, split.shape, &fit, &candidates, vectors, network)
+}
+
+/// How many candidates each node needs for a good choice.
+fn candidates_each(task: &TrainingTask, room: LinkRoom) -> usize {
+    let sources = task.dataset.node_count() - task.dataset.users.unwrap_or(0);
+    if room.links == 0 {
+        0
+    } else {
+        (3 * room.links / sources).max(32)
+    }
+}
+
+/// What judges a network.
+struct Bench<'a> {
+    task: &'a TrainingTask<'a>,
+    trials: Vec<Trial>,
+    /// Of the graph without the trials.
+    candidates: Candidates,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    Screening,
+    Full,
+}
+
+/// What validation chose for one split.
+struct Fit {
+    prior: Prior,
+    blend: Blend,
+    room: LinkRoom,
+    marks: Marks,
+}
+
+impl<'a> Bench<'a> {
+    /// Climbs from the middle of `splits` towards longer codes, or else shorter ones, while the trials gain.
+    fn screen<'s>(
+        &mut self,
+        splits: &'s [Split],
+        start: impl Fn(&Split) -> Result<(FloatModel, TunedNetwork<'a>)>,
+    ) -> Result<(&'s Split, TunedNetwork<'a>, Blend)> {
+        let mut try_out = |place: usize| {
+            let (floats, network) = start(&splits[place])?;
+            let turn = network.turn()?;
+            let usual = Blend::usual(turn.is_some());
+            let fit = self.fit(
+                &splits[place],
+                floats.vectors,
+                turn,
+                usual,
+                Effort::Screening,
+            )?;
+            Result::<_>::Ok((place, network, fit))
+        };
+        let middle = (splits.len() - 1) / 2;
+        let mut best = try_out(middle)?;
+        for direction in [1, -1] {
+            while let Some(next) = best
+                .0
+                .checked_add_signed(direction)
+                .filter(|&next| next < splits.len())
+            {
+                let rival = try_out(next)?;
+                // Longer codes have more to gain from the rest of training, so shorter ones need a clear lead.
+                let is_better = match direction {
+                    1 => rival.2.marks.mean() > best.2.marks.mean(),
+                    _ => rival.2.marks.clearly_beat(&best.2.marks),
+                };
+                if !is_better {
+                    break;
+                }
+                best = rival;
+            }
+            if best.0 != middle {
+                break;
+            }
+        }
+        Ok((&splits[best.0], best.1, best.2.blend))
+    }
+
+    /// Fits a blend to the codes of `vectors`, and takes the fewest links that more do not clearly beat.
+    fn fit(
+        &mut self,
+        split: &Split,
+        vectors: Matrix,
+        turn: Option<Matrix>,
+        blend: Blend,
+        effort: Effort,
+    ) -> Result<Fit> {
+        let (task, seed) = (self.task, Seed(self.task.settings.seed));
+        let first = task.dataset.users.unwrap_or(0);
+        self.candidates.place(&vectors, first);
+        let prior = match effort {
+            Effort::Screening => Prior::by_degree(task),
+            Effort::Full => Prior::fit(task, vectors.clone(), seed.of("prior")),
+        };
+        // A fitted prior has its own weight for the degree.
+        let blend = Blend {
+            popularity: 0.0,
+            ..blend
+        };
+        let mut bias = prior.of(task.graph, &vectors);
+        add_scaled(&mut bias, 1.0, &blend.priors(&self.candidates));
+        let targets = tuned::targets(task, task.graph, &FloatModel { vectors, bias });
+        let codes = quantise_roughly(
+            &targets,
+            first,
+            split.shape,
+            seed.of("codes"),
+            task.progress,
+        )?;
+        let judge = Judge::new(
+            &self.trials,
+            &self.candidates,
+            codes,
+            turn.as_ref(),
+            &blend,
+            first,
+        );
+
+        let screen = |&room: &LinkRoom| {
+            Ok((
+                room,
+                judge.fit(blend, room, SCREENING_DIALS, 1, task.progress)?,
+            ))
+        };
+        let mut fits = split.rooms.iter().map(screen).collect::<Result<Vec<_>>>()?;
+        let is_enough = |own: &Marks| !fits.iter().any(|(_, (_, other))| other.clearly_beat(own));
+        let place = fits.iter().position(|(_, (_, marks))| is_enough(marks));
+        let (room, (mut blend, mut marks)) = fits.swap_remove(place.unwrap_or(0));
+        if effort == Effort::Full {
+            (blend, marks) = judge.fit(blend, room, usize::MAX, SWEEPS, task.progress)?;
+        }
+        Ok(Fit {
+            prior,
+            blend,
+            room,
+            marks,
+        })
+    }
+}
+
+/// Codes the final `vectors`, and adds the order and the links.
+fn finish(
+    task: &TrainingTask,
+    shape: Shape,
+    fit: &Fit,
+    candidates: &Candidates,
+    vectors: Matrix,
+    network: TunedNetwork,
+) -> Result<(ModelParts, Learned)> {
+    let whole = task.whole.unwrap_or(task.graph);
+    let mut bias = fit.prior.of(whole, &vectors);
+    add_scaled(&mut bias, 1.0, &fit.blend.priors(candidates));
+    let floats = FloatModel { vectors, bias };
+    let mut targets = tuned::targets(task, whole, &floats);
+    if let Some(sequences) = Sequences::within(task.dataset, whole) {
+        // The runtime turns every query, so a user is stored unturned.
+        targets.vectors = Matrix::sparse_product(
+            &sequences.means(whole.rows()),
+            floats.vectors.values(),
+            shape.dims(),
+        );
+    }
+    let turn = network.turn()?;
+    let learned = Learned {
+        quantised: quantise(
+            &targets,
+            shape,
+            Seed(task.settings.seed).of("codes"),
+            task.progress,
+        )?,
+        floats,
+        curve: network.curve,
+    };
+
+    let mut model = assemble::model(task, &learned)?;
+    model.order = turn.map(|turn| OrderParts {
+        age_weights: fit.blend.code_ages(),
+        turn: turn
+            .values()
+            .iter()
+            .map(|entry| (entry * Order::ONE as f32).round() as i8)
+            .collect(),
+    });
+    let chosen = fit.blend.choose(candidates, fit.room);
+    let count: usize = chosen.iter().map(Vec::len).sum();
+    if count > 0 {
+        let (mut links, first) = (
+            fit.blend.links(candidates, &chosen, model.scale.powi(2)),
+            task.first_kept(),
+        );
+        links.lists.drain(..first);
+        links
+            .lists
+            .iter_mut()
+            .flatten()
+            .for_each(|link| link.target -= first as u32);
+        model.links = Some(links);
+    }
+    if count > 0 && model.users > 0 {
+        task.progress.note(message!("links start from items, so they serve <like> and not a user's id"; "<items_only> leaves the users out"));
+    }
+    if task.settings.links == LinkCount::Auto {
+        let each = count as f64 / (model.nodes() - model.users as usize) as f64;
+        task.progress.note(message!(
+            "validation chose codes of {} bits and {each:.1} links a node",
+            shape.code_bits()
+        ));
+    }
+    Ok((model, learned))
+}

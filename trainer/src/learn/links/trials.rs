@@ -1,0 +1,68 @@
+//! The validation pairs as queries that a device would be asked.
+
+use std::collections::BTreeMap;
+
+use rand::seq::SliceRandom;
+use sneq_input::{Sparse, SparseRows};
+
+use crate::learn::order::Sequences;
+use crate::learn::task::TrainingTask;
+use crate::math::random::Seed;
+
+/// Enough for steady figures, and few enough to be ranked hundreds of times.
+const MOST_TARGETS: usize = 32_768;
+
+/// A query, and what it should find.
+pub(super) struct Trial {
+    /// Oldest first.
+    pub history: Vec<u32>,
+    /// The nodes that are no answers, in rising order.
+    pub known: Vec<u32>,
+    pub targets: Vec<u32>,
+}
+
+/// Trials of the task's validation pairs. `whole` has those pairs too.
+pub(super) fn trials(task: &TrainingTask, whole: &Sparse) -> Vec<Trial> {
+    let trial = |history: &[u32], neighbours: &[u32], targets| {
+        let mut known = [history, neighbours].concat();
+        known.sort_unstable();
+        Trial {
+            history: history.to_vec(),
+            known,
+            targets,
+        }
+    };
+    if let Some(Sequences(histories)) = Sequences::within(task.dataset, whole) {
+        let next = |&[user, item]: &[u32; 2]| {
+            let before = histories[user as usize]
+                .split(|&other| other == item)
+                .next();
+            trial(before.unwrap_or_default(), &[], vec![item])
+        };
+        return task
+            .validation
+            .iter()
+            .take(MOST_TARGETS)
+            .map(next)
+            .collect();
+    }
+
+    let users = task.dataset.users.unwrap_or(0) as u32;
+    let mut targets = BTreeMap::<u32, Vec<u32>>::new();
+    let directed = task.validation.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
+    for [source, target] in directed.filter(|pair| pair[1] >= users) {
+        targets.entry(source).or_default().push(target);
+    }
+    let mut queries = Vec::from_iter(targets);
+    queries.shuffle(&mut Seed(task.settings.seed).of("trials").generator());
+    let mut taken = 0;
+    let has_room = |query: &(u32, Vec<u32>)| {
+        taken += query.1.len();
+        taken - query.1.len() < MOST_TARGETS
+    };
+    let ask = |(source, targets): (u32, Vec<u32>)| match task.graph.columns(source as usize) {
+        items if source < users => trial(items, &[], targets),
+        neighbours => trial(&[source], neighbours, targets),
+    };
+    queries.into_iter().take_while(has_room).map(ask).collect()
+}
