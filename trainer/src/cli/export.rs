@@ -114,6 +114,11 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
         _ => format!("{} bytes of flash", bytes.len()),
     };
     say_written(&args.output, &what);
+    if args.form == ExportArg::Npy && model.ranks_by_means() {
+        terminal::say(
+            "note: the vectors leave out the model's order and links, so they rank worse than it does",
+        );
+    }
     if args.form == ExportArg::Uf2 && args.uf2_family.is_none() {
         terminal::say(
             "warning: some bootloaders, the RP2040's among them, ignore a file that has no --uf2-family",

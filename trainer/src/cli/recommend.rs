@@ -8,7 +8,9 @@ use clap::ArgGroup;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::ListArgs;
 use super::terminal;
-use crate::query::{ListFile, NodeList, PairList, Queries, RecommendOptions, Recommendations};
+use crate::query::{
+    HistoryList, ListFile, NodeList, PairList, Queries, RecommendOptions, Recommendations,
+};
 use crate::{Directory, ModelFile};
 
 /// Print the best nodes for a node, or for a history
@@ -17,7 +19,7 @@ use crate::{Directory, ModelFile};
     group = ArgGroup::new("queries").required(true),
     allow_negative_numbers = true,
     // clap would list the group before the model.
-    override_usage = "sneq recommend [OPTIONS] <MODEL> <NODE...|--from FILE|--all|--like NODE...>"
+    override_usage = "sneq recommend [OPTIONS] <MODEL> <NODE...|--from FILE|--all|--like NODE...|--histories FILE>"
 )]
 pub(crate) struct Args {
     /// The model file
@@ -31,9 +33,15 @@ pub(crate) struct Args {
     /// Recommend for every node, or every user
     #[arg(long, group = "queries")]
     all: bool,
-    /// Give one list for a history of nodes or items, which are left out of it. A repeat counts again
+    /// Give one list for a history of nodes or items, oldest first, which are left out of it. A repeat counts again
     #[arg(long, group = "queries", num_args = 1.., value_name = "NODE")]
     like: Vec<String>,
+    /// Give a list for each line of a file: a name, and then a history, oldest first. Unknown items are skipped
+    #[arg(long, group = "queries", value_name = "FILE")]
+    histories: Option<PathBuf>,
+    /// Let a list hold its query's own nodes, for things that are bought again
+    #[arg(long)]
+    allow_seen: bool,
     /// The length of each list
     #[arg(short, default_value_t = 10)]
     k: usize,
@@ -44,8 +52,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "NODES")]
     only: Option<PathBuf>,
     /// Search only this percentage of the nodes, those nearest each query, and so miss a few
-    /// answers; for thousands of queries on a large model, try 2.5. Not with --like or --only
-    #[arg(long, value_name = "PERCENT", value_parser = share, conflicts_with_all = ["like", "only"])]
+    /// answers; for thousands of queries on a large model, try 2.5. Not with a history or --only
+    #[arg(long, value_name = "PERCENT", value_parser = share, conflicts_with_all = ["like", "histories", "only"])]
     visit: Option<f64>,
     #[command(flatten)]
     output: FormatArgs,
@@ -62,17 +70,19 @@ fn share(percent: &str) -> Result<f64, &'static str> {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let file = |path: PathBuf| list_file(&path, &args.lists);
-    let queries = match args.from {
-        Some(path) => Queries::Each(NodeList::File(file(path))),
-        None if args.all => Queries::Each(NodeList::All),
-        None if args.like.is_empty() => Queries::Each(NodeList::Names(args.nodes)),
-        None => Queries::Like(NodeList::Names(args.like)),
+    let queries = match (args.from, args.histories) {
+        (Some(path), _) => Queries::Each(NodeList::File(file(path))),
+        (_, Some(path)) => Queries::Histories(HistoryList::File(file(path))),
+        _ if args.all => Queries::Each(NodeList::All),
+        _ if args.like.is_empty() => Queries::Each(NodeList::Names(args.nodes)),
+        _ => Queries::Like(NodeList::Names(args.like)),
     };
     let options = RecommendOptions {
         k: args.k,
         exclude: args.exclude.map(file).map(PairList::File),
         only: args.only.map(file).map(NodeList::File),
         visit: args.visit,
+        allow_seen: args.allow_seen,
     };
     let model = ModelFile::read(&args.model)?;
     let lists = model.recommend(&queries, &options, terminal::progress())?;

@@ -19,6 +19,7 @@ pub struct Device {
     pub(super) link: Link,
     /// Where names are looked up, if not on the device.
     pub(super) copy: Option<ModelFile>,
+    pub(super) allows_seen: bool,
     /// What it said when it was connected, or last given a model.
     pub status: Status,
 }
@@ -42,7 +43,12 @@ impl Device {
     pub fn connect(port: &str, baud: u32, timeout: Duration) -> Result<Device> {
         let mut link = Link::open(port, baud, timeout)?;
         let (status, copy) = (status(&mut link)?, None);
-        Ok(Device { link, copy, status })
+        Ok(Device {
+            link,
+            copy,
+            allows_seen: false,
+            status,
+        })
     }
 
     /// The model in use.

@@ -6,7 +6,7 @@ use sneq_formats::message::{
 use sneq_input::message;
 
 use super::connection::Device;
-use super::link::unexpected;
+use super::link::{is_refusal, unexpected};
 use crate::error::{Error, Result, require};
 use crate::model_file::ModelFile;
 use crate::names::Side;
@@ -24,12 +24,17 @@ impl Device {
         Ok(())
     }
 
+    /// Whether later lists may hold their query's own nodes. At first they may not.
+    pub fn allow_seen(&mut self, is_allowed: bool) {
+        self.allows_seen = is_allowed;
+    }
+
     /// The best `k` nodes, up to 100, for one node or user.
     pub fn recommend_for(&mut self, name: &str, k: usize) -> Result<Vec<Recommendation>> {
         self.recommend(Side::Source, &[name], k)
     }
 
-    /// The best `k` nodes, up to 100, for a history of up to 42 nodes or items.
+    /// The best `k` nodes, up to 100, for a history of up to 42 nodes or items, oldest first.
     pub fn recommend_like(&mut self, history: &[&str], k: usize) -> Result<Vec<Recommendation>> {
         self.recommend(Side::Target, history, k)
     }
@@ -44,26 +49,49 @@ impl Device {
         require!(k <= MAX_RANK, Settings, "a device ranks at most {MAX_RANK} nodes"; "lower <k>");
         require!(names.len() <= MAX_MEMBERS, Settings,
             "a request holds at most {MAX_MEMBERS} nodes, and the history has {}", names.len(); "give the latest");
-        let (mut members, mut hits) = (Vec::new(), Vec::new());
-        for name in names {
-            members.extend(message::pack_member(self.find(side, name)?, 1));
-        }
+        let nodes: Vec<u32> = names
+            .iter()
+            .map(|name| self.find(side, name))
+            .collect::<Result<_>>()?;
+        let mut hits = Vec::new();
         for skip in (0..k).step_by(MAX_HITS) {
-            let request = Request::Recommend {
-                members: &members,
-                skip: skip as u8,
-                count: (k - skip).min(MAX_HITS) as u8,
-            };
-            match self.link.ask(request)? {
-                Reply::Hits(page) => hits.extend(message::unpack_hits(page)),
-                _ => return Err(unexpected()),
-            }
+            hits.extend(self.page(&nodes, skip as u8, (k - skip).min(MAX_HITS) as u8)?);
         }
         let with_name = |(node, score)| {
             let name = self.name(node)?;
             Ok(Recommendation { node, name, score })
         };
         hits.into_iter().map(with_name).collect()
+    }
+
+    fn page(&mut self, history: &[u32], skip: u8, count: u8) -> Result<Vec<(u32, i64)>> {
+        let allow_seen = self.allows_seen;
+        let mut ask = |request: Request<'_>| match self.link.ask(request)? {
+            Reply::Hits(page) => Ok(message::unpack_hits(page).collect()),
+            _ => Err(unexpected()),
+        };
+        let nodes = &Vec::from_iter(history.iter().flat_map(|node| node.to_le_bytes()));
+        match ask(Request::History {
+            nodes,
+            skip,
+            count,
+            allow_seen,
+        }) {
+            // Firmware that does not know histories holds no ordered model, so to it they are sets.
+            Err(error) if is_refusal(&error, Refusal::Unsupported) && !allow_seen => {
+                let members = &Vec::from_iter(
+                    history
+                        .iter()
+                        .flat_map(|&node| message::pack_member(node, 1)),
+                );
+                ask(Request::Recommend {
+                    members,
+                    skip,
+                    count,
+                })
+            }
+            page => page,
+        }
     }
 
     fn find(&mut self, side: Side, name: &str) -> Result<u32> {

@@ -1,7 +1,7 @@
 //! Scores of pairs, classes of nodes, and what a model holds.
 
 use rayon::prelude::*;
-use sneq_formats::model::Model;
+use sneq_formats::model::{Links, Model};
 use sneq_input::message;
 use sneq_runtime::retrieve::{self, Query, Retriever, Scan};
 
@@ -77,6 +77,11 @@ impl ModelFile {
             ("file_bytes", model.as_bytes().len()),
         ];
         let mut counts = Vec::from(counts.map(|(name, count)| (name.to_owned(), count)));
+        if model.ranks_by_means() {
+            let of = |links: Links<'_>| (0..model.nodes()).map(|node| links.of(node).len()).sum();
+            counts.push(("ordered".to_owned(), model.order().is_some().into()));
+            counts.push(("links".to_owned(), model.links().map_or(0, of)));
+        }
         model.for_each_section(|section| {
             let name = format!("{}_section_bytes", section.name.escape_ascii());
             counts.push((name, section.bytes.len()));

@@ -12,39 +12,51 @@ const SHARING: usize = 16;
 /// The nodes that each takes in its turn: 48 KiB of default codes.
 const STEP: u32 = 8192;
 
-/// The best `k` answers for each of `nodes`. `filter` is given the node. With `visit`, each query searches only that
-/// share of the candidates, in the cells that suit it best.
+/// The best `k` answers for each of `queries`, under the filter that `filter` gives for its place among them. With
+/// `visit`, each searches only that share of the candidates, in the cells that suit it best.
 pub(super) fn top_k_of_each<'f>(
     file: &ModelFile,
     visit: Option<f64>,
-    nodes: &[u32],
+    queries: &[Query<'_>],
     k: usize,
-    filter: impl Fn(u32) -> Filter<'f> + Sync,
+    filter: impl Fn(usize) -> Filter<'f> + Sync,
 ) -> Result<Vec<Vec<Hit>>> {
-    let (model, recommender) = (file.view(), file.recommenders(nodes.len()));
+    let (model, recommender) = (file.view(), file.recommenders(queries.len()));
     if let Some(share) = visit {
         let visited = (share * model.candidates().len() as f64).ceil() as u32;
         let (cells, memory) = (file.cells(), || (recommender(), room_for(model, k)));
-        let lists = (nodes.par_iter()).map_init(memory, |(recommender, hits), &node| {
-            let (mut retriever, query) = (recommender.retriever(), Query::Node(node));
-            let best = retriever.approximate_top_k(cells, visited, query, &filter(node), hits)?;
-            Ok(best.to_vec())
-        });
+        let lists = (queries.par_iter().enumerate()).map_init(
+            memory,
+            |(recommender, hits), (place, &query)| {
+                let mut retriever = recommender.retriever();
+                let best =
+                    retriever.approximate_top_k(cells, visited, query, &filter(place), hits)?;
+                Ok(best.to_vec())
+            },
+        );
         return lists.collect();
     }
-    let share_a_pass = |recommenders: &mut Vec<Recommender<'_>>, nodes: &[u32]| {
-        let filters: Vec<_> = nodes.iter().map(|&node| filter(node)).collect();
-        let mut hits = vec![room_for(model, k); nodes.len()];
+    let share_a_pass = |recommenders: &mut Vec<Recommender<'_>>,
+                        (group, queries): (usize, &[Query<'_>])| {
+        let filters = Vec::from_iter((group * SHARING..).take(queries.len()).map(&filter));
+        let mut hits = vec![room_for(model, k); queries.len()];
         let mut retrievers = Vec::from_iter(recommenders.iter_mut().map(Recommender::retriever));
         let mut searches = Vec::new();
         for (at, (retriever, hits)) in retrievers.iter_mut().zip(&mut hits).enumerate() {
-            searches.push(retriever.search(Query::Node(nodes[at]), &filters[at], hits)?);
+            searches.push(retriever.search(queries[at], &filters[at], hits)?);
         }
         while (searches.iter_mut()).fold(false, |more, search| search.advance(STEP) | more) {}
         let lists = searches.into_iter().map(|search| search.finish().to_vec());
         Ok(lists.collect())
     };
-    let memory = || (0..SHARING).map(|_| recommender()).collect();
-    let lists = nodes.par_chunks(SHARING).map_init(memory, share_a_pass);
+    let memory = || {
+        (0..SHARING.min(queries.len()))
+            .map(|_| recommender())
+            .collect()
+    };
+    let lists = queries
+        .par_chunks(SHARING)
+        .enumerate()
+        .map_init(memory, share_a_pass);
     Ok(lists.collect::<Result<Vec<Vec<_>>>>()?.concat())
 }

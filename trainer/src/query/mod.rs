@@ -2,10 +2,12 @@
 
 mod answers;
 mod batch;
+mod histories;
 mod lists;
 mod recommend;
 #[cfg(test)]
 mod tests;
 
+pub use histories::HistoryList;
 pub use lists::{ListFile, NodeList, PairList};
 pub use recommend::{Queries, RecommendOptions, Recommendation, Recommendations};

@@ -1,30 +1,30 @@
 //! The best nodes for a node, or for a history.
 
-use std::iter;
-
 use sneq_input::{Sparse, SparseRows, file_name, message};
-use sneq_runtime::retrieve::{Filter, Hit, Query, Weighted};
+use sneq_runtime::retrieve::{Filter, Hit, Query};
 
 use super::answers::note_missing_users;
 use super::batch::top_k_of_each;
+use super::histories::HistoryList;
 use super::lists::{NodeList, PairList};
 use crate::error::{Result, require};
 use crate::model_file::ModelFile;
 use crate::names::{Directory, Side};
 use crate::progress::Progress;
-use crate::recommender::Recommender;
 
 /// About as many answers as are held in memory at once.
 const ANSWERS_AT_ONCE: usize = 1 << 16;
 
-/// What to make lists for. A query's own nodes are never in its list.
+/// What to make lists for. A query's own nodes are not in its list, unless the options allow them.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Queries {
     /// A list for each node; in a model with users, they are users.
     Each(NodeList),
-    /// One list for a history of nodes or items. A repeat counts again.
+    /// One list for a history of nodes or items, oldest first. A repeat counts again.
     Like(NodeList),
+    /// A list for each history. Unknown items are skipped with a note, and a history of no others gets no list.
+    Histories(HistoryList),
 }
 
 /// How long the lists are, and what they may hold.
@@ -39,6 +39,8 @@ pub struct RecommendOptions {
     pub only: Option<NodeList>,
     /// The share of the nodes to search, above 0 and at most 1: those nearest each query. Not for a history.
     pub visit: Option<f64>,
+    /// Lets a list hold its query's own nodes, and their neighbours in a model with edges.
+    pub allow_seen: bool,
 }
 
 impl RecommendOptions {
@@ -49,6 +51,7 @@ impl RecommendOptions {
             exclude: None,
             only: None,
             visit: None,
+            allow_seen: false,
         }
     }
 }
@@ -57,7 +60,7 @@ impl RecommendOptions {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Recommendations {
-    /// The node that it is for. A history has none.
+    /// The node that it is for, or the name of one of many histories.
     pub query: Option<String>,
     /// Best first.
     pub best: Vec<Recommendation>,
@@ -81,7 +84,7 @@ impl ModelFile {
         self.one_list(Queries::Each(NodeList::of([name])), k)
     }
 
-    /// The best `k` nodes for a history of nodes or items.
+    /// The best `k` nodes for a history of nodes or items, oldest first.
     pub fn recommend_like(&self, history: &[&str], k: usize) -> Result<Vec<Recommendation>> {
         self.one_list(Queries::Like(NodeList::of(history.iter().copied())), k)
     }
@@ -100,45 +103,84 @@ impl ModelFile {
         progress: Progress<'a>,
     ) -> Result<Box<dyn Iterator<Item = Result<Recommendations>> + Send + 'a>> {
         let (model, directory) = (self.view(), self.directory());
-        let (side, list) = match queries {
-            Queries::Each(nodes) => (Side::Source, nodes),
-            Queries::Like(history) => (Side::Target, history),
-        };
+        let is_each = matches!(queries, Queries::Each(_));
         require!(
-            (options.visit).is_none_or(|share| side == Side::Source && share > 0.0 && share <= 1.0),
+            (options.visit).is_none_or(|share| is_each && share > 0.0 && share <= 1.0),
             Settings,
             "that search cannot be cut short"; "<visit> takes a share above 0 and at most 1, and no history"
         );
-        let names_askers = side == Side::Source && !matches!(list, NodeList::All);
+        let names_askers = is_each && !matches!(queries, Queries::Each(NodeList::All));
         if names_askers || options.exclude.is_some() {
             note_missing_users(model, progress);
         }
-        let nodes = list.find(directory, side, progress)?.all()?;
+        let askers = queries.find(directory, progress)?;
         let (k, visit) = (options.k, options.visit);
         let limits = Limits::new(self, options, progress)?;
-        if let Queries::Like(_) = queries {
-            let members = Vec::from_iter(nodes.iter().map(|&node| Weighted { node, weight: 1 }));
-            let hidden =
-                Vec::from_iter(nodes.iter().map(|&node| limits.hidden_from(node))).concat();
-            let filter = limits.filter(&hidden);
-            let hits = Recommender::new(model).top_k(Query::Set(&members), &filter, k)?;
-            return Ok(Box::new(iter::once(Ok(named(directory, None, hits)))));
-        }
-        if directory.is_bipartite() && model.edges().is_none() && options.exclude.is_none() {
+        let lists_own = model.edges().is_none() && options.exclude.is_none() && !options.allow_seen;
+        if is_each && directory.is_bipartite() && lists_own {
             progress.note(message!("users' own items are listed too"; "<exclude> with their ratings hides them"));
         }
         let batch = (ANSWERS_AT_ONCE / k.max(1)).max(16 * rayon::current_num_threads());
-        let batches = (0..nodes.len()).step_by(batch).map(move |start| {
-            let end = nodes.len().min(start + batch);
-            let asking = &nodes[start..end];
-            let filter = |node| limits.filter(limits.hidden_from(node));
-            let lists = top_k_of_each(self, visit, asking, k, filter)?;
-            progress.step("recommending", end, nodes.len())?;
-            let name = |(&node, hits)| Ok(named(directory, Some(node), hits));
+        let batches = (0..askers.len()).step_by(batch).map(move |start| {
+            let end = askers.len().min(start + batch);
+            let asking = &askers[start..end];
+            let queries = Vec::from_iter(asking.iter().map(Asker::query));
+            let hidden = Vec::from_iter(
+                asking
+                    .iter()
+                    .map(|asker| limits.hidden_from(asker, directory)),
+            );
+            let lists = top_k_of_each(self, visit, &queries, k, |place| {
+                limits.filter(&hidden[place])
+            })?;
+            progress.step("recommending", end, askers.len())?;
+            let name =
+                |(asker, hits): (&Asker, _)| Ok(named(directory, asker.name(directory), hits));
             Ok(asking.iter().zip(lists).map(name).collect())
         });
         let or_error = |lists: Result<_>| lists.unwrap_or_else(|error| vec![Err(error)]);
         Ok(Box::new(batches.flat_map(or_error)))
+    }
+}
+
+/// One query, by index.
+enum Asker {
+    Node(u32),
+    History(Option<String>, Vec<u32>),
+}
+
+impl Asker {
+    fn query(&self) -> Query<'_> {
+        match self {
+            Asker::Node(node) => Query::Node(*node),
+            Asker::History(_, members) => Query::History(members),
+        }
+    }
+
+    fn name(&self, directory: &Directory<'_>) -> Option<String> {
+        match self {
+            Asker::Node(node) => Some(directory.name(*node)),
+            Asker::History(name, _) => name.clone(),
+        }
+    }
+}
+
+impl Queries {
+    fn find(&self, directory: &Directory<'_>, progress: Progress<'_>) -> Result<Vec<Asker>> {
+        let nodes = |list: &NodeList, side| list.find(directory, side, progress)?.all();
+        Ok(match self {
+            Queries::Each(list) => nodes(list, Side::Source)?
+                .into_iter()
+                .map(Asker::Node)
+                .collect(),
+            Queries::Like(list) => vec![Asker::History(None, nodes(list, Side::Target)?)],
+            Queries::Histories(list) => {
+                let histories = list.find(directory, progress)?.into_iter();
+                histories
+                    .map(|(name, items)| Asker::History(Some(name), items))
+                    .collect()
+            }
+        })
     }
 }
 
@@ -147,6 +189,7 @@ struct Limits {
     /// A row of hidden nodes for each node.
     hidden: Option<Sparse>,
     only: Option<Vec<u32>>,
+    allow_seen: bool,
 }
 
 impl Limits {
@@ -173,26 +216,49 @@ impl Limits {
             found.nodes.dedup();
             only = Some(found.nodes);
         }
-        Ok(Limits { hidden, only })
+        Ok(Limits {
+            hidden,
+            only,
+            allow_seen: options.allow_seen,
+        })
     }
 
-    fn hidden_from(&self, node: u32) -> &[u32] {
-        (self.hidden.as_ref()).map_or(&[], |hidden| hidden.columns(node as usize))
+    /// The partners of the query's nodes among the hidden pairs, and those of the user whose history it is.
+    fn hidden_from(&self, asker: &Asker, directory: &Directory<'_>) -> Vec<u32> {
+        let Some(hidden) = &self.hidden else {
+            return Vec::new();
+        };
+        let (user, members) = match asker {
+            Asker::Node(node) => (Some(*node), &[][..]),
+            Asker::History(name, members) => {
+                let name = name.as_ref().filter(|_| directory.is_bipartite());
+                (
+                    name.and_then(|name| directory.get(Side::Source, name)),
+                    &members[..],
+                )
+            }
+        };
+        let partners = |&node: &u32| hidden.columns(node as usize);
+        user.iter()
+            .chain(members)
+            .flat_map(partners)
+            .copied()
+            .collect()
     }
 
     fn filter<'f>(&'f self, hidden: &'f [u32]) -> Filter<'f> {
-        let filter = Filter::default().except(hidden);
+        let filter = Filter::default().except(hidden).allow_seen(self.allow_seen);
         self.only.as_ref().map_or(filter, |only| filter.only(only))
     }
 }
 
-fn named(directory: &Directory<'_>, query: Option<u32>, hits: Vec<Hit>) -> Recommendations {
+fn named(directory: &Directory<'_>, query: Option<String>, hits: Vec<Hit>) -> Recommendations {
     let with_name = |Hit { node, score }| {
         let name = directory.name(node);
         Recommendation { node, name, score }
     };
     Recommendations {
-        query: query.map(|node| directory.name(node)),
+        query,
         best: hits.into_iter().map(with_name).collect(),
     }
 }

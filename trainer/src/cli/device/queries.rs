@@ -19,12 +19,15 @@ pub(super) struct RecommendArgs {
     /// The nodes to recommend for; users, in a bipartite model
     #[arg(group = "queries", value_name = "NODE")]
     nodes: Vec<String>,
-    /// Give one list for a history of up to 42 nodes or items, which are left out of it
+    /// Give one list for a history of up to 42 nodes or items, oldest first, which are left out of it
     #[arg(long, group = "queries", num_args = 1.., value_name = "NODE")]
     like: Vec<String>,
     /// The length of each list, at most 100
     #[arg(short, default_value_t = 10, value_parser = clap::value_parser!(u8).range(..=MAX_RANK as i64))]
     k: u8,
+    /// Let a list hold its query's own nodes, for things that are bought again
+    #[arg(long)]
+    allow_seen: bool,
     #[command(flatten)]
     names: NameArgs,
     #[command(flatten)]
@@ -53,6 +56,7 @@ struct NameArgs {
 pub(super) fn recommend(port: &PortArgs, args: &RecommendArgs) -> Result<()> {
     let lists = args.names.with_device(port, |device| {
         let (mut lists, k) = (Vec::new(), args.k.into());
+        device.allow_seen(args.allow_seen);
         for name in &args.nodes {
             let (query, best) = (Some(name.clone()), device.recommend_for(name, k)?);
             lists.push(Recommendations { query, best });

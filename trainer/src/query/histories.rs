@@ -1,0 +1,74 @@
+//! Many histories by name, in memory or in a file, and their indices.
+
+use sneq_input::{InputFile, Notes, file_name, listed, message, quoted, read_histories};
+
+use super::lists::ListFile;
+use crate::error::{Result, require};
+use crate::names::{Directory, Side};
+use crate::progress::Progress;
+
+/// Histories, each with a name of its own and its items, oldest first.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(clippy::large_enum_variant)]
+pub enum HistoryList {
+    /// These names.
+    Names(Vec<(String, Vec<String>)>),
+    /// The lines of a file, each a name and then its items.
+    File(ListFile),
+}
+
+impl HistoryList {
+    /// Each history's name and the items that the model has. A log is often ahead of its model, so others are no error.
+    pub(super) fn find(
+        &self,
+        directory: &Directory<'_>,
+        progress: Progress<'_>,
+    ) -> Result<Vec<(String, Vec<u32>)>> {
+        let read;
+        let (source, histories) = match self {
+            HistoryList::Names(histories) => ("the histories".to_owned(), histories),
+            HistoryList::File(file) => {
+                let (source, mut notes) = (InputFile::open(&file.path)?, Notes::new());
+                let lines = read_histories(
+                    &source,
+                    file.table,
+                    &|name| directory.knows(name),
+                    &mut notes,
+                );
+                notes.into_iter().for_each(|note| progress.note(note));
+                read = Vec::from_iter(lines?.into_iter().map(|line| (line.user, line.items)));
+                (file_name(&file.path), &read)
+            }
+        };
+        let index = |name: &String| directory.get(Side::Target, name);
+        let find = |(name, items): &(String, Vec<String>)| {
+            (name.clone(), Vec::from_iter(items.iter().filter_map(index)))
+        };
+        let (empty, found): (Vec<_>, Vec<_>) = histories
+            .iter()
+            .map(find)
+            .partition(|history| history.1.is_empty());
+        require!(!found.is_empty() || empty.is_empty(), UnknownName,
+            "{source}: the model has none of the items"; "check that each line is a name and then the ids of its items");
+
+        let mut unknown = histories
+            .iter()
+            .flat_map(|history| &history.1)
+            .filter(|name| index(name).is_none());
+        if let Some(first) = unknown.next() {
+            let count = 1 + unknown.count();
+            progress.note(message!(
+                "{source}: skipped unknown items ({count}), such as {}",
+                quoted(first)
+            ));
+        }
+        if !empty.is_empty() {
+            let names = listed(empty.iter().map(|history| quoted(&history.0)));
+            progress.warn(message!(
+                "{source}: there is no list for {names}, with no item that the model has"
+            ));
+        }
+        Ok(found)
+    }
+}
