@@ -1,4 +1,4 @@
-//! A small graph with planted communities, written as a user's files.
+//! A small graph with planted communities, and a shop with planted habits, written as a user's files.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -54,4 +54,42 @@ pub fn communities(recommendations: &str) -> Vec<u64> {
         .filter_map(node)
         .map(|node| node % COMMUNITIES)
         .collect()
+}
+
+/// What customers of the made-up shop buy in turn, starting anywhere.
+pub const ROUTINE: [&str; 6] = ["shampoo", "conditioner", "comb", "razor", "foam", "balm"];
+
+/// Writes `purchases.csv`, with its rows out of order. Each of 400 customers buys ten things, a day apart: mostly the
+/// sequel of the one before, in a ring of [`ROUTINE`] and then `p6` to `p149`, and otherwise anything.
+pub fn write_shop(folder: &Path) {
+    const PRODUCTS: u64 = 150;
+    let mut rows = Vec::new();
+    for customer in 0..400 {
+        let mut product = customer % PRODUCTS;
+        for day in 0..10 {
+            let name = ROUTINE
+                .get(product as usize)
+                .map_or(format!("p{product}"), |&name| name.to_owned());
+            let draw = scrambled(10 * customer + day);
+            rows.push((
+                draw,
+                format!(
+                    "c{customer},{name},2025-03-{:02}\n",
+                    1 + day + customer % 15
+                ),
+            ));
+            product = if draw.is_multiple_of(3) {
+                draw / 3
+            } else {
+                product + 1
+            } % PRODUCTS;
+        }
+    }
+    rows.sort_by_key(|row| scrambled(row.0));
+    let rows = String::from_iter(rows.into_iter().map(|row| row.1));
+    std::fs::write(
+        folder.join("purchases.csv"),
+        format!("customer,product,when\n{rows}"),
+    )
+    .unwrap();
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use assert_cmd::Command;
 use sneq_formats::board::Board;
-use sneq_tests::{Device, binary, real_data};
+use sneq_tests::{Device, binary, planted, real_data};
 
 /// Runs each `sh` block of `guide` in `folder`, and returns the blocks with their standard output.
 fn follow(guide: &str, folder: &Path, board: Board) -> Vec<(String, String)> {
@@ -75,6 +75,26 @@ fn ratings_become_recommendations_on_a_device() {
     };
     assert_eq!(ranked(on_host).len(), 5 * 3);
     assert_eq!(ranked(on_host), ranked(on_device));
+}
+
+#[test]
+fn a_purchase_log_becomes_what_to_offer_next_on_a_device() {
+    let folder = tempfile::tempdir().unwrap();
+    planted::write_shop(folder.path());
+    let guide = include_str!("../../../docs/guides/purchases.md");
+    let blocks = follow(guide, folder.path(), Board::PICO);
+
+    assert!(printed_by(&blocks, "sneq eval").contains("codes+links"));
+    let on_host = printed_by(&blocks, "sneq recommend");
+    assert!(
+        on_host.lines().nth(1).unwrap().contains("comb"),
+        "{on_host}"
+    );
+    assert_eq!(printed_by(&blocks, "sneq device"), on_host);
+    assert_eq!(
+        printed_by(&blocks, "--histories").lines().count(),
+        1 + 2 * 3
+    );
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod export;
 mod files;
 #[cfg(unix)]
 mod guides;
+mod histories;
 mod input;
 mod limits;
 mod manual;

@@ -10,12 +10,21 @@ use super::graph_args::GraphArgs;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::settings_args::SettingsArgs;
 use super::terminal::{clear_bar, progress};
-use crate::eval::{MethodFigures, Protocol, SPLIT_FILES, evaluate};
+use crate::eval::{MethodFigures, Protocol, SPLIT_FILES, SplitRule, evaluate};
 use crate::output;
 
 /// Train on part of a graph, and test the model and some baselines on the rest
 #[derive(clap::Args)]
 pub(super) struct Args {
+    /// Which pairs to test on [default: last with an order, else random]
+    #[arg(long, value_enum, value_name = "RULE")]
+    split: Option<SplitArg>,
+    /// Train on the whole graph, and test on the pairs of this file, which has the same form and users
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["split", "baskets"])]
+    test: Option<PathBuf>,
+    /// The length of the lists that recall and NDCG judge [default: 10 for users and items, else 50]
+    #[arg(short, value_name = "N")]
+    k: Option<NonZeroUsize>,
     /// Average over this many seeds from --seed on, each with a split of its own
     #[arg(long, value_name = "N", default_value = "1")]
     runs: NonZeroUsize,
@@ -42,6 +51,26 @@ pub(super) struct Args {
     settings: SettingsArgs,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum SplitArg {
+    /// A random tenth of the pairs
+    Random,
+    /// The last new item of each user
+    Last,
+    /// The last tenth of the log
+    Time,
+}
+
+impl From<SplitArg> for SplitRule {
+    fn from(split: SplitArg) -> Self {
+        match split {
+            SplitArg::Random => SplitRule::Random,
+            SplitArg::Last => SplitRule::Last,
+            SplitArg::Time => SplitRule::Time,
+        }
+    }
+}
+
 fn parse_share(text: &str) -> Result<f64, &'static str> {
     (text
         .parse()
@@ -57,13 +86,23 @@ pub(super) fn run(args: Args) -> Result<()> {
         output::create_folder(folder)?;
         paths.extend(SPLIT_FILES.map(|name| folder.join(name)));
     }
-    let mut files = Files::beside_results(paths, args.graph.paths())?;
+    let mut files = Files::beside_results(paths, args.graph.paths().chain(args.test.as_deref()))?;
     let dataset = args.graph.read()?;
+    let given = match &args.test {
+        Some(path) => Some(SplitRule::matching(
+            &args.graph.read_more(path, &dataset)?,
+            &dataset,
+            progress(),
+        )?),
+        None => None,
+    };
     let protocol = Protocol {
         runs: args.runs.get(),
         label_share: args.label_share,
         spare_test: args.spare_test,
         baselines: !args.no_baselines,
+        split: given.or(args.split.map(SplitRule::from)),
+        k: args.k.map(NonZeroUsize::get),
     };
     let evaluation = evaluate(&dataset, &settings, &protocol, progress())?;
     clear_bar();
@@ -82,7 +121,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 /// A name, the decimals to show, and the value for a method.
 type FigureColumn = (&'static str, usize, fn(&MethodFigures) -> Option<f64>);
 
-const COLUMNS: [FigureColumn; 10] = [
+const COLUMNS: [FigureColumn; 13] = [
     ("bits", 0, |row| row.bits.mean()),
     ("auc", 2, |row| row.auc.mean()),
     ("ndcg", 2, |row| row.ndcg.mean()),
@@ -93,12 +132,18 @@ const COLUMNS: [FigureColumn; 10] = [
     ("ndcg_sd", 2, |row| row.ndcg.deviation()),
     ("seconds", 2, |row| row.seconds.mean()),
     ("step_seconds", 2, |row| row.step_seconds.mean()),
+    ("recall", 2, |row| row.recall.mean()),
+    ("recall_sd", 2, |row| row.recall.deviation()),
+    ("bytes", 0, |row| row.bytes.mean()),
 ];
 
-/// A table leaves out the columns that are empty in its first row; CSV and JSON always have them all.
+/// A table leaves out the columns that are empty in its first row. CSV and JSON have them all, with new ones last.
 fn print(format: Format, methods: &[MethodFigures]) -> Result<()> {
     let mut columns = COLUMNS.to_vec();
-    columns.retain(|(_, _, value)| format != Format::Table || value(&methods[0]).is_some());
+    if format == Format::Table {
+        columns.retain(|(_, _, value)| value(&methods[0]).is_some());
+        columns.sort_by_key(|column| !["bits", "auc", "ndcg", "recall"].contains(&column.0));
+    }
     let mut header = vec!["method"];
     header.extend(columns.iter().map(|column| column.0));
     let cells = |row: &MethodFigures| {

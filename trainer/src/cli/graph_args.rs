@@ -135,6 +135,11 @@ impl GraphArgs {
         Ok(summarised(self.files().load()?))
     }
 
+    /// Reads more edges of the graph `known` in the same way.
+    pub fn read_more(&self, path: &Path, known: &Dataset) -> Result<Dataset> {
+        Ok(summarised(self.files().load_more(path, known)?))
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
         [
             Some(self.graph.as_path()),

@@ -1,13 +1,15 @@
 //! The runs of an evaluation: a split, training, and an exam for each method.
 
-use sneq_formats::model::Model;
+use sneq_formats::model::{Model, ModelParts};
 use sneq_input::{Dataset, message};
 
 use super::exam::Exam;
 use super::figures::{MethodFigures, row};
 use super::methods::{AdamicAdar, FloatRanking, PageRank, RankingMethod, StoredModel, sign_hash};
-use super::protocol::Protocol;
+use super::neighbours::Neighbours;
+use super::protocol::{Protocol, SplitRule};
 use super::split::{SPLIT_FILES, Split};
+use super::verdict::{CODES, POPULARITY, TABLE, pronounce, whole_model};
 use crate::error::{Result, require};
 use crate::learn::classes::Classifier;
 use crate::learn::embedding::{Checkpoint, FloatModel};
@@ -35,9 +37,9 @@ impl Evaluation<'_> {
         &self.methods
     }
 
-    /// The depth at which NDCG is cut off.
+    /// The depth at which NDCG and recall are cut off.
     pub fn depth(&self) -> usize {
-        depth(self.dataset)
+        self.protocol.depth(self.dataset)
     }
 
     /// The first run's split as CSV files, each with its name, for other tools to be tested on.
@@ -48,7 +50,8 @@ impl Evaluation<'_> {
     }
 }
 
-/// Trains on part of `dataset`, and tests the model and the baselines on the rest.
+/// Trains on part of `dataset`, and tests the model and the baselines on the rest. The last note or warning to
+/// `progress` says whether the model beats a neighbour table of its size.
 ///
 /// ```
 /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -74,7 +77,7 @@ pub fn evaluate<'a>(
     protocol: &Protocol,
     progress: Progress<'_>,
 ) -> Result<Evaluation<'a>> {
-    protocol.check()?;
+    protocol.check(dataset)?;
     let mut methods = Vec::new();
     let mut run_number = |index: usize| {
         let seed = settings.seed.wrapping_add(index as u64);
@@ -86,6 +89,7 @@ pub fn evaluate<'a>(
     };
     let (curve, codes) = run_number(0).map(|first| (first.curve, first.quantised))?;
     (1..protocol.runs).try_for_each(|index| run_number(index).map(drop))?;
+    pronounce(&methods, settings, protocol.depth(dataset), progress);
     Ok(Evaluation {
         dataset,
         protocol: protocol.clone(),
@@ -94,10 +98,6 @@ pub fn evaluate<'a>(
         curve,
         codes,
     })
-}
-
-fn depth(dataset: &Dataset) -> usize {
-    if dataset.users.is_some() { 10 } else { 50 }
 }
 
 fn eval_seed(seed: u64) -> Seed {
@@ -114,6 +114,17 @@ fn run(
 ) -> Result<Learned> {
     let seed = eval_seed(settings.seed);
     let split = Split::new(dataset, protocol, seed);
+    match protocol.rule(dataset) {
+        SplitRule::Time => {
+            require!(!split.test.is_empty(), Settings,
+            "no user turns to a new item in the last tenth of the events, after an earlier one"; "test on each user's last item with <split> last");
+        }
+        SplitRule::Given(_) if !protocol.spare_test => {
+            require!(!split.test.is_empty(), Settings,
+            "no test pair is left: each is a training edge too, or its user has none"; "give <test> a file of other pairs of the same users");
+        }
+        _ => {}
+    }
     require!(!split.non_edges.is_empty(), Settings,
         "the graph is too small or too dense to test on: that needs an edge that its nodes can spare, and a pair with no edge";
         "it can still be trained on");
@@ -126,19 +137,20 @@ fn run(
         whole: dataset.users.map(|_| graph),
         progress,
     };
-    let mut trained = training::run(&task)?;
+    let trained = training::run(&task)?;
 
     let exam = Exam {
         dataset,
         split: &split,
         truth: graph::from_pairs(dataset.node_count(), &split.test),
-        depth: depth(dataset),
+        depth: protocol.depth(dataset).min(dataset.node_count()),
         is_paper: settings.recipe == Recipe::Paper,
         progress,
     };
-    let mut test = |name, bits: Option<f64>, method: &dyn RankingMethod| {
+    let mut test = |name, size: Option<Size>, method: &dyn RankingMethod| {
         let figures = row(table, name);
-        figures.bits.0.extend(bits);
+        figures.bits.0.extend(size.map(|size| size.bits));
+        figures.bytes.0.extend(size.map(|size| size.bytes as f64));
         exam.test(method, figures)
     };
     let with_classes = |embedding: FloatModel| {
@@ -149,48 +161,72 @@ fn run(
             classifier,
         })
     };
-    let stored = |model| StoredModel {
-        model,
-        left_out: task.first_kept() as u32,
-        histories: graph,
+    let nodes = trained.model.nodes();
+    let each = |bits: usize| {
+        Some(Size {
+            bits: bits as f64,
+            bytes: (nodes * bits).div_ceil(8),
+        })
     };
 
     let (floats, bits) = (&trained.learned.floats, trained.model.shape.code_bits());
-    let float_bits = 32.0 * (floats.vectors.width() + 1) as f64;
-    test("floats", Some(float_bits), &with_classes(floats.clone())?)?;
-    let file = trained.model.to_bytes()?;
-    trained.model.edges = None;
-    let codes_alone = trained.model.to_bytes()?;
     test(
-        "codes",
-        Some(bits as f64),
-        &stored(Model::open(&codes_alone)?),
+        "floats",
+        each(32 * (floats.vectors.width() + 1)),
+        &with_classes(floats.clone())?,
     )?;
-    if settings.with_edges {
-        let edge_bits = 8.0 * (file.len() - codes_alone.len()) as f64 / dataset.node_count() as f64;
-        test(
-            "codes+edges",
-            Some(bits as f64 + edge_bits),
-            &stored(Model::open(&file)?),
-        )?;
+    let mut codes_alone = trained.model.clone();
+    (codes_alone.edges, codes_alone.links) = (None, None);
+    let (code_bytes, bytes) = (ranking_bytes(&codes_alone)?, ranking_bytes(&trained.model)?);
+    let mut test_stored = |name, model: &ModelParts, bytes: usize| {
+        let bits = bits as f64 + 8.0 * (bytes - code_bytes) as f64 / nodes as f64;
+        let file = model.to_bytes()?;
+        let stored = StoredModel {
+            model: Model::open(&file)?,
+            left_out: task.first_kept() as u32,
+            known: &split.known,
+        };
+        test(name, Some(Size { bits, bytes }), &stored)
+    };
+    test_stored(CODES, &codes_alone, code_bytes)?;
+    if whole_model(settings) != CODES {
+        test_stored(whole_model(settings), &trained.model, bytes)?;
     }
     if protocol.baselines {
-        let hash = sign_hash(
-            &floats.vectors,
-            bits,
-            task.first_kept(),
-            graph,
-            seed.of("hash"),
-        );
-        test("sign-hash", Some(bits as f64), &with_classes(hash)?)?;
-        test("popularity", None, &FloatRanking::popularity(graph))?;
+        // These two take no account of order, and are too slow for every user.
+        let is_random = *protocol.rule(dataset) == SplitRule::Random;
+        if is_random {
+            let hash = sign_hash(
+                &floats.vectors,
+                bits,
+                task.first_kept(),
+                graph,
+                seed.of("hash"),
+            );
+            test("sign-hash", each(bits), &with_classes(hash)?)?;
+        }
+        test(POPULARITY, None, &FloatRanking::popularity(graph))?;
         // A user and an item have no neighbour in common.
         if dataset.users.is_none() {
             test("adamic-adar", None, &AdamicAdar(graph))?;
         }
-        test("pagerank", None, &PageRank::new(graph))?;
+        if is_random {
+            test("pagerank", None, &PageRank::new(graph))?;
+        }
+        let neighbours = Neighbours::count(&split.known, graph, progress)?;
+        let items = (dataset.node_count() - dataset.users.unwrap_or(0)) as f64;
+        for (name, lists) in [
+            ("item-knn", neighbours.item_knn()),
+            (TABLE, neighbours.table(bytes)),
+        ] {
+            let size = Size {
+                bits: 8.0 * lists.bytes as f64 / items,
+                bytes: lists.bytes,
+            };
+            test(name, Some(size), &lists)?;
+        }
     }
-    let codes = row(table, "codes");
+    let codes = row(table, CODES);
     codes.seconds.0.push(trained.time.as_secs_f64());
     codes.step_seconds.0.push(trained.step_time.as_secs_f64());
 
@@ -202,4 +238,18 @@ fn run(
         exam.depth
     ));
     Ok(trained.learned)
+}
+
+/// What a method stores for each node, and in all.
+#[derive(Clone, Copy)]
+struct Size {
+    bits: f64,
+    bytes: usize,
+}
+
+/// The size of the file without what ranking does not need.
+fn ranking_bytes(model: &ModelParts) -> Result<usize> {
+    let mut bare = model.clone();
+    (bare.names, bare.display_names, bare.classes) = (None, None, Vec::new());
+    Ok(bare.to_bytes()?.len())
 }

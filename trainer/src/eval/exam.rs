@@ -20,7 +20,7 @@ pub(super) struct Exam<'a> {
     pub split: &'a Split,
     /// The test pairs as a graph.
     pub truth: Sparse,
-    /// Where NDCG is cut off.
+    /// Where a ranking is cut off.
     pub depth: usize,
     pub is_paper: bool,
     pub progress: Progress<'a>,
@@ -30,14 +30,16 @@ impl Exam<'_> {
     /// Adds this run's metrics to the `figures` of `method`.
     pub fn test(&self, method: &dyn RankingMethod, figures: &mut MethodFigures) -> Result<()> {
         let (Exam { dataset, split, .. }, name) = (self, figures.method);
-        let edges = self.pair_scores(name, method, &split.test)?;
+        let edges = self.pair_scores(name, method, &split.test[..split.scored])?;
         let non_edges = self.pair_scores(name, method, &split.non_edges)?;
         figures.auc.0.push(metrics::auc(&edges, non_edges));
-        let ndcg = |hidden, relevant| self.ndcg(name, method, hidden, relevant);
-        (figures.ndcg.0).push(ndcg(Some(&split.known.adjacency), &self.truth)?);
+        let judge = |hidden, relevant| self.ndcg_and_recall(name, method, hidden, relevant);
+        let [ndcg, recall] = judge(Some(&split.known.adjacency), &self.truth)?;
+        figures.ndcg.0.push(ndcg);
+        figures.recall.0.push(recall);
         // A model with edges hides its neighbours whatever it is asked, and a history is never recommended.
         if self.is_paper && name != "codes+edges" && dataset.users.is_none() {
-            figures.ndcg_all.0.push(ndcg(None, &dataset.adjacency)?);
+            figures.ndcg_all.0.push(judge(None, &dataset.adjacency)?[0]);
         }
         if let Some([micro, r#macro]) = self.f1(method) {
             figures.micro_f1.0.push(micro);
@@ -65,13 +67,13 @@ impl Exam<'_> {
         })
     }
 
-    fn ndcg(
+    fn ndcg_and_recall(
         &self,
         stage: &'static str,
         method: &dyn RankingMethod,
         hidden: Option<&Sparse>,
         relevant: &Sparse,
-    ) -> Result<f64> {
+    ) -> Result<[f64; 2]> {
         let rules = Rules {
             depth: self.depth,
             first_candidate: self.dataset.users.unwrap_or(0) as u32,
@@ -80,10 +82,15 @@ impl Exam<'_> {
         let queries = &self.split.queries;
         let rank = |queries: &[u32]| method.rankings(queries, &rules);
         let rankings = self.progress.in_stretches(stage, queries, rank)?;
-        let gain = |(ranking, &query): (&Vec<u32>, &u32)| {
-            metrics::ndcg(ranking, relevant.columns(query as usize), rules.depth)
+        let mean = |metric: &dyn Fn(&[u32], &[u32]) -> f64| {
+            let lists = rankings.iter().zip(queries);
+            let values =
+                lists.map(|(ranking, &query)| metric(ranking, relevant.columns(query as usize)));
+            values.sum::<f64>() / queries.len() as f64
         };
-        Ok(rankings.iter().zip(queries).map(gain).sum::<f64>() / queries.len() as f64)
+        let ndcg =
+            |ranking: &[u32], relevant: &[u32]| metrics::ndcg(ranking, relevant, rules.depth);
+        Ok([mean(&ndcg), mean(&metrics::recall)])
     }
 
     /// Each node gets as many of its best classes as it has true ones.

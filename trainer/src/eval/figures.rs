@@ -27,14 +27,18 @@ impl Measurement {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct MethodFigures {
-    /// `floats`, `codes`, `codes+edges`, or a baseline's name.
+    /// `floats`, `codes`, `codes+edges`, `codes+links`, or a baseline's name.
     pub method: &'static str,
     /// What it stores for each node.
     pub bits: Measurement,
+    /// What it stores in all, without names and classes.
+    pub bytes: Measurement,
     /// The chance that a test pair outscores a pair with no edge.
     pub auc: Measurement,
     /// Of the test neighbours in a ranking that hides the known ones.
     pub ndcg: Measurement,
+    /// The share of the test neighbours that are in that ranking.
+    pub recall: Measurement,
     /// With nothing hidden and every neighbour counted, to set beside the paper's table.
     pub ndcg_all: Measurement,
     /// Over the nodes whose labels training never saw.

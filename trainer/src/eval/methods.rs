@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 use sneq_formats::model::Model;
-use sneq_input::{Sparse, SparseRows};
-use sneq_runtime::retrieve::{Filter, MAX_TOTAL_WEIGHT, Query, Weighted};
+use sneq_input::{Dataset, Sparse, SparseRows};
+use sneq_runtime::retrieve::{Filter, Query};
 
+use super::pasts::past;
 use crate::error::Result;
 use crate::learn::classes::Classifier;
 use crate::learn::embedding::FloatModel;
@@ -57,7 +58,7 @@ pub(super) trait RankingMethod: Sync {
 /// The queries whose scores for every node are held at once.
 const QUERIES_AT_ONCE: usize = 16;
 
-fn rank_by_rows(
+pub(super) fn rank_by_rows(
     queries: &[u32],
     rules: &Rules,
     rows: impl Fn(&[u32]) -> Matrix + Sync,
@@ -71,28 +72,28 @@ fn rank_by_rows(
 /// A saved model, through the integer runtime.
 pub(super) struct StoredModel<'a> {
     pub model: Model<'a>,
-    /// The users that an items-only model leaves out. Each is asked for by their neighbours in `histories`.
+    /// The users that an items-only model leaves out.
     pub left_out: u32,
-    pub histories: &'a Sparse,
+    pub known: &'a Dataset,
 }
 
 impl StoredModel<'_> {
+    /// Gives `answer` the query for `node`, and the number of nodes whose scores it adds up.
     fn ask<R>(&self, node: u32, answer: impl FnOnce(Query<'_>, usize) -> R) -> R {
-        if node >= self.left_out {
+        // Links start from items, so a model with them is asked by history even if it keeps its users.
+        let by_means = self.model.ranks_by_means();
+        if node >= self.left_out && !by_means {
             return answer(Query::Node(node - self.left_out), 1);
         }
-        let items = self
-            .histories
-            .columns(node as usize)
-            .iter()
-            .take(MAX_TOTAL_WEIGHT as usize);
-        let history: Vec<Weighted> = items
-            .map(|item| Weighted {
-                node: item - self.left_out,
-                weight: 1,
-            })
-            .collect();
-        answer(Query::Set(&history), history.len())
+        let history = Vec::from_iter(
+            past(self.known, node)
+                .iter()
+                .map(|item| item - self.left_out),
+        );
+        answer(
+            Query::History(&history),
+            if by_means { 1 } else { history.len().max(1) },
+        )
     }
 }
 

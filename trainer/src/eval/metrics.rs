@@ -1,4 +1,4 @@
-//! AUC, NDCG and F1, each from 0 to 100.
+//! AUC, NDCG, recall and F1, each from 0 to 100.
 
 /// The chance that an edge outscores a non-edge, with ties counting half.
 pub(super) fn auc(edges: &[f64], mut non_edges: Vec<f64>) -> f64 {
@@ -21,6 +21,14 @@ pub(super) fn ndcg(ranking: &[u32], relevant: &[u32], depth: usize) -> f64 {
         .filter(|(_, node)| relevant.binary_search(node).is_ok());
     100.0 * found.map(|(place, _)| gain(place)).sum::<f64>()
         / (0..relevant.len().min(depth)).map(gain).sum::<f64>()
+}
+
+/// The share of the ascending nodes `relevant` that are in `ranking`. With one such node, its mean is the hit rate.
+pub(super) fn recall(ranking: &[u32], relevant: &[u32]) -> f64 {
+    let found = ranking
+        .iter()
+        .filter(|node| relevant.binary_search(node).is_ok());
+    100.0 * found.count() as f64 / relevant.len() as f64
 }
 
 /// Micro- and macro-F1 of each node's guessed classes against its true ones.
@@ -65,6 +73,7 @@ mod tests {
         assert_near(auc(&[3.0, 1.0], vec![2.0, 0.0, 1.0]), 75.0);
         // (1 / log₂3 + 1 / log₂4) / (1 + 1 / log₂3 + 1 / log₂4); the hit in fourth place is past the depth.
         assert_near(ndcg(&[9, 2, 5, 7], &[2, 5, 7, 8], 3), 53.07);
+        assert_near(recall(&[9, 2, 5], &[2, 5, 7, 8]), 50.0);
         let nodes: [(Vec<u32>, &[u32]); 3] =
             [(vec![0], &[0]), (vec![0], &[1]), (vec![0, 1], &[0, 1])];
         let [micro, r#macro] = f1(3, nodes.into_iter());

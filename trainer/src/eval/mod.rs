@@ -5,12 +5,16 @@ mod exam;
 mod figures;
 mod methods;
 mod metrics;
+mod neighbours;
 #[cfg(test)]
 mod new_nodes;
+mod pasts;
 mod protocol;
 mod split;
+mod test_pairs;
+mod verdict;
 
 pub use evaluation::{Evaluation, evaluate};
 pub use figures::{Measurement, MethodFigures};
-pub use protocol::Protocol;
+pub use protocol::{Protocol, SplitRule};
 pub use split::SPLIT_FILES;

@@ -1,6 +1,24 @@
 //! How a graph is split, and what is tested on it.
 
+use sneq_input::{Dataset, SparseRows, message};
+
 use crate::error::{Result, require};
+use crate::math::graph::{self, Pair};
+use crate::progress::Progress;
+
+/// Which pairs are kept from training, to be tested on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SplitRule {
+    /// A random tenth of the edges.
+    Random,
+    /// The last new item of each user. It needs a dataset with an order.
+    Last,
+    /// The new items of the last tenth of the events. It needs a dataset with an order.
+    Time,
+    /// These pairs of the dataset's nodes, while all of its edges are trained on. A user comes before an item.
+    Given(Vec<[u32; 2]>),
+}
 
 /// The settings of [`evaluate`](super::evaluate). Start from the default and change what you need.
 #[derive(Clone, Debug)]
@@ -14,6 +32,10 @@ pub struct Protocol {
     pub spare_test: bool,
     /// Tests the baselines too, as by default. On a large graph they take minutes.
     pub baselines: bool,
+    /// By default `Last` for a dataset with an order, and else `Random`.
+    pub split: Option<SplitRule>,
+    /// The length of the lists that are judged. By default 10 for users and items, and else 50.
+    pub k: Option<usize>,
 }
 
 impl Default for Protocol {
@@ -23,12 +45,81 @@ impl Default for Protocol {
             label_share: 0.1,
             spare_test: false,
             baselines: true,
+            split: None,
+            k: None,
+        }
+    }
+}
+
+impl SplitRule {
+    /// The pairs of `test`, a graph of its own, whose nodes `dataset` has by name. A note counts the others.
+    pub fn matching(
+        test: &Dataset,
+        dataset: &Dataset,
+        progress: Progress<'_>,
+    ) -> Result<SplitRule> {
+        let places = test.places_in(dataset);
+        let placed = |([a, b], _): (Pair, f32)| Some([places[a as usize]?, places[b as usize]?]);
+        let pairs = Vec::from_iter(graph::edges(&test.adjacency).filter_map(placed));
+        require!(!pairs.is_empty(), UnknownName, "no test pair joins two nodes of the training graph"; "check that both files use the same ids");
+        let known = pairs
+            .iter()
+            .filter(|&&[a, b]| dataset.adjacency.contains(a, b))
+            .count();
+        let (all, unknown) = (test.edge_count(), test.edge_count() - pairs.len());
+        if unknown + known > 0 {
+            progress.note(message!("of the {all} test pairs, {unknown} have a node that training lacks and {known} are training edges; those are left out"));
+        }
+        Ok(SplitRule::Given(pairs))
+    }
+
+    pub(super) fn usual(dataset: &Dataset) -> &'static SplitRule {
+        match (&dataset.histories, dataset.users) {
+            (Some(_), Some(_)) => &SplitRule::Last,
+            _ => &SplitRule::Random,
         }
     }
 }
 
 impl Protocol {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(super) fn depth(&self, dataset: &Dataset) -> usize {
+        let usual = if dataset.users.is_some() { 10 } else { 50 };
+        self.k.unwrap_or(usual)
+    }
+
+    pub(super) fn rule(&self, dataset: &Dataset) -> &SplitRule {
+        self.split.as_ref().unwrap_or(SplitRule::usual(dataset))
+    }
+
+    pub(super) fn check(&self, dataset: &Dataset) -> Result<()> {
+        require!(self.k != Some(0), Settings, "an empty list cannot be judged"; "<k> must be at least 1");
+        match self.rule(dataset) {
+            SplitRule::Random => {}
+            SplitRule::Last | SplitRule::Time => {
+                require!(dataset.histories.is_some() && dataset.users.is_some(), Settings,
+                    "this split needs each user's items in order of time"; "add <ordered> or <time_column>, with <bipartite> or <lists>");
+                let has_clock = dataset
+                    .histories
+                    .iter()
+                    .all(|histories| histories.ranks(0).is_some());
+                require!(has_clock || *self.rule(dataset) == SplitRule::Last, Settings,
+                    "lists say nothing of which user came first, so they cannot be cut at a time"; "use <split> last, or a log with <time_column>");
+            }
+            SplitRule::Given(pairs) => {
+                let nodes = dataset.node_count() as u32;
+                let is_pair = |&[a, b]: &[u32; 2]| {
+                    a.max(b) < nodes
+                        && dataset
+                            .users
+                            .is_none_or(|users| a < users as u32 && b >= users as u32)
+                };
+                require!(
+                    pairs.iter().all(is_pair),
+                    Settings,
+                    "a test pair is not two of the graph's nodes, with any user first"
+                );
+            }
+        }
         let share = self.label_share;
         require!(self.runs > 0, Settings, "there is no run to evaluate"; "<runs> must be at least 1");
         require!(0.0 < share && share < 1.0, Settings, "{share} of the labels cannot be shown";

@@ -4,16 +4,18 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use sneq_input::{Dataset, Labels, Sparse, SparseRows};
 
-use super::protocol::Protocol;
+use super::protocol::{Protocol, SplitRule};
+use super::test_pairs;
 use crate::csv::csv;
 use crate::learn::task::VALIDATION_SHARE;
 use crate::math::graph::{self, Pair};
 use crate::math::hold_out::{HeldOut, hold_out};
 use crate::math::random::Seed;
 
-const TEST_SHARE: f64 = 0.1;
 /// Ranking is tested on a sample of the nodes when more than this have a test pair.
 const MOST_QUERIES: usize = 5000;
+/// The other splits are those of published figures, which count every user.
+const MOST_QUERIES_IF_NOT_RANDOM: usize = 50_000;
 
 /// The names of the files of [`Evaluation::split_files`](super::Evaluation::split_files).
 pub const SPLIT_FILES: [&str; 6] = [
@@ -32,7 +34,9 @@ pub(super) struct Split {
     pub training: Sparse,
     pub validation: Vec<Pair>,
     pub test: Vec<Pair>,
-    /// As many pairs as `test` has, none of them an edge, unless the graph has too few such.
+    /// How many of them AUC is measured on.
+    pub scored: usize,
+    /// As many pairs again, none of them an edge, unless the graph has too few such.
     pub non_edges: Vec<Pair>,
     /// The nodes whose rankings are tested, in order.
     pub queries: Vec<u32>,
@@ -43,32 +47,44 @@ pub(super) struct Split {
 impl Split {
     pub fn new(dataset: &Dataset, protocol: &Protocol, seed: Seed) -> Self {
         let (graph, nodes) = (&dataset.adjacency, dataset.node_count());
-        // A rare item may lose its only rating, as a new one would have none.
-        let protected = dataset.users.unwrap_or(nodes);
-        let HeldOut {
-            mut kept,
-            pairs: mut test,
-        } = hold_out(graph, TEST_SHARE, protected, seed.of("test"));
+        let rule = protocol.rule(dataset);
+        let (mut known, mut test) = test_pairs::take(dataset, rule, seed.of("test"));
+        let tested = graph::from_pairs(nodes, &test);
         if protocol.spare_test {
-            HeldOut { kept, pairs: test } =
-                hold_out(&kept, TEST_SHARE, protected, seed.of("trial"));
+            let rule = if let SplitRule::Given(_) = rule {
+                SplitRule::usual(dataset)
+            } else {
+                rule
+            };
+            (known, test) = test_pairs::take(&known, rule, seed.of("trial"));
         }
-        let share = VALIDATION_SHARE * graph.nnz() as f64 / kept.nnz() as f64;
+        if *rule != SplitRule::Random {
+            // Where only the first pairs are scored, they must stand for all.
+            test.shuffle(&mut seed.of("order").generator());
+        }
+        // With an order, training holds out the newest items itself.
+        let share = match known.histories {
+            Some(_) => 0.0,
+            None => VALIDATION_SHARE * graph.nnz() as f64 / known.adjacency.nnz() as f64,
+        };
         let HeldOut {
             kept: training,
             pairs: validation,
-        } = hold_out(&kept, share, nodes, seed.of("validation"));
+        } = hold_out(&known.adjacency, share, nodes, seed.of("validation"));
 
         let mut queries: Vec<u32> = test
             .iter()
             .flatten()
             .copied()
-            .filter(|&node| (node as usize) < protected)
+            .filter(|&node| (node as usize) < dataset.users.unwrap_or(nodes))
             .collect();
         queries.sort_unstable();
         queries.dedup();
         queries.shuffle(&mut seed.of("queries").generator());
-        queries.truncate(MOST_QUERIES);
+        queries.truncate(match rule {
+            SplitRule::Random => MOST_QUERIES,
+            _ => MOST_QUERIES_IF_NOT_RANDOM,
+        });
         queries.sort_unstable();
 
         let (labels, unlabelled) = dataset
@@ -76,17 +92,18 @@ impl Split {
             .as_ref()
             .map(|labels| hide(labels, protocol.label_share, seed.of("labels")))
             .unzip();
+        let scored = match rule {
+            SplitRule::Random => test.len(),
+            _ => test.len().min(MOST_QUERIES_IF_NOT_RANDOM),
+        };
         Split {
-            non_edges: non_edges(dataset, &test, seed.of("non-edges")),
-            known: Dataset {
-                adjacency: kept,
-                labels,
-                ..dataset.clone()
-            },
+            non_edges: non_edges(dataset, &tested, &test[..scored], seed.of("non-edges")),
+            known: Dataset { labels, ..known },
             unlabelled: unlabelled.unwrap_or_default(),
             training,
             validation,
             test,
+            scored,
             queries,
         }
     }
@@ -116,8 +133,23 @@ impl Split {
             (labels.membership.entries())
                 .map(|(node, class, _)| [name(node), &labels.classes[class as usize]])
         });
+        let weighed = |(a, b): (u32, u32)| {
+            (
+                [a, b],
+                self.training
+                    .get(a as usize, b as usize)
+                    .map_or(1.0, |&weight| weight),
+            )
+        };
+        let training: Vec<_> = match &self.known.histories {
+            Some(_) => test_pairs::events(&self.known)
+                .into_iter()
+                .map(weighed)
+                .collect(),
+            None => graph::edges(&self.training).collect(),
+        };
         [
-            csv(header, graph::edges(&self.training).map(edge)),
+            csv(header, training.into_iter().map(edge)),
             pairs(&self.validation),
             pairs(&self.test),
             pairs(&self.non_edges),
@@ -155,8 +187,8 @@ fn hide(labels: &Labels, share: f64, seed: Seed) -> (Labels, Vec<u32>) {
 }
 
 /// Pairs that are drawn like the `test` pairs, so that a method gains nothing by knowing which nodes have no edge: a
-/// tested user and a tested item, or any two nodes that have edges.
-fn non_edges(dataset: &Dataset, test: &[Pair], seed: Seed) -> Vec<Pair> {
+/// tested user and a tested item, or any two nodes that have edges. None is an edge of `dataset` or of `hidden`.
+fn non_edges(dataset: &Dataset, hidden: &Sparse, test: &[Pair], seed: Seed) -> Vec<Pair> {
     const TRIES_A_PAIR: usize = 100;
     let (graph, random) = (&dataset.adjacency, &mut seed.generator());
     let targets = dataset.users.unwrap_or(0) as u32..dataset.node_count() as u32;
@@ -177,7 +209,7 @@ fn non_edges(dataset: &Dataset, test: &[Pair], seed: Seed) -> Vec<Pair> {
             let mut end = || ends[random.random_range(0..ends.len() as u32) as usize];
             [user.unwrap_or_else(&mut end), end()]
         };
-        let is_non_edge = |&[a, b]: &Pair| a < b && !graph.contains(a, b);
+        let is_non_edge = |&[a, b]: &Pair| a < b && !graph.contains(a, b) && !hidden.contains(a, b);
         let pairs = (0..TRIES_A_PAIR * test.len()).map(draw).filter(is_non_edge);
         Vec::from_iter(pairs.take(test.len()))
     });

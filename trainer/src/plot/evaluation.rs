@@ -28,13 +28,17 @@ impl Evaluation<'_> {
             Panel::Lines([title, "step", y], vec![(String::new(), points)])
         };
         let ranking = format!("Ranking: NDCG@{}", self.depth());
+        let recall = format!("Ranking: recall@{}", self.depth());
         let mapped = match self.dataset.users {
             Some(_) => "The items: near means alike",
             None => "The nodes: near means alike",
         };
         let panels = [
             compare(&ranking, |row| &row.ndcg),
-            compare("Links: AUC", |row| &row.auc),
+            match self.dataset.users {
+                Some(_) => compare(&recall, |row| &row.recall),
+                None => compare("Links: AUC", |row| &row.auc),
+            },
             match self.methods()[0].micro_f1.mean() {
                 Some(_) => compare("Classes: micro-F1", |row| &row.micro_f1),
                 None => compare("Size: bits a node", |row| &row.bits),
