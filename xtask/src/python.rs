@@ -24,6 +24,11 @@ impl Python {
         Python::with("requirements-embedders")
     }
 
+    /// `implicit` and SciPy.
+    pub fn recommenders() -> Result<Python> {
+        Python::with("requirements-recommenders")
+    }
+
     fn with(name: &str) -> Result<Python> {
         let requirements = peers().join(name).with_extension("txt");
         let wanted = fs::read(&requirements)?;

@@ -31,6 +31,7 @@ pub struct Results(Vec<Value>);
 pub struct Scores {
     pub auc: Option<f64>,
     pub ndcg: Option<f64>,
+    pub recall: Option<f64>,
     pub micro_f1: Option<f64>,
     pub macro_f1: Option<f64>,
 }
@@ -45,11 +46,12 @@ impl Results {
     pub fn of(&self, method: &str) -> Result<Scores> {
         let row = self.0.iter().find(|row| row["method"] == method);
         let row = row.with_context(|| format!("no method `{method}` among the results"))?;
-        let [auc, ndcg, micro_f1, macro_f1] =
-            ["auc", "ndcg", "micro_f1", "macro_f1"].map(|column| row[column].as_f64());
+        let [auc, ndcg, recall, micro_f1, macro_f1] =
+            ["auc", "ndcg", "recall", "micro_f1", "macro_f1"].map(|column| row[column].as_f64());
         Ok(Scores {
             auc,
             ndcg,
+            recall,
             micro_f1,
             macro_f1,
         })
@@ -67,8 +69,11 @@ impl Evaluation {
     /// Runs `sneq eval` with the words of `flags`.
     pub fn new(bench: &Bench, graph: Graph, flags: &str) -> Result<Evaluation> {
         eprintln!("sneq eval {} {flags}", graph.file());
-        let (graph, split) = (bench.data(graph.file())?, tempfile::tempdir()?);
         let mut eval = bench.sneq("eval")?;
+        if let Some(test) = graph.test_file() {
+            eval.arg("--test").arg(bench.data(test)?);
+        }
+        let (graph, split) = (bench.data(graph.file())?, tempfile::tempdir()?);
         eval.arg(&graph)
             .args(flags.split_whitespace())
             .args(["--format=json", "--save-split"])
@@ -85,22 +90,43 @@ impl Evaluation {
     pub fn embedder(&self, (name, _): Embedder, quantisers: &[&str], bits: u32) -> Result<Results> {
         let bits = format!("--bits={bits}");
         let words = [&[name, &bits, "--quantisers"], quantisers].concat();
-        self.peer("graph_peer.py", &words, |peer, folder| {
-            peer.arg("--graph")
-                .arg(&self.graph)
-                .arg("--cache")
-                .arg(folder);
-        })
+        self.peer(
+            Python::embedders,
+            "graph_peer.py",
+            &words,
+            |peer, folder| {
+                peer.arg("--graph")
+                    .arg(&self.graph)
+                    .arg("--cache")
+                    .arg(folder);
+            },
+        )
     }
 
     /// `implicit`'s ALS, as `als_peer.py` describes.
     pub fn als(&self, bits: u32) -> Result<Results> {
-        self.peer("als_peer.py", &[&format!("--bits={bits}")], |_, _| ())
+        self.peer(
+            Python::embedders,
+            "als_peer.py",
+            &[&format!("--bits={bits}")],
+            |_, _| (),
+        )
+    }
+
+    /// ALS and EASE on lists of `k`, as `history_peer.py` describes.
+    pub fn recommenders(&self, k: usize) -> Result<Results> {
+        self.peer(
+            Python::recommenders,
+            "history_peer.py",
+            &[&format!("--top={k}")],
+            |_, _| (),
+        )
     }
 
     /// Runs `script` with `words`, unless it has run so before. `add_paths` is given the cache's folder.
     fn peer(
         &self,
+        python: fn() -> Result<Python>,
         script: &str,
         words: &[&str],
         add_paths: impl Fn(&mut Command, &Path),
@@ -111,6 +137,7 @@ impl Evaluation {
             "protocol.py",
             "quantisers.py",
             "requirements-embedders.txt",
+            "requirements-recommenders.txt",
         ];
         let in_split = |name: &str| self.split.path().join(name).with_extension("csv");
         let learned_from = code
@@ -129,7 +156,7 @@ impl Evaluation {
         }
         eprintln!("{script} {}", words.join(" "));
         fs::create_dir_all(&folder)?;
-        let mut peer = Python::embedders()?.script(script, self.threads);
+        let mut peer = python()?.script(script, self.threads);
         peer.args(words)
             .arg(format!("--threads={}", self.threads))
             .arg("--split")
@@ -157,6 +184,7 @@ pub type Metric = (&'static str, fn(&Scores) -> Option<f64>);
 
 pub const AUC: Metric = ("AUC", |scores| scores.auc);
 pub const NDCG: Metric = ("NDCG", |scores| scores.ndcg);
+pub const RECALL: Metric = ("recall", |scores| scores.recall);
 pub const MICRO_F1: Metric = ("micro-F1", |scores| scores.micro_f1);
 pub const MACRO_F1: Metric = ("macro-F1", |scores| scores.macro_f1);
 

@@ -7,6 +7,10 @@ pub enum Graph {
     Dblp,
     Cdblp,
     MovieLens,
+    Beauty,
+    Toys,
+    LastFm,
+    Gowalla,
 }
 
 impl Graph {
@@ -19,6 +23,10 @@ impl Graph {
             Graph::Dblp => "DBLP",
             Graph::Cdblp => "cDBLP",
             Graph::MovieLens => "MovieLens",
+            Graph::Beauty => "Beauty",
+            Graph::Toys => "Toys",
+            Graph::LastFm => "LastFM",
+            Graph::Gowalla => "Gowalla",
         }
     }
 
@@ -29,6 +37,15 @@ impl Graph {
             Graph::Dblp => "graphs/dblp.npz",
             Graph::Cdblp => "graphs/com-dblp.tsv.gz",
             Graph::MovieLens => "graphs/movielens/ratings.csv",
+            Graph::Beauty => "lists/beauty.txt.gz",
+            Graph::Toys => "lists/toys.txt.gz",
+            Graph::LastFm => "lists/lastfm.txt.gz",
+            Graph::Gowalla => "lists/gowalla-train.txt.gz",
         }
+    }
+
+    /// The test pairs, where a split was published.
+    pub fn test_file(self) -> Option<&'static str> {
+        (self == Graph::Gowalla).then_some("lists/gowalla-test.txt.gz")
     }
 }

@@ -4,6 +4,7 @@ mod clustering;
 mod cost;
 mod evaluation;
 mod graphs;
+mod histories;
 mod page;
 mod quality;
 mod query;
@@ -39,6 +40,8 @@ pub struct Args {
 /// A part of the page, between `<!-- begin NAME -->` and `<!-- end NAME -->`.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Section {
+    /// What comes next in a history, at 6 to 24 bytes an item, against a table, ALS, EASE and published figures
+    Histories,
     /// Links, rankings and classes at 48 bits, against every peer
     Quality,
     /// The same on the 317,080-node graph
@@ -71,6 +74,7 @@ impl Section {
     /// The section's Markdown.
     fn measure(self, bench: &Bench) -> Result<String> {
         match self {
+            Section::Histories => histories::measure(bench),
             Section::Quality => quality::small_graphs(bench),
             Section::Large => quality::large_graph(bench),
             Section::Ratings => quality::ratings(bench),

@@ -197,6 +197,7 @@ mod tests {
             let scores = Scores {
                 auc: Some(auc),
                 ndcg: Some(ndcg),
+                recall: None,
                 micro_f1: None,
                 macro_f1: None,
             };

@@ -50,6 +50,9 @@ pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Resul
         )
     };
     sneq("export", "--as c -o model.h")?;
+    inputs.shop_model()?;
+    let on_shop = |line: &str| output(inputs.sneq()?.args(line.split(' ')));
+    on_shop("export shop.sneq --as c --symbol shop -o shop.h")?;
 
     toolchain.require(GCC)?;
     let cmake = || toolchain.cross(toolchain.command(CMAKE)?, CORE.target());
@@ -68,12 +71,19 @@ pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Resul
     let hits = sneq("recommend", &format!("{first} --format csv"))?;
     let options = "--only grouped.txt --kernel neighbours --clusters 3 --format csv";
     let labels = sneq("cluster", options)?;
-    let hits = (column(&hits, 2).into_iter().zip(column(&hits, 3)))
-        .map(|(node, score)| format!("hit {node},{score}\n"));
+    let next = |more| {
+        on_shop(&format!(
+            "recommend shop.sneq --like 17 104 17 60 --format csv{more}"
+        ))
+    };
     let labels = labels.lines().skip(1).map(|row| format!("cluster {row}\n"));
     let class = column(&sneq("classify", &format!("{first} --format csv"))?, 1).concat();
     for (program, expected) in [
-        ("example", hits.chain(labels).collect()),
+        ("example", hit_lines(&hits) + &String::from_iter(labels)),
+        (
+            "next",
+            hit_lines(&next("")?) + &hit_lines(&next(" --allow-seen")?),
+        ),
         ("api", format!("class {class}\n")),
     ] {
         let printed = run(program)?;
@@ -98,6 +108,13 @@ pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Resul
     }
     let code_bytes = u64::from(flash_bytes(&folder.join("example"))?) - fs::metadata(&model)?.len();
     costs.record("c-example", CORE, code_bytes as f64)
+}
+
+/// The CSV of `sneq recommend`, as the examples print it.
+fn hit_lines(table: &str) -> String {
+    let hits = column(table, 2).into_iter().zip(column(table, 3));
+    hits.map(|(node, score)| format!("hit {node},{score}\n"))
+        .collect()
 }
 
 /// One column of CSV that has a header and no quotes.

@@ -56,15 +56,19 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
         "the check finds only {unwanted:?} in `control`"
     );
 
-    let sized_can_panic = link(&[&["empty", "retrieve"], &KERNELS[..]].concat(), "")?;
+    let mut sized_can_panic = link(&[&["empty", "retrieve"], &KERNELS[..]].concat(), "")?;
     let (empty, retrieve) = (size("empty")?, size("retrieve")?);
     costs.record("retrieve", core, retrieve - empty)?;
     for name in KERNELS {
         costs.record(name, core, size(name)? - retrieve)?;
     }
 
-    let can_panic = link(&["retrieve", "every-call"], "edges")?;
-    costs.record("edges", core, size("retrieve")? - retrieve)?;
+    for feature in ["edges", "links"] {
+        sized_can_panic |= link(&["retrieve"], feature)?;
+        costs.record(feature, core, size("retrieve")? - retrieve)?;
+    }
+
+    let can_panic = link(&["every-call"], "edges links")?;
     let every_call = built(target, "every-call");
     if can_panic {
         bail!(
@@ -74,7 +78,7 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
     }
     ensure!(
         !sized_can_panic,
-        "the runtime can panic when it is built without `edges`"
+        "the runtime can panic when it is built without `edges` or without `links`"
     );
     let unwanted = unwanted_symbols(&every_call)?;
     ensure!(unwanted.is_empty(), "the runtime links {unwanted:?}");

@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io};
+use std::{env, io, iter};
 
 use anyhow::{Context, Result, ensure};
 use flate2::read::GzDecoder;
@@ -18,6 +18,7 @@ use super::toolchain::target_folder;
 use crate::shell::{self, output};
 
 const DBLP_NODES: usize = 17_716;
+const BEAUTY_ITEMS: usize = 12_101;
 const IMAGE_SIDE: usize = 28;
 
 /// int8 points, one after another.
@@ -56,7 +57,7 @@ impl Inputs {
         if data.is_none() {
             ensure!(env::var_os("CI").is_none(), "CI must set SNEQ_DATA");
             eprintln!(
-                "SNEQ_DATA is not set, so DBLP and MNIST are skipped: random codes and generated images stand in."
+                "SNEQ_DATA is not set, so DBLP, Beauty and MNIST are skipped: random codes, a made-up shop and generated images stand in."
             );
         }
         let data = data.map(|data| shell::root().join(data));
@@ -113,6 +114,44 @@ impl Inputs {
             ModelParts::new(shape, 1.0, words, codes.collect()).to_bytes()?,
         )?;
         Ok(path)
+    }
+
+    pub fn has_real_data(&self) -> bool {
+        self.data.is_some()
+    }
+
+    /// A small model with an order and links, of a made-up shop whose items are 0 to 299.
+    pub fn shop_model(&self) -> Result<PathBuf> {
+        let random = &mut StdRng::seed_from_u64(0);
+        let line = |user: u32| {
+            let next = |item: &u32| {
+                Some((item + [1, 41, random.random_range(0..300)][random.random_range(0..3)]) % 300)
+            };
+            let items = iter::successors(Some(user % 300), next).take(24);
+            items.fold(format!("user{user}"), |line, item| format!("{line} {item}")) + "\n"
+        };
+        fs::write(self.path("shop.txt"), String::from_iter((0..400).map(line)))?;
+        self.trained("shop.sneq", |sneq| {
+            sneq.args(
+                "train shop.txt --lists --ordered --links 5 --steps 30 -o shop.sneq".split(' '),
+            )
+        })
+    }
+
+    /// The model on which histories are counted, and the lists that it learned: Beauty's at 12 bytes an item, or the shop's.
+    pub fn counted_shop(&self) -> Result<(PathBuf, String)> {
+        let Some(data) = &self.data else {
+            return Ok((
+                self.shop_model()?,
+                fs::read_to_string(self.path("shop.txt"))?,
+            ));
+        };
+        let (lists, size) = (data.join("lists/beauty.txt.gz"), 12 * BEAUTY_ITEMS + 8192);
+        let options = format!("--lists --ordered --links auto --max-size {size} -o beauty.sneq");
+        let model = self.trained("beauty.sneq", |sneq| {
+            sneq.arg("train").arg(&lists).args(options.split(' '))
+        })?;
+        Ok((model, String::from_utf8(gunzip(&lists)?)?))
     }
 
     /// The first `count` of MNIST's test images of a 0 or a 1, of which there are 2,115, at half brightness.

@@ -49,6 +49,8 @@ pub struct Args {
 enum Check {
     /// Instructions and RAM of a top-10 query
     Retrieval,
+    /// The same for a history, on a model with an order and links
+    Histories,
     /// Instructions and RAM of clustering with the sign kernel
     Clustering,
     /// Flash that the runtime adds; that it links no panic, float routine or allocator
@@ -95,8 +97,13 @@ pub fn run(args: Args) -> Result<()> {
         match check {
             Check::Retrieval => on_each_core(&|core, costs| {
                 let model = (args.model.clone()).map_or_else(|| inputs.counted_model(), Ok)?;
-                retrieval::check(toolchain, core, &model, costs)
+                retrieval::check_nodes(toolchain, core, &model, costs)
             }),
+            Check::Histories => {
+                on_each_core(&|core, costs| {
+                    retrieval::check_histories(toolchain, core, inputs, costs)
+                });
+            }
             Check::Clustering => {
                 on_each_core(&|core, costs| clustering::check(toolchain, core, inputs, costs));
             }

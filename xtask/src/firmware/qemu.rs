@@ -44,8 +44,12 @@ impl Machine {
 
     /// Builds `name`, one of the programs in `firmware/qemu`, and gives it a machine.
     pub fn new(toolchain: &Toolchain, core: Core, name: &str) -> Result<Machine> {
-        // The budgets are for the codes alone, and the firmware takes any model.
-        let features = if name == "serve" { "edges" } else { "" };
+        // A count is of a build with no more than it needs, and the firmware takes any model.
+        let features = match name {
+            "serve" => "edges links",
+            "count-histories" => "links",
+            _ => "",
+        };
         let program = toolchain.build("sneq-qemu", name, features, core.target())?;
         let mut machine = Machine::plain(toolchain, core, &program)?;
         let mut decoder = toolchain.tool("decode-log")?;

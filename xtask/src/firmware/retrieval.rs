@@ -3,59 +3,111 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use sneq_runtime::model::Model;
 use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan};
 
 use super::cores::Core;
 use super::costs::Costs;
+use super::inputs::Inputs;
 use super::qemu::Machine;
 use super::toolchain::Toolchain;
 
-pub fn check(toolchain: &Toolchain, core: Core, model: &Path, costs: &mut Costs) -> Result<()> {
-    // The M0 faults on any unaligned read, so it gets the model at every alignment.
-    let offsets = if core == Core::M0 { 0..8 } else { 0..1 };
-    for offset in offsets {
-        let machine = Machine::new(toolchain, core, "count-retrieval")?;
-        let address = core.board().model_address() + offset;
-        let log = machine.load(model, address).run()?;
-        check_log(core, model, &log, costs)?;
+/// The queries that the firmware asks with each scan.
+const QUERIES: u32 = 16;
+
+/// Queries of one node each, spread evenly over those of `model`.
+pub fn check_nodes(
+    toolchain: &Toolchain,
+    core: Core,
+    model: &Path,
+    costs: &mut Costs,
+) -> Result<()> {
+    let bytes = fs::read(model)?;
+    let opened = Model::open(&bytes)?;
+    ensure!(
+        !opened.ranks_by_means(),
+        "single nodes are counted on a model with no order and no links"
+    );
+    let queries = (0..QUERIES).map(|query| Query::Node(query * opened.nodes() / QUERIES));
+    let expected = answers(&opened, queries)?;
+    for log in logs(toolchain, core, "count-retrieval", model, &expected)? {
+        let names = ["fast", "fast-ram", "small", "small-ram", "int8", "float"];
+        costs.record_log(core, &log, &names)?;
     }
     Ok(())
 }
 
-fn check_log(core: Core, model: &Path, log: &str, costs: &mut Costs) -> Result<()> {
-    costs.record_log(
-        core,
-        log,
-        &["fast", "fast-ram", "small", "small-ram", "int8", "float"],
-    )?;
-
-    let hits: Vec<&str> = log
-        .lines()
-        .filter(|line| line.starts_with("hit "))
-        .collect();
-    ensure!(!hits.is_empty(), "the log has no answers:\n{log}");
+/// Histories of 20 items, on a model with an order and links.
+pub fn check_histories(
+    toolchain: &Toolchain,
+    core: Core,
+    inputs: &Inputs,
+    costs: &mut Costs,
+) -> Result<()> {
+    let (model, log) = inputs.counted_shop()?;
     let bytes = fs::read(model)?;
     let model = Model::open(&bytes)?;
-    let mut workspace = vec![0; Scan::Small.workspace_bytes(&model)];
-    let mut retriever = Retriever::new(&model, Scan::Small, &mut workspace)?;
-    for found in hits.chunks(10) {
-        let query = found[0]
-            .split(' ')
-            .nth(1)
-            .context("a hit has no query")?
-            .parse()?;
-        let best = &mut [Hit::default(); 10];
-        let expected: Vec<String> = (retriever
-            .top_k(Query::Node(query), &Filter::default(), best)?
-            .iter())
-        .map(|hit| format!("hit {query} {} {}", hit.node, hit.score))
-        .collect();
-        ensure!(
-            found == expected,
-            "the device answers {found:?}, and the host {expected:?}"
-        );
+    ensure!(
+        model.order().is_some() && model.links().is_some(),
+        "the model lacks an order or links"
+    );
+    let index = |name: &str| model.names().find(name.into(), model.candidates());
+    let newest = |line: &str| {
+        let items: Option<Vec<u32>> = line.split(' ').skip(1).map(index).collect();
+        items?.last_chunk::<20>().copied()
+    };
+    let histories = Vec::from_iter(log.lines().filter_map(newest).take(QUERIES as usize));
+    let expected = answers(&model, histories.iter().map(|items| Query::History(items)))?;
+
+    let (image, items) = (inputs.path("histories.bin"), histories.as_flattened());
+    let after = Vec::from_iter(items.iter().flat_map(|item| item.to_le_bytes()));
+    fs::write(&image, [&bytes[..], &after].concat())?;
+    for log in logs(toolchain, core, "count-histories", &image, &expected)? {
+        // The budget of instructions is for a catalogue large enough to spread a query's fixed cost.
+        if inputs.has_real_data() {
+            costs.record_log(core, &log, &["history", "history-ram"])?;
+        }
     }
     Ok(())
+}
+
+/// The lines that the firmware must log for one scan.
+fn answers<'a>(model: &Model<'_>, queries: impl Iterator<Item = Query<'a>>) -> Result<Vec<String>> {
+    let mut workspace = vec![0; Scan::Small.workspace_bytes(model)];
+    let mut retriever = Retriever::new(model, Scan::Small, &mut workspace)?;
+    let (hits, mut lines) = (&mut [Hit::default(); 10], Vec::new());
+    for (number, query) in queries.enumerate() {
+        let best = retriever.top_k(query, &Filter::default(), hits)?;
+        lines.extend(
+            best.iter()
+                .map(|hit| format!("hit {number} {} {}", hit.node, hit.score)),
+        );
+    }
+    Ok(lines)
+}
+
+/// Runs `program` on `image`, and checks that both scans give the `expected` answers.
+fn logs(
+    toolchain: &Toolchain,
+    core: Core,
+    program: &str,
+    image: &Path,
+    expected: &[String],
+) -> Result<Vec<String>> {
+    // The M0 faults on any unaligned read, so it gets the model at every alignment.
+    let offsets = if core == Core::M0 { 0..8 } else { 0..1 };
+    let run = |offset| {
+        let address = core.board().model_address() + offset;
+        let log = Machine::new(toolchain, core, program)?
+            .load(image, address)
+            .run()?;
+        let found = Vec::from_iter(log.lines().filter(|line| line.starts_with("hit ")));
+        ensure!(
+            !found.is_empty() && found == [expected; 2].concat(),
+            "the device answers {found:?}, and the host {expected:?}"
+        );
+        Ok(log)
+    };
+    offsets.map(run).collect()
 }

@@ -25,6 +25,7 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
     let board = core.board();
     fs::copy(inputs.demo_model()?, inputs.path("named.sneq"))?;
     fs::copy(inputs.model_with_edges()?, inputs.path("edges.sneq"))?;
+    fs::copy(inputs.shop_model()?, inputs.path("links.sneq"))?;
     rig.host("export named.sneq --no-names --as bin -o nameless.sneq")?;
     let flashed = if core == Core::M0 {
         "nameless.sneq"
@@ -51,7 +52,7 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
         send_noise(&rig.socket)?;
         rig.answers_from(flashed)?;
         // They go to slot B and slot A by turns, and the later ones answer unlike the one they replace.
-        for model in ["nameless.sneq", "edges.sneq", "nameless.sneq", "edges.sneq"] {
+        for model in ["nameless.sneq", "links.sneq", "nameless.sneq", "edges.sneq"] {
             rig.device(&format!("push {model}"))?;
             rig.answers_from(model)?;
         }
@@ -145,6 +146,7 @@ impl Rig<'_> {
         let mut queries = vec![
             ("recommend", nodes.clone()),
             ("recommend", format!("--like {nodes} -k 100")),
+            ("recommend", format!("--like {nodes} --allow-seen")),
         ];
         if !described.contains("classes,0") {
             queries.push(("classify", nodes));
