@@ -286,7 +286,7 @@ SneqStatus sneq_filter_only(struct SneqFilter *filter, const uint32_t *nodes, si
 size_t sneq_query_workspace_bytes(const struct SneqModel *model, bool fast);
 
 /**
- * Writes the best `k` answers for a node or a history to `hits`, by falling score and then rising index, and to
+ * Writes the best `k` answers for a node or a weighted set to `hits`, by falling score and then rising index, and to
  * `found` how many exist. The members are never among them. `filter` may be null.
  */
 SneqStatus sneq_top_k(const struct SneqModel *model,
@@ -298,6 +298,21 @@ SneqStatus sneq_top_k(const struct SneqModel *model,
                       struct SneqHit *hits,
                       size_t k,
                       size_t *found);
+
+/**
+ * `sneq_top_k` for a `history` of nodes, oldest first. A model that was trained `--ordered` knows how much each age
+ * counts, and in any other all count alike. With `allow_seen`, the history's own nodes may be answers.
+ */
+SneqStatus sneq_top_k_after(const struct SneqModel *model,
+                            void *workspace,
+                            size_t workspace_bytes,
+                            const uint32_t *history,
+                            size_t history_count,
+                            bool allow_seen,
+                            const struct SneqFilter *filter,
+                            struct SneqHit *hits,
+                            size_t k,
+                            size_t *found);
 
 /**
  * Gives the score that `sneq_top_k` would give `target`.
