@@ -1,6 +1,6 @@
 //! Every CSV file that sneq writes.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write as _};
 use std::io::{self, Write};
 
 use sneq_input::csv_cell;
@@ -21,15 +21,25 @@ pub(crate) fn write_csv(
     header: &[&str],
     rows: impl IntoIterator<Item: IntoIterator<Item: Display>>,
 ) -> io::Result<()> {
-    write_row(out, header)?;
-    rows.into_iter().try_for_each(|row| write_row(out, row))
+    let mut buffers = Default::default();
+    write_row(out, header, &mut buffers)?;
+    (rows.into_iter()).try_for_each(|row| write_row(out, row, &mut buffers))
 }
 
 /// The csv crate cannot be told to quote one cell, as an id that starts like a comment needs.
-fn write_row(out: &mut dyn Write, row: impl IntoIterator<Item: Display>) -> io::Result<()> {
-    for (column, cell) in row.into_iter().enumerate() {
-        let comma = if column == 0 { "" } else { "," };
-        write!(out, "{comma}{}", csv_cell(&cell.to_string()))?;
+fn write_row(
+    out: &mut dyn Write,
+    row: impl IntoIterator<Item: Display>,
+    [line, text]: &mut [String; 2],
+) -> io::Result<()> {
+    line.clear();
+    for cell in row {
+        text.clear();
+        write!(text, "{cell}").map_err(io::Error::other)?;
+        line.push_str(&csv_cell(text));
+        line.push(',');
     }
-    writeln!(out)
+    line.pop();
+    line.push('\n');
+    out.write_all(line.as_bytes())
 }
