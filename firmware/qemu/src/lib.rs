@@ -3,9 +3,6 @@
 #![no_std]
 
 mod hardware;
-#[cfg_attr(machine = "mps2-an386", path = "machine/mps2_an386.rs")]
-#[cfg_attr(machine = "microbit", path = "machine/microbit.rs")]
-#[cfg_attr(machine = "virt", path = "machine/virt.rs")]
 mod machine;
 pub mod meter;
 pub mod queries;
