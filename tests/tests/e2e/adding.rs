@@ -206,3 +206,15 @@ fn foreign_and_damaged_encoders_and_blank_nodes_are_refused() {
     assert!(add("model.encoder").contains("`y`, `z`"));
     assert!(!folder.path().join("grown.sneq").exists());
 }
+
+#[test]
+fn a_new_id_that_looks_like_an_old_one_gets_a_note() {
+    let folder = trained("--steps 3");
+    fs::write(folder.path().join("twin.csv"), "source,target\nN1,n2\n").unwrap();
+    let mut add = sneq_tests::sneq(folder.path());
+    let ended = add
+        .args(ADD.split(' '))
+        .args(["--edges", "twin.csv"])
+        .unwrap();
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("`N1` may be the graph's `n1`"));
+}

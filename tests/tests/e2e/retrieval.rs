@@ -423,3 +423,15 @@ fn a_reader_that_leaves_early_is_no_error() {
         "{ended:?}"
     );
 }
+
+#[test]
+fn a_file_of_lists_hides_every_item_of_a_line() {
+    let folder = TempDir::new().unwrap();
+    let folder = folder.path();
+    fs::write(folder.join("m"), on_a_line(0..6).to_bytes().unwrap()).unwrap();
+    fs::write(folder.join("seen"), "0 1 2 3\n4 5\n").unwrap();
+    let line = "recommend m 0 -k 1 --exclude seen --format csv";
+    assert!(refuses(folder, line).contains("--lists"));
+    assert!(succeeds(folder, &format!("{line} --lists")).contains("\n0,1,4,"));
+    assert_eq!(succeeds(folder, "score m seen --lists").lines().count(), 5);
+}

@@ -98,6 +98,7 @@ pub(super) fn list_file(path: &Path, flags: &ListArgs) -> ListFile {
         path: path.to_owned(),
         table: flags.options(),
         columns: flags.columns(),
+        has_lists: flags.lists,
     }
 }
 

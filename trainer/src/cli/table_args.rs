@@ -90,6 +90,9 @@ pub(crate) struct ListArgs {
     table: TableArgs,
     #[command(flatten)]
     pairs: PairColumnArgs,
+    /// In a file of pairs, a line is a node and then all that it is paired with
+    #[arg(long, conflicts_with_all = ["source_column", "target_column"], help_heading = HEADING)]
+    pub lists: bool,
     /// The column to read, where a list of nodes is a table
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     node_column: Option<String>,

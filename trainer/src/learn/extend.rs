@@ -109,6 +109,14 @@ impl<'a> Extender<'a> {
         let new: Vec<usize> = (users..places.len())
             .filter(|&node| places[node].is_none())
             .collect();
+        let names = Vec::from_iter(new.iter().map(|&node| &additions.names[node]));
+        let known_names = directory
+            .nodes(Side::Target)
+            .map(|node| directory.name(node));
+        let twin = sneq_input::near_match(&names, known_names);
+        if !twin.is_empty() {
+            progress.note(message!("every unknown id is a new node{twin}"; "if they are one, spell them alike"));
+        }
         let mut blank = new
             .iter()
             .filter(|&&node| vectors[node].is_none())

@@ -18,6 +18,8 @@ pub struct ListFile {
     pub table: TableOptions,
     /// Which of its columns to read.
     pub columns: Columns,
+    /// In a file of pairs, a line is a node and then all that it is paired with.
+    pub has_lists: bool,
 }
 
 /// Some nodes, in order.
@@ -106,6 +108,7 @@ impl ListFile {
             path,
             table,
             columns,
+            has_lists: false,
         }
     }
 
@@ -159,6 +162,15 @@ impl PairList {
         };
         match self {
             PairList::Names(pairs) => pairs.iter().for_each(|[a, b]| add(a, b, None)),
+            PairList::File(file) if file.has_lists => {
+                let read: Reader<_> = |source, table, _, knows, notes| {
+                    sneq_input::read_histories(source, table, knows, notes)
+                };
+                for list in file.read(read, directory, progress)? {
+                    (list.items.iter())
+                        .for_each(|item| add(&list.user, item, Some((file, list.line))));
+                }
+            }
             PairList::File(file) => {
                 for row in file.read(read_pairs, directory, progress)? {
                     add(&row.source, &row.target, Some((file, row.line)));

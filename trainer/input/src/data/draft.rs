@@ -1,5 +1,7 @@
 //! A graph while it is being read, before its nodes have their final order.
 
+use std::collections::HashMap;
+
 use indexmap::IndexSet;
 
 use super::dataset::{Attributes, Dataset, Labels};
@@ -17,6 +19,8 @@ pub struct Draft {
     pub nodes: NameSet,
     /// In the order given. A weight is NaN until [`Draft::fill_blank_weights`].
     edges: Vec<(u32, u32, f32)>,
+    /// Negative weights, such as goods sent back, which only a sum takes off.
+    returns: Vec<(u32, u32, f32)>,
     /// One for each edge, or none.
     times: Vec<f64>,
     /// Edges with no time were given from the oldest to the newest.
@@ -76,6 +80,8 @@ impl Draft {
         } else if weight > 0.0 || weight.is_nan() {
             self.edges.push((source, target, weight));
             self.times.extend(time);
+        } else if weight < 0.0 && self.repeats == Repeats::Sum {
+            self.returns.push((source, target, weight));
         } else {
             self.dropped.not_positive += 1;
         }
@@ -99,8 +105,36 @@ impl Draft {
         Ok(())
     }
 
+    /// Drops every row of the edges whose returns leave nothing.
+    fn drop_returned(&mut self) {
+        let is_bipartite = self.users.is_some();
+        let pair = |&(a, b, _): &(u32, u32, f32)| {
+            if is_bipartite || a < b {
+                [a, b]
+            } else {
+                [b, a]
+            }
+        };
+        let mut sums: HashMap<_, f32> = self.returns.iter().map(|row| (pair(row), 0.0)).collect();
+        for row in self.edges.iter().chain(&self.returns) {
+            // Returns count a hair more, so that rounding leaves nothing of 0.1 + 0.2 − 0.3.
+            sums.entry(pair(row))
+                .and_modify(|sum| *sum += row.2.min(row.2 * 1.0001));
+        }
+        sums.retain(|_, sum| *sum <= 0.0);
+        self.dropped.not_positive += sums.len();
+        let stays = |row: &(u32, u32, f32)| !sums.contains_key(&pair(row));
+        let mut rows = self.edges.iter();
+        self.times.retain(|_| rows.next().is_some_and(stays));
+        self.edges.retain(stays);
+        self.returns.retain(stays);
+    }
+
     /// Orders the nodes, and joins repeated edges.
     pub fn finish(mut self) -> (Dataset, Dropped) {
+        if !self.returns.is_empty() {
+            self.drop_returned();
+        }
         let is_bipartite = self.users.is_some();
         let (mut names, user_places) = self.users.unwrap_or_default().into_ordered();
         let (others, places) = self.nodes.into_ordered();
@@ -110,7 +144,7 @@ impl Draft {
         names.extend(others);
         let count = names.len();
 
-        let rows = self.edges.len();
+        let rows = self.edges.len() + self.returns.len();
         let placed =
             |(source, target, weight)| (source_places[source as usize], place(target), weight);
         let edges = Vec::from_iter(self.edges.into_iter().map(placed));
@@ -121,8 +155,10 @@ impl Draft {
             histories.ranks.take_if(|_| self.layout == Layout::Lists);
             histories
         });
-        let both_ways =
-            (edges.into_iter()).flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)]);
+        let all = edges
+            .into_iter()
+            .chain(self.returns.into_iter().map(placed));
+        let both_ways = all.flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)]);
         let join = |a: f32, b: f32| match self.repeats {
             Repeats::Max => a.max(b),
             Repeats::Sum => (a + b).min(f32::MAX),

@@ -114,13 +114,24 @@ impl<'t> Column<'t> {
         (self.sampled()).flat_map(|cell| self.table.parse_number(cell))
     }
 
-    /// Whether its first numbers never fall and mostly rise, as a clock's do.
+    /// The change from each of its first numbers to the next.
+    fn steps(self) -> impl Iterator<Item = f64> {
+        let values = (self.sampled()).flat_map(|cell| self.table.parse_precise(cell));
+        values.tuple_windows().map(|(a, b)| b - a)
+    }
+
+    /// Whether its first numbers never fall and mostly rise.
     pub fn only_rises(self) -> bool {
-        let values = self
-            .sampled()
-            .flat_map(|cell| self.table.parse_precise(cell));
-        let mut steps = values.tuple_windows().map(|(a, b)| b - a);
-        steps.all(|step| step >= 0.0) && 2 * self.distinct() > self.table.sample.len()
+        self.steps().all(|step| step >= 0.0) && 2 * self.distinct() > self.table.sample.len()
+    }
+
+    /// Whether they go one way, as a clock's do that may be coarse, start again, or be listed newest first.
+    pub fn goes_one_way(self) -> bool {
+        const FEWEST_TICKS: usize = 4;
+        let [up, down] =
+            [1.0, -1.0].map(|way| self.steps().filter(|step| step * way > 0.0).count());
+        let fewest = FEWEST_TICKS.min(self.table.sample.len().saturating_sub(1));
+        up.max(down) >= fewest.max(9 * up.min(down))
     }
 
     pub fn is_blank(self) -> bool {

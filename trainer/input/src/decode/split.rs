@@ -211,7 +211,16 @@ fn tuple_length(text: &str) -> usize {
         depth += i32::from(byte == b'(') - i32::from(byte == b')');
         depth == 0
     };
-    line.position(closes).map_or(0, |at| at + 1)
+    let tuple = &text[..line.position(closes).map_or(0, |at| at + 1)];
+    if is_tuple(tuple) { tuple.len() } else { 0 }
+}
+
+/// Whether `cell` is as Python prints a tuple. Other round brackets may be ids or parts of them.
+pub fn is_tuple(cell: &str) -> bool {
+    let inside = cell
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'));
+    inside.is_some_and(|inside| inside.contains(", ") && !inside.starts_with([',', ' ']))
 }
 
 impl<'a> Iterator for Splitter<'a> {

@@ -65,7 +65,7 @@ pub fn find<'t>(table: &'t Table, columns: &Columns) -> Result<Ends<'t>> {
         [Some(source), Some(target)] => Ok([source, target]),
         _ => fail!(
             "it has one column, starting with {}, and a pair needs two",
-            quoted(table.sample.first().map_or("", |row| row.cell(0))); "check the file, or pass <delimiter>; lines of any length need <lists> or <baskets>"
+            quoted(table.sample.first().map_or("", |row| row.cell(0))); "check the file, or pass <delimiter>; lines of any length need <lists>"
         ),
     }
 }
@@ -77,8 +77,9 @@ pub fn check<'t>(table: &'t Table, ends: Ends<'t>, time: Option<Column<'t>>) -> 
         !is_pivot(table, ends),
         Ambiguous, "it looks like a wide table or a matrix, with a column for each item"; RESHAPE
     );
-    check_is_even(table)?;
-    check_is_one_item(table, ends)?;
+    const LAYOUTS: &str = "for baskets pass <baskets>, and for an adjacency list of each user's items <lists>; \
+                           else give one edge a line, with quotes around an id that holds the delimiter";
+    check_is_no_list(table, ends, LAYOUTS)?;
     if (Role::Source.is_named_by(source) || Role::User.is_named_by(source))
         && (Role::Target.is_named_by(target) || Role::Item.is_named_by(target))
     {
@@ -171,10 +172,27 @@ fn is_pivot(table: &Table, [source, target]: Ends) -> bool {
         && later.all(|column| column.sampled().all(is_number))
 }
 
+/// Refuses or notes a table whose lines may each hold several pairs. `advice` names the layouts to choose from.
+pub fn check_is_no_list(table: &Table, ends: Ends, advice: &'static str) -> Result<()> {
+    check_is_even(table, advice)?;
+    // The nearest neighbours of each node make lines of one length.
+    let may_list_ids = |column: Column| {
+        let is_id = |cell: &str| cell.parse().is_ok_and(|id: u32| id < 1 << 24);
+        column.sampled().all(is_id) && 4 * column.distinct() > table.sample.len()
+    };
+    if table.header.is_none()
+        && table.width > 2
+        && table.sample.len() > 2 * table.width
+        && ends[0].never_repeats()
+        && table.columns().skip(1).all(may_list_ids)
+    {
+        table.note(message!("no two lines start alike, so each may be a list of neighbours"; "if so, pass <lists>"));
+    }
+    check_is_one_item(table, ends)
+}
+
 /// Only a last column of numbers may be left off some rows, and a lone row that is too short is a fault of its own.
-fn check_is_even(table: &Table) -> Result<()> {
-    const LAYOUTS: &str = "for baskets pass <baskets>, and for an adjacency list of each user's items <lists>; \
-                           else give one edge a line, with quotes around an id that holds the delimiter";
+fn check_is_even(table: &Table, advice: &'static str) -> Result<()> {
     let rows = &table.sample;
     let are_lone_ids_usual =
         rows.iter().filter(|row| row.extent() == 1).count() > 1.max(rows.len() / 10);
@@ -196,10 +214,12 @@ fn check_is_even(table: &Table) -> Result<()> {
     require!(
         fewest == most || lacks_weights || has_own_columns,
         Ambiguous, "{} has {} and {} has {most}, so it may hold lists and not edges",
-        table.line(shortest.line), counted(fewest, "cell"), table.line(longest.line); LAYOUTS
+        table.line(shortest.line), counted(fewest, "cell"), table.line(longest.line); advice
     );
     if lacks_weights && table.header.is_none() {
-        table.note(message!("only some rows have a column {most}"; "if it holds items, pass <lists> or <baskets>"));
+        table.note(
+            message!("only some rows have a column {most}"; "if it holds items, pass <lists>"),
+        );
     }
     Ok(())
 }

@@ -18,6 +18,13 @@ use crate::message::{Notes, counted, quoted, quoted_list};
 pub fn table<'a>(text: &'a str, expected: &Expected, notes: &mut Notes) -> Result<Table<'a>> {
     let mut rows = dialect::rows(text, expected, notes);
     let sample = split::sample(rows.clone());
+    let is_one_tuple = |row: &Row| row.extent() == 1 && split::is_tuple(row.cell(0));
+    if let Some(first) = sample.first().filter(|_| expected.ids != 1) {
+        require!(
+            !sample.iter().all(is_one_tuple),
+            "each line is in brackets, as in {}", quoted(first.cell(0)); "save the rows without them"
+        );
+    }
     let ragged = (expected.is_ragged).then(|| item_lists::top(&sample, expected, notes));
     let titles = ragged.map_or_else(|| heading::titles(&sample, expected), |(titles, _)| titles);
     let (titles, sample) = sample.split_at(titles);

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::words::{names_a_clock, names_a_key};
+use super::words::{Clock, names_a_clock, names_a_key};
 use super::{labels, nodes};
 use crate::decode::column::Column;
 use crate::decode::table::Table;
@@ -28,7 +28,8 @@ pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<
     let is_dimension = |&column: &Column| {
         let name = column.name();
         let is_index = column.is_row_index() || (column.index == 0 && counts_rows(table));
-        let is_time = names_a_clock(name, || column.only_rises());
+        let clock = names_a_clock(name);
+        let is_time = clock == Clock::Surely || (clock == Clock::Perhaps && column.goes_one_way());
         let is_taken = [label, node].contains(&Some(column));
         column.is_numeric() && !(is_taken || is_index || is_time || names_a_key(name))
     };
@@ -58,6 +59,10 @@ fn note_suspects(table: &Table, used: &[Column], has_labels: bool) {
         .find(|column| rows >= FEWEST_RISING && column.only_rises())
     {
         table.note(message!("clustered on {clock}, which only rises, as a clock does"; "<ignore_columns> leaves it out"));
+    } else if let Some(clock) =
+        (used.iter()).find(|column| names_a_clock(column.name()) == Clock::Perhaps)
+    {
+        table.note(message!("clustered on {clock}, which is named like a time"; "if it is a clock, <ignore_columns> leaves it out"));
     }
     let is_whole = |column: Column| column.sampled_numbers().all(|value| value.fract() == 0.0);
     let holds_classes = |&column: &Column| {

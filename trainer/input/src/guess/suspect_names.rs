@@ -98,12 +98,12 @@ fn twins(names: &[String], kind: &str) -> Option<Message> {
 }
 
 /// The end of a message, if one of the `unmatched` ids is a node but for its case, its Unicode form or its leading zeros.
-pub fn near_match<'a>(unmatched: &[&String], nodes: impl Iterator<Item = &'a String>) -> String {
-    let loose = |id: &String| as_seen(id.trim_start_matches('0')).to_lowercase();
+pub fn near_match(unmatched: &[&String], nodes: impl Iterator<Item: AsRef<str>>) -> String {
+    let loose = |id: &str| as_seen(id.trim_start_matches('0')).to_lowercase();
     let wanted: HashMap<String, &String> = unmatched.iter().map(|&id| (loose(id), id)).collect();
     let nodes = nodes.take_while(|_| !wanted.is_empty());
-    let pairs = nodes.filter_map(|node| Some([*wanted.get(&loose(node))?, node]));
-    match pairs.min().map(|pair| pair.map(|name| quoted(name))) {
+    let pair = |node: &str| Some([wanted.get(&loose(node))?, node].map(quoted));
+    match nodes.filter_map(|node| pair(node.as_ref())).min() {
         Some([id, node]) => format!(", though {id} may be the graph's {node}"),
         None => String::new(),
     }

@@ -106,18 +106,37 @@ pub fn names_nodes(name: &str) -> bool {
     names_ids(name) || Role::Item.is_named_by(name) || Role::User.is_named_by(name)
 }
 
-/// Whether a column called `name` is a clock, in any unit: `Time (s)`, `timestamp_ms`. One that may as well hold a
-/// measure, such as `t` or `lap time`, is a clock only if its values are seen to `rise`.
-pub fn names_a_clock(name: &str, rise: impl FnOnce() -> bool) -> bool {
-    const UNITS: &str = "t s ms us µs μs ns sec msec usec nsec second millisecond microsecond nanosecond milli micro nano \
-                         min minute h hour tick stamp utc gmt local elapsed since in";
-    const CLOCKS: &str = "clock uptime systime zeit temps tiempo tempo tijd";
+/// What a column's name says of whether it is a clock.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    /// In any unit: `Time (s)`, `timestamp_ms`.
+    Surely,
+    /// It may as well hold a measure: `t`, `seconds`, `lap time`.
+    Perhaps,
+    No,
+}
+
+pub fn names_a_clock(name: &str) -> Clock {
+    const CLOCKS: &str =
+        "clock uptime systime tick stamp milli micro elapsed utc gmt zeit temps tiempo tempo tijd";
+    const UNITS: &str = "t ms us µs μs ns sec msec usec nsec second millisecond microsecond nanosecond nano minute hour";
+    /// These say nothing alone: `min` beside `max`, `height_in`.
+    const FILLERS: &str = "s min h local since in";
     let words = words(name.split(['(', '[']).next().unwrap_or(name));
-    let is_time = |word: &String| Role::Time.has_word(word);
-    let is_of_time = |word: &String| is_time(word) || is_in(UNITS, word) || Role::Id.has_word(word);
-    let is_sure = words.iter().any(is_time) && words.iter().all(is_of_time);
-    let is_hint = |word: &String| is_time(word) || is_in(UNITS, word) || is_in(CLOCKS, word);
-    !name.ends_with(char::is_numeric) && (is_sure || (words.iter().any(is_hint) && rise()))
+    let has = |list| words.iter().any(|word| is_in(list, word));
+    let has_time = words.iter().any(|word| Role::Time.has_word(word));
+    let is_all_of_time = words.iter().all(|word| {
+        let is_listed = [CLOCKS, UNITS, FILLERS]
+            .iter()
+            .any(|list| is_in(list, word));
+        is_listed || Role::Time.has_word(word) || Role::Id.has_word(word)
+    });
+    match has_time {
+        _ if name.ends_with(char::is_numeric) => Clock::No,
+        true if is_all_of_time => Clock::Surely,
+        _ if has_time || has(CLOCKS) || (has(UNITS) && is_all_of_time) => Clock::Perhaps,
+        _ => Clock::No,
+    }
 }
 
 /// Whether `cell` reads as the name of a column rather than a value.

@@ -87,10 +87,14 @@ pub fn from_table<'t>(
         Some(keys) => as_vector(keys, &candidates).unwrap_or_else(|| keys.to_vec()),
         None => attributes::keys(table, &candidates)?,
     };
-    require!(
-        !keys.is_empty() || shown.is_some() || trained.is_some() || labels.is_some(),
-        "it has no column to learn from"; "check its delimiter, or name the columns with <feature_columns>"
-    );
+    if keys.is_empty() && shown.is_none() && trained.is_none() && labels.is_none() {
+        require!(
+            candidates.is_empty(),
+            "it has no column to learn from: in {}, every row differs or none has a value", listed(candidates.iter().map(|own| own.column));
+            "<category_columns> trains on such a column, and <name_column> shows it in results"
+        );
+        fail!("it has no column to learn from"; "check its delimiter, or name the columns with <feature_columns>");
+    }
     let mut encoder = RowEncoder::new(table, &keys, &candidates)?;
     encoder.is_training = trained.is_none();
     let used: HashSet<usize> = encoder.columns().map(|column| column.index).collect();

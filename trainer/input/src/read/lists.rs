@@ -77,6 +77,10 @@ pub fn read_pairs(
         Content::Table(table) => {
             table.require_rows()?;
             let ends = ends::find(table, columns)?;
+            if columns.source.is_none() && columns.target.is_none() {
+                const LISTS: &str = "if a line is a node and then all that it is paired with, pass <lists>; else give one pair a line";
+                ends::check_is_no_list(table, ends, LISTS)?;
+            }
             let of_row = |row: Row| {
                 let [source, target] = ends.map(|end| end.known_id(&row, knows).map(String::from));
                 Ok(pair((row.line, [source?, target?])))

@@ -171,3 +171,36 @@ proptest! {
         prop_assert_eq!((read.names, read.adjacency), (built.names, built.adjacency));
     }
 }
+
+#[test]
+fn only_a_tuple_joins_cells() {
+    for mark in [",", " ", ", "] {
+        let tokens = "the,cat,5\n(,the,3\n(,),12\ncat,),2\n".replace(',', mark);
+        graph(tokens).has_names(&["the", "cat", "(", ")"]);
+    }
+    graph("(1, 2)\n(2, 3)\n").is_refused(&["in brackets"]);
+}
+
+#[test]
+fn lists_of_one_length_get_a_note() {
+    let nearest = |node: u32| {
+        format!(
+            "{node} {} {} {}",
+            (node + 1) % 12,
+            (node + 2) % 12,
+            (node + 5) % 12
+        )
+    };
+    graph(super::rows(0..12, nearest)).says("a list of neighbours");
+}
+
+#[test]
+fn a_sum_takes_off_what_was_returned() {
+    let log = "user,item,quantity\nann,tea,3\nann,jam,2\nann,tea,-3\nann,jam,-0.5\nbob,tea,1\n";
+    let summed = graph(log).bipartite().with(|files| {
+        (files.repeats, files.ordered) = (crate::Repeats::Sum, true);
+    });
+    summed.has_edges("ann-jam:1.5 bob-tea");
+    let dataset = summed.says("dropped 1 edge with");
+    assert_eq!(dataset.histories.unwrap().targets(0), [3]);
+}

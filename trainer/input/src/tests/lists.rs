@@ -49,3 +49,9 @@ fn pairs_keep_their_order_repeats_and_unknown_names() {
     assert_refused(pairs("7,8\n7\n"), &["line 2", "no id"]);
     assert_refused(pairs("\"7,8\n"), &["line 1", "quote"]);
 }
+
+#[test]
+fn lists_are_not_cut_down_to_pairs() {
+    assert_refused(pairs("7 8 git gimp\n8 7\n"), &["lists", "--lists"]);
+    assert_refused(pairs("7,8,git\ngit\n8\n7,8\n"), &["--lists"]);
+}

@@ -189,6 +189,20 @@ fn a_clock_in_any_unit_is_no_dimension() {
     for name in ["T", "reaction time", "speed (m/s)"] {
         assert_eq!(noted(&format!("{name},x\n9,5\n3,6\n7,4\n")).0, [9.0, 5.0]);
     }
+    let table = |name: &str, value: fn(u32) -> u32| {
+        let body = rows(0..40, |row| format!("{}.5,{}.5", value(row), row % 3));
+        noted(&format!("{name},x\n{body}"))
+    };
+    let (coarse, newest_first, restarted) = (|row| row / 4, |row| 90 - row, |row| row % 20);
+    for value in [coarse, newest_first, restarted] {
+        assert_eq!(table("seconds", value).0, [0.5]);
+    }
+    let (kept, notes) = table("seconds", |row| row * 7 % 11);
+    assert!(kept.len() == 2 && notes.contains("named like a time"));
+    for sorted in ["height_in", "min", "latency_ms"] {
+        let (kept, notes) = table(sorted, |row| row);
+        assert!(kept.len() == 2 && notes.contains("only rises"), "{sorted}");
+    }
     let (_, notes) = noted(&rows(0..12, |row| format!("{}.5,{}.5", 10 * row, row % 3)));
     assert!(notes.contains("column 1, which only rises"), "{notes}");
 }
