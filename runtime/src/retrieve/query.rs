@@ -63,7 +63,8 @@ impl Query<'_> {
         match self {
             Query::Node(own) => own == node,
             Query::Set(members) => members.iter().any(|member| member.node == node),
-            Query::History(nodes) => nodes.contains(&node),
+            // `contains` is unrolled, which costs flash.
+            Query::History(nodes) => nodes.iter().rposition(|&own| own == node).is_some(),
         }
     }
 

@@ -16,7 +16,8 @@ pub(super) struct Ranking<'a, 'hits> {
     pub vector: QueryVector<'a>,
     pub table: QueryTable<'a>,
     pub walk: Option<Walk<'a>>,
-    pub linked: Option<Linked<'a>>,
+    /// Without the feature it takes no stack.
+    pub linked: [Option<Linked<'a>>; cfg!(feature = "links") as usize],
     pub best: BestHits<'hits>,
     /// A node whose deficit is larger cannot be among the best.
     pub slack: u32,
@@ -141,6 +142,6 @@ impl<'a> Ranking<'a, '_> {
 
     #[inline]
     fn linked(&self) -> Option<&Linked<'a>> {
-        self.linked.as_ref().filter(|_| cfg!(feature = "links"))
+        self.linked.first()?.as_ref()
     }
 }

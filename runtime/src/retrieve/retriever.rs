@@ -28,7 +28,7 @@ pub enum Scan {
 impl Scan {
     /// The workspace that a [`Retriever`] needs for `model`. It is the same on every target.
     pub fn workspace_bytes(self, model: &Model<'_>) -> usize {
-        let codes = match model.ranks_by_means() {
+        let codes = match cfg!(feature = "links") && model.ranks_by_means() {
             true => self.workspace_bytes_with_links(model.shape()),
             false => self.workspace_bytes_for(model.shape()),
         };
@@ -194,7 +194,7 @@ impl<'a> Retriever<'a> {
             vector,
             table,
             walk,
-            linked: follow_links(model, query),
+            linked: [follow_links(model, query); _],
             best,
             slack,
             group_evidence: 0,
@@ -203,8 +203,11 @@ impl<'a> Retriever<'a> {
             ranking.offer_reached(merge_room);
         }
         ranking.offer_linked(self.spare);
-        let room = bytemuck::cast_slice_mut(self.spare);
-        let (rounded, _) = fixed::split(room, Scan::Fast.rounded_table_bytes(model.shape()));
+        let mut rounded = bytemuck::cast_slice_mut(self.spare);
+        if cfg!(feature = "links") {
+            // The links may have needed more room than the scan does.
+            (rounded, _) = fixed::split(rounded, Scan::Fast.rounded_table_bytes(model.shape()));
+        }
         let scanner = Scanner::new(self.method, &table, rounded);
         Ok(Search::new(ranking, scanner))
     }
