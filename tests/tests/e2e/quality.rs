@@ -35,6 +35,36 @@ fn movielens_items_rank_by_history() {
     assert_floors(line, &[69.7, 22.2]);
 }
 
+/// Holds a model with links, at the `bytes` of a benchmark, to its `floors` of recall and NDCG.
+fn assert_linked_floors(line: &str, bytes: usize, floors: [f64; 2]) {
+    let Some(folder) = real_data("") else {
+        return;
+    };
+    let line = format!("{line} --links auto --max-size {bytes} --no-baselines");
+    let figure = eval_row(&folder, &line, "codes+links");
+    let found = ["recall", "ndcg"].map(&figure);
+    assert!(
+        found[0] >= floors[0] && found[1] >= floors[1],
+        "{line}: {found:?}"
+    );
+    assert!(figure("bytes") <= bytes as f64);
+}
+
+#[test]
+fn lastfm_tells_what_comes_next_from_12_bytes_an_item() {
+    assert_linked_floors(
+        "lists/lastfm.txt.gz --lists --ordered",
+        12 * 3646 + 8192,
+        [9.2, 4.9],
+    );
+}
+
+#[test]
+fn movielens_gains_from_links_within_6_bytes_an_item() {
+    let line = "graphs/movielens/ratings.csv --bipartite --items-only";
+    assert_linked_floors(line, 6 * 9066 + 8192, [16.4, 23.4]);
+}
+
 #[test]
 fn the_paper_recipe_learns_cora_ml_in_a_short_run() {
     assert_floors(
