@@ -199,6 +199,8 @@ fn units_change_no_label() {
         (1e-30, 0.0),
         (1e30, 0.0),
         (1.0, 1e6),
+        (0.37, 4e9),
+        (1.0, -1.7e15),
     ] {
         let folder = moved(&|_, value| gain * value + offset);
         assert_eq!(

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use sneq_formats::model::{Error as Fault, Model};
-use sneq_input::{Columns, InputFile, Notes, TableOptions, read_nodes, read_points, read_truth};
+use sneq_input::{
+    Columns, FilePoints, InputFile, Notes, TableOptions, read_nodes, read_points, read_truth,
+};
 
 use crate::error::{Result, require};
 use crate::model_file::ModelFile;
@@ -14,9 +16,9 @@ use crate::progress::Progress;
 /// Points with the same number of values each.
 #[derive(Clone, Debug)]
 pub struct PointSet {
-    /// Less their columns' `offsets`.
     pub(super) values: Vec<f32>,
-    offsets: Vec<f64>,
+    /// The same with all their digits, or nothing.
+    precise: Vec<f64>,
     pub(super) dims: usize,
     /// The names of a model's nodes. Other points go by their row, from 0.
     pub names: Option<Vec<String>>,
@@ -39,7 +41,7 @@ impl PointSet {
         require!(finite == count, Settings, "point {} has a value that is not finite", finite / dims; "remove it");
         Ok(PointSet {
             values,
-            offsets: vec![0.0; dims],
+            precise: Vec::new(),
             dims,
             names: None,
             display_names: None,
@@ -48,23 +50,24 @@ impl PointSet {
     }
 
     /// [`new`](Self::new) for values that may differ only beyond the seven digits of an `f32`.
-    pub fn precise(values: &[f64], dims: usize) -> Result<Self> {
-        /// Below this many times its range, a column keeps 14 bits of that range.
+    pub fn precise(precise: Vec<f64>, dims: usize) -> Result<Self> {
+        let points = Self::new(precise.iter().map(|&value| value as f32).collect(), dims)?;
+        Ok(PointSet { precise, ..points })
+    }
+
+    fn of_file(read: FilePoints) -> Result<Self> {
+        let (points, precise) = (Self::new(read.values, read.dims)?, read.precise);
+        Ok(PointSet { precise, ..points })
+    }
+
+    /// Frees the further digits, unless a column lies so far from zero that it needs them.
+    fn narrow(&mut self) {
+        /// Below this many times its range, an `f32` keeps 14 bits of that range.
         const FAR: f64 = 1024.0;
-        let rows = values.chunks(dims.max(1)).map(|row| row.iter().copied());
-        let offset = |[least, most]: [f64; 2]| {
-            let is_far = least.abs() > FAR * (most - least) && f64::from(least as f32).is_finite();
-            if is_far { least } else { 0.0 }
-        };
-        let offsets: Vec<f64> = ranges(rows, dims).into_iter().map(offset).collect();
-        let rests = values.iter().zip(offsets.iter().cycle());
-        let points = Self::new(
-            rests
-                .map(|(value, offset)| (value - offset) as f32)
-                .collect(),
-            dims,
-        )?;
-        Ok(PointSet { offsets, ..points })
+        let is_far = |[least, most]: [f64; 2]| least.abs() > FAR * (most - least);
+        if !self.precise.is_empty() && !ranges(self.rows(), self.dims).into_iter().any(is_far) {
+            self.precise = Vec::new();
+        }
     }
 
     /// What the codes of `nodes` decode to. [`ModelFile::directory`] finds their indices.
@@ -95,8 +98,13 @@ impl PointSet {
     }
 
     pub(super) fn row(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
-        let rests = self.values[index * self.dims..].iter().zip(&self.offsets);
-        rests.map(|(&rest, offset)| f64::from(rest) + offset)
+        let value = |at: usize| {
+            self.precise
+                .get(at)
+                .copied()
+                .unwrap_or(self.values[at].into())
+        };
+        (index * self.dims..(index + 1) * self.dims).map(value)
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = f64> + Clone> {
@@ -172,14 +180,17 @@ impl PointFiles {
         } else {
             let name = source.name();
             require!(self.only.is_none(), Settings, "{name} is not a model"; "leave out <only>, which picks a model's nodes");
-            let read = read_points(&source, table, columns, None, self.truth.is_some(), notes)?;
+            let mut read = read_points(&source, table, columns, None, self.truth.is_some(), notes)?;
             let new = |path| {
                 let source = InputFile::open(path)?;
                 let new = read_points(&source, table, columns, Some(&read), false, notes)?;
-                PointSet::new(new.values, new.dims)
+                PointSet::of_file(new)
             };
             let new = self.assign.as_deref().map(new).transpose()?;
-            (PointSet::new(read.values, read.dims)?, new, read.ids)
+            let ids = std::mem::take(&mut read.ids);
+            let mut points = PointSet::of_file(read)?;
+            points.narrow();
+            (points, new, ids)
         };
         if let Some(path) = &self.truth {
             let rows = || (0..points.count()).map(|row| row.to_string()).collect();

@@ -212,6 +212,12 @@ impl<'t> Column<'t> {
         self.number_in(self.cell(row), row, |_| None)
     }
 
+    /// [`Column::number`], with all the digits of an `f64`.
+    pub fn precise(self, row: &Row) -> Result<f64> {
+        let refusal = |_| self.number(row).map(f64::from);
+        self.table.parse_precise(self.cell(row)).or_else(refusal)
+    }
+
     /// The number `text`, which is all or part of its cell in `row`. `remedy` may know better than to correct it.
     pub fn number_in(self, text: &str, row: &Row, remedy: Remedy) -> Result<f32> {
         require!(!text.is_empty(), "{} has no number", self.place(row); "fill it in, or remove the row");

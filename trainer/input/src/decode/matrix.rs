@@ -62,6 +62,15 @@ impl FileMatrix<'_> {
 
     /// Calls `visit` with the row, column and value of each entry that is not zero.
     pub fn for_each(&self, mut visit: impl FnMut(usize, usize, f32)) -> Result<()> {
+        self.for_each_precise(|row, column, value| {
+            if value as f32 != 0.0 {
+                visit(row, column, value as f32);
+            }
+        })
+    }
+
+    /// The same, with all the digits that a dense array holds.
+    pub fn for_each_precise(&self, mut visit: impl FnMut(usize, usize, f64)) -> Result<()> {
         let mut visit = |row, column, value| (value != 0.0).then(|| visit(row, column, value));
         match self {
             Self::Dense(array) => {
@@ -69,12 +78,14 @@ impl FileMatrix<'_> {
                 let (height, width) = array.shape();
                 limits::check_rows(height.max(width), array.len)?;
                 for (at, (row, column)) in iproduct!(0..height, 0..width).enumerate() {
-                    visit(row, column, finite(array.number(at), row, column)?);
+                    let value = array.number(at);
+                    finite(value, row, column)?;
+                    visit(row, column, value);
                 }
             }
             Self::Sparse(matrix) => {
                 for (row, column, value) in matrix.entries() {
-                    visit(row as usize, column as usize, value);
+                    visit(row as usize, column as usize, value.into());
                 }
             }
         }

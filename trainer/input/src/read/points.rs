@@ -20,6 +20,8 @@ pub struct FilePoints {
     pub dims: usize,
     /// One point after another, all finite.
     pub values: Vec<f32>,
+    /// The same with all their digits, if any has more than an `f32` holds; else empty.
+    pub precise: Vec<f64>,
     /// What the file calls each point, if that was asked for and a column does; else empty.
     pub ids: Vec<String>,
     /// The header's name for each dimension, if it has one for all; else empty.
@@ -35,11 +37,24 @@ impl FilePoints {
         FilePoints {
             dims,
             values,
+            precise: Vec::new(),
             ids,
             names,
             places: Default::default(),
             notation: Notation::default(),
         }
+    }
+
+    /// Sets value `index`, which is at most one past the last.
+    fn set(&mut self, index: usize, value: f64) {
+        self.values.resize(self.values.len().max(index + 1), 0.0);
+        self.values[index] = value as f32;
+        if self.precise.is_empty() && f64::from(value as f32) == value {
+            return;
+        }
+        let rest = &self.values[self.precise.len()..];
+        self.precise.extend(rest.iter().copied().map(f64::from));
+        self.precise[index] = value;
     }
 
     /// At least 1.
@@ -101,8 +116,9 @@ fn from_arrays(
     let mut values = limits::room_for(count * dims)?;
     values.resize(count * dims, 0.0);
     let stride = values.len() / height;
-    matrix.for_each(|row, column, value| values[row * stride + column] = value)?;
-    Ok(FilePoints::unnamed(dims, values))
+    let mut points = FilePoints::unnamed(dims, values);
+    matrix.for_each_precise(|row, column, value| points.set(row * stride + column, value))?;
+    Ok(points)
 }
 
 fn from_table(
@@ -139,7 +155,7 @@ fn from_table(
         let row = row?;
         limits::check_points(count, used.len())?;
         for column in &used {
-            points.values.push(column.number(&row)?);
+            points.set(points.values.len(), column.precise(&row)?);
         }
     }
     if used.iter().all(|column| !column.name().is_empty()) {

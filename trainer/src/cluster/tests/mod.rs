@@ -68,7 +68,7 @@ fn each_stage_can_be_cancelled_and_bad_values_are_refused() {
 #[test]
 fn digits_behind_a_huge_offset_are_kept() {
     let value = |index: u32| 4e9 + f64::from(index / 2 % 2 * 20) + f64::from(index * 7 % 11) / 10.0;
-    let points = PointSet::precise(&(0..120).map(value).collect::<Vec<_>>(), 2).unwrap();
+    let points = PointSet::precise((0..120).map(value).collect(), 2).unwrap();
     for standardise in [false, true] {
         let options = ClusterOptions {
             standardise,
@@ -76,7 +76,7 @@ fn digits_behind_a_huge_offset_are_kept() {
         };
         let mut found = cluster(&points, &options, Progress::SILENT).unwrap();
         assert_eq!(found.labels(), [0, 1].repeat(30));
-        let new = PointSet::precise(&[4e9 + 20.5, 4e9 + 20.5], 2).unwrap();
+        let new = PointSet::precise(vec![4e9 + 20.5, 4e9 + 20.5, 0.0, 0.0], 2).unwrap();
         let new = found.assign(&new, Progress::SILENT).unwrap()[0];
         assert!(new.cluster == 1 && new.confidence > 50, "{new:?}");
     }
