@@ -33,7 +33,9 @@ impl Frame {
         wire.resize(WIRE_BYTES, 0).ok()?;
         let plain = plain.get(..body_bytes + CRC_BYTES)?;
         let encoded_bytes = cobs::try_encode(plain, wire.get_mut(1..WIRE_BYTES - 1)?).ok()?;
-        wire.truncate(encoded_bytes + 2);
+        // After a last run of exactly 254 bytes, cobs 0.3 leaves a 1 beyond the end that it reports.
+        wire.truncate(encoded_bytes + 1);
+        wire.push(0).ok()?;
         Some(Frame(wire))
     }
 
