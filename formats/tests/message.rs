@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 use sneq_formats::message::*;
+use sneq_formats::monitor::{Description, Framing};
 
 const JOB: Job = Job {
     points: 300,
@@ -64,6 +65,15 @@ fn requests() {
     pin(Request::BeginStream { job: JOB, bits: 256 }, &[&[10][..], &JOB_BYTES, &[0x80, 2]].concat());
     pin(Request::Labels { first: 256 }, &[11, 0x80, 2]);
     pin(Request::History { nodes: &[2, 1, 0, 0], skip: 20, count: 10, allow_seen: true }, &[12, 4, 2, 1, 0, 0, 20, 10, 1]);
+    pin(Request::ReadMonitor { offset: 256 }, &[13, 0x80, 2]);
+    let description = Description::new(Framing::windows(1, 256, 64).unwrap()).with_scale(&[[[7; 4], [8; 4]]]);
+    pin(
+        Request::Teach(Lesson::new(&description, &mut [0; 24])),
+        b"\x0e\x18\x01\0\0\0\0\x01\0\0\x40\0\0\0\0\0\0\0\x10\x27\0\0\0\0\0\0\x08\x07\x07\x07\x07\x08\x08\x08\x08",
+    );
+    pin(Request::Watch { hold: 3, learn: true }, &[15, 3, 1]);
+    pin(Request::Samples { after_gap: true, bytes: &[0xfe, 0xff] }, &[16, 1, 2, 0xfe, 0xff]);
+    pin(Request::Accept { state: Some(2) }, &[17, 1, 2]);
 }
 
 #[test]
@@ -83,6 +93,10 @@ fn replies() {
     pin(Reply::Text("git"), b"\x07\x03git");
     pin(Reply::Clustered(outcome), &[8, 2, 1, 0, 3, 4]);
     pin(Reply::Labels(&[0, 1]), &[9, 2, 0, 1]);
+    pin(Reply::Bytes(&[7]), &[10, 1, 7]);
+    pin(Reply::Learning(96), &[11, 96]);
+    pin(Reply::Verdict(Finding { state: 2, novelty: 1001, alarm: true, feature: 5, excess: -2 }), &[12, 2, 0xe9, 7, 1, 5, 3]);
+    pin(Reply::State(4), &[13, 4]);
 }
 
 #[test]
@@ -100,6 +114,9 @@ fn refusals() {
     pin(Refusal::NoClasses, &[9]);
     pin(Refusal::NameTooLong, &[10]);
     pin(Refusal::NoPoints, &[11]);
+    pin(Refusal::NoMonitor, &[12]);
+    pin(Refusal::TooFewWindows { needed: 8 }, &[13, 8]);
+    pin(Refusal::NoAlarm, &[14]);
 }
 
 #[test]
@@ -109,6 +126,7 @@ fn settings_and_lists() {
         [Kernel::Sign, Kernel::Neighbours, Kernel::Linear],
         &[0, 4, 5],
     );
+    pin(Kernel::Nearest(32), &[6, 32]);
     pin(Kernel::Binary(Cut::Default), &[1, 0]);
     pin(Kernel::Sparse(Cut::Density(5)), &[3, 2, 5]);
     assert!(unpack_members(&pack_member(258, -2)).eq([(258, -2)]));
@@ -131,10 +149,29 @@ fn frames() {
 }
 
 #[test]
+fn a_frame_arrives_whatever_the_length_of_its_last_run_without_a_zero() {
+    for length in 0..=CHUNK_BYTES {
+        let request = Request::Data {
+            offset: 0,
+            bytes: &[1; CHUNK_BYTES][..length],
+        };
+        let (frame, mut receiver) = (Frame::new(1, &request).unwrap(), Receiver::new());
+        assert!(
+            frame.bytes().iter().any(|&byte| receiver.push(byte)),
+            "{length}"
+        );
+    }
+}
+
+#[test]
 #[rustfmt::skip]
 fn the_longest_messages_fit_a_frame_whatever_their_bytes() {
     for fill in [0, 1] {
+        let scale = [[[fill; 4]; 2]; Lesson::MAX_SCALED_CHANNELS];
+        let description = Description::new(Framing::points(scale.len()).unwrap()).with_scale(&scale);
         for request in [
+            Request::Teach(Lesson::new(&description, &mut [0; 24])),
+            Request::Samples { after_gap: true, bytes: &[fill; CHUNK_BYTES] },
             Request::Data { offset: u32::MAX, bytes: &[fill; CHUNK_BYTES] },
             Request::Recommend { members: &[fill; 6 * MAX_MEMBERS], skip: 255, count: 255 },
         ] {

@@ -1,7 +1,7 @@
 //! Writing postcard with no panic in reach.
 //!
 //! postcard 1.2 writes a varint through a bounds check that never fails, but that a build for size keeps. [`Encoder`]
-//! stands in front of postcard's serialiser and hands it each unsigned varint as plain bytes.
+//! stands in front of postcard's serialiser and hands it each varint as plain bytes.
 
 use postcard::ser_flavors::{Flavor, Slice};
 use postcard::{Error, Result};
@@ -54,13 +54,14 @@ impl Serializer for &mut Encoder<'_> {
 
     left_to_postcard! {
         serialize_bool(bool), serialize_u8(u8), serialize_i8(i8), serialize_unit_struct(Label),
-        // No message holds these. One that gains a signed or 128-bit varint fails the footprint check.
-        serialize_i16(i16), serialize_i32(i32), serialize_i64(i64), serialize_i128(i128), serialize_u128(u128),
+        // No message holds these. One that gains a wider signed or a 128-bit varint fails the footprint check.
+        serialize_i32(i32), serialize_i64(i64), serialize_i128(i128), serialize_u128(u128),
         serialize_f32(f32), serialize_f64(f64), serialize_char(char)
     }
 
     fn collect_str<T: core::fmt::Display + ?Sized>(self, value: &T) -> Result<()> { self.0.collect_str(value) }
     fn is_human_readable(&self) -> bool { false }
+    fn serialize_i16(self, value: i16) -> Result<()> { self.serialize_u16((value << 1 ^ value >> 15) as u16) }
     fn serialize_u16(self, value: u16) -> Result<()> { self.serialize_u64(value.into()) }
     fn serialize_u32(self, value: u32) -> Result<()> { self.serialize_u64(value.into()) }
     fn serialize_u64(self, value: u64) -> Result<()> { self.varint(value).map(drop) }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::job::{Job, Outcome};
+use super::monitoring::{Finding, Lesson};
 use super::refusal::{ModelFault, Refusal};
 
 /// The version of the protocol, which changes only if an old message changes its meaning.
@@ -22,7 +23,7 @@ pub const MAX_RANK: usize = 100;
 pub enum Request<'a> {
     /// Gets [`Reply::Info`].
     Info,
-    /// Starts to replace the model. `Data` and `End` follow; any other request abandons the transfer.
+    /// Starts to replace the model or the monitor with either. `Data` and `End` follow; any other request abandons the transfer.
     BeginModel {
         /// The bytes of the file.
         length: u32,
@@ -97,6 +98,32 @@ pub enum Request<'a> {
         /// Whether the history's own nodes may be answers.
         allow_seen: bool,
     },
+    /// Gets [`Reply::Bytes`] of the monitor in flash.
+    ReadMonitor {
+        /// The bytes to pass over.
+        offset: u32,
+    },
+    /// Starts to teach a new monitor, and gets [`Reply::Learning`]. `Samples` follow, and `End` saves it.
+    Teach(#[serde(borrow)] Lesson<'a>),
+    /// Starts to watch with the monitor in flash. `Samples` follow.
+    Watch {
+        /// The windows in a row that must agree before a state or an alarm changes.
+        hold: u16,
+        /// Whether to go on learning, and save each change.
+        learn: bool,
+    },
+    /// The next samples of a stream. Gets [`Reply::Verdict`] on the last window that they end, or else `Done`.
+    Samples {
+        /// Whether they follow a gap, so that the window under way is forgotten.
+        after_gap: bool,
+        /// Little-endian `i16`s, in at most [`CHUNK_BYTES`].
+        bytes: &'a [u8],
+    },
+    /// While it watches and learns, makes the latest alarm normal and saves that. Gets [`Reply::State`].
+    Accept {
+        /// The state that the alarm belongs to, if it is no new one.
+        state: Option<u8>,
+    },
 }
 
 /// What a device answers.
@@ -124,6 +151,14 @@ pub enum Reply<'a> {
     Clustered(Outcome),
     /// The clusters of up to [`CHUNK_BYTES`] points.
     Labels(&'a [u8]),
+    /// Up to [`CHUNK_BYTES`] of a file, and none past its end.
+    Bytes(&'a [u8]),
+    /// A learner has started, with room for so many windows.
+    Learning(u32),
+    /// A window has ended.
+    Verdict(Finding),
+    /// The number of a state.
+    State(u8),
 }
 
 /// A device's room, and what it holds. Sizes are in bytes.

@@ -8,6 +8,7 @@ mod exchange;
 mod frame;
 mod job;
 mod lists;
+mod monitoring;
 mod refusal;
 
 pub use crate::checksum::checksum;
@@ -15,4 +16,5 @@ pub use exchange::*;
 pub use frame::{Frame, Receiver};
 pub use job::{Cut, Job, Kernel, Outcome, Sample};
 pub use lists::{pack_hit, pack_member, unpack_hits, unpack_members};
+pub use monitoring::{Finding, Lesson};
 pub use refusal::{ModelFault, Refusal};

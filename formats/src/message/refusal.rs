@@ -53,6 +53,18 @@ pub enum Refusal {
     /// The points in flash are not the ones described.
     #[error("it does not hold those points")]
     NoPoints,
+    /// The device has no monitor.
+    #[error("it has no monitor")]
+    NoMonitor,
+    /// Teaching has ended too soon.
+    #[error("it takes at least {needed} windows to learn from")]
+    TooFewWindows {
+        /// The least that are enough.
+        needed: u32,
+    },
+    /// No window has been novel since watching began, or since the last alarm was accepted.
+    #[error("there is no alarm to accept")]
+    NoAlarm,
 }
 
 fn say_why_there_is_no_model(fault: &ModelFault, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -75,7 +75,7 @@ impl<'a> Description<'a> {
             && (self.scale.is_empty() || self.scale.len() == self.framing.channels())
     }
 
-    pub(super) fn read(section: &[u8], scale: &'a [u8]) -> Option<Self> {
+    pub(crate) fn read(section: &[u8], scale: &'a [u8]) -> Option<Self> {
         let fields: [[u8; 4]; 6] = *bytemuck::try_from_bytes(section).ok()?;
         let [channels, window, hop, rate, false_alarms, clusters] = fields.map(u32::from_le_bytes);
         let framing = match (window, hop) {
@@ -92,7 +92,7 @@ impl<'a> Description<'a> {
         .filter(Self::is_valid)
     }
 
-    pub(super) fn section(&self) -> [[u8; 4]; 6] {
+    pub(crate) fn section(&self) -> [[u8; 4]; 6] {
         let framing = self.framing;
         [
             framing.channels() as u32,

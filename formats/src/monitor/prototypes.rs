@@ -7,7 +7,7 @@ pub struct Prototype<'a> {
     pub state: u8,
     /// Whether a user gave it that state, which no refit then changes.
     pub accepted: bool,
-    /// How many windows it was made from, up to 255.
+    /// How many windows it had when it got its state, up to 255.
     pub weight: u8,
     /// How far refits may still move its centre, in all.
     pub leeway: u8,

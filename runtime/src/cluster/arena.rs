@@ -9,7 +9,8 @@ pub(crate) const ALIGNMENT: usize = 8;
 
 /// The bytes that `count` values of `T` take, with the padding after them.
 pub(crate) const fn span<T>(count: usize) -> usize {
-    (count * size_of::<T>()).next_multiple_of(ALIGNMENT)
+    // `next_multiple_of` branches, which over all arrays costs a small core 200 bytes of flash.
+    (count * size_of::<T>() + ALIGNMENT - 1) & !(ALIGNMENT - 1)
 }
 
 /// Takes `count` values from the front of `bytes`, which is aligned and stays so.
@@ -21,11 +22,13 @@ pub(crate) fn take<'m, T: Pod>(bytes: &mut &'m mut [u8], count: usize) -> &'m mu
 }
 
 /// `values` as another type, or nothing if they are not aligned for it.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn cast<A: Pod, B: Pod>(values: &mut [A]) -> &mut [B] {
     bytemuck::try_cast_slice_mut(values).unwrap_or_default()
 }
 
 /// [`cast`], to read only.
+#[cfg_attr(not(target_pointer_width = "64"), inline(never))]
 pub(crate) fn view<A: Pod, B: Pod>(values: &[A]) -> &[B] {
     bytemuck::try_cast_slice(values).unwrap_or_default()
 }

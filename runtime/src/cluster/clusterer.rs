@@ -302,8 +302,9 @@ impl<'w> Clusterer<'w> {
 
     /// The same clustering in `workspace`, which must be the memory that it was in, untouched since.
     /// Between steps that can be nothing, so that the memory's owner can hold the clustering too.
-    pub(crate) fn moved_to(self, workspace: &mut [u8]) -> Clusterer<'_> {
-        let Self { fit, .. } = self;
+    #[inline(never)]
+    pub(crate) fn moved_to<'n>(&self, workspace: &'n mut [u8]) -> Clusterer<'n> {
+        let fit = &self.fit;
         Clusterer {
             settings: self.settings,
             operator: self.operator,

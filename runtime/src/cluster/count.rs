@@ -26,8 +26,8 @@ pub(super) fn iterate(solver: &mut Solver, fit: &mut Fit) -> bool {
     is_enough
 }
 
-/// Whether the groups that `kmeans` has found stand. If they are loose, it starts again on only
-/// those parts between which next to nothing leaks: long, thin clusters, or one.
+/// Whether the groups that `kmeans` has found stand. If they are loose, it starts again on the widest
+/// gap among fewer. That ends at those parts between which next to nothing leaks: long, thin clusters, or one.
 pub(super) fn confirm(kmeans: &mut KMeans, fit: &mut Fit) -> bool {
     let (layout, values) = (fit.layout, fit.layout.spectrum(fit.memory.scratch).values);
     let is_sealed =
@@ -36,7 +36,8 @@ pub(super) fn confirm(kmeans: &mut KMeans, fit: &mut Fit) -> bool {
     if sealed == layout.clusters || kmeans.best_cost <= LOOSE * layout.points as i64 {
         return true;
     }
-    (fit.layout.clusters, fit.layout.axes) = (sealed, sealed);
+    let fewer = before_widest_gap(split(values, layout.clusters).0).max(sealed);
+    (fit.layout.clusters, fit.layout.axes) = (fewer, fewer);
     embedding::restore_distances(fit);
     embedding::normalise_points(fit);
     *kmeans = KMeans::default();

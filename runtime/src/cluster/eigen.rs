@@ -77,7 +77,7 @@ impl Solver {
 
     /// Takes K · d from `per_point32`, and leaves the next d in `per_point16`. Returns whether all are found.
     pub fn iterate(&mut self, fit: &mut Fit) -> bool {
-        let (layout, sums) = (fit.layout, &mut *fit.memory.per_point32);
+        let (layout, sums) = (&fit.layout, &mut *fit.memory.per_point32);
         let spectrum = layout.spectrum(fit.memory.scratch);
         let (found, x) = split(spectrum.vectors, self.index * layout.points);
         let x = split(x, layout.points).0;
@@ -120,11 +120,9 @@ impl Solver {
             at(spectrum.values, 0)
         };
         let is_axis = self.index < layout.axes;
-        let converged = if layout.has_many_clusters() {
-            self.iteration >= LEAST_ROUGH_ITERATIONS && residual <= self.rough_tolerance(first)
-        } else {
-            residual <= self.tolerance(first, is_axis)
-        };
+        let is_rough = layout.has_many_clusters();
+        let converged = residual <= self.tolerance(first, is_axis, is_rough)
+            && (!is_rough || self.iteration >= LEAST_ROUGH_ITERATIONS);
         if converged || self.iteration == MAX_ITERATIONS {
             self.gave_up |= is_axis && !converged;
             self.keep(spectrum, layout.points);
@@ -177,23 +175,21 @@ impl Solver {
 
     /// The residual that is small enough. A vector's error is its residual over the gap to the
     /// unwanted eigenvalues; the vector after the axes is sought only for its value.
-    fn tolerance(&self, first: i64, is_axis: bool) -> i64 {
+    ///
+    /// Among many eigenvectors it `is_rough`: nearly all of one's error lies along others that are
+    /// wanted too, and k-means sees only their span.
+    fn tolerance(&self, first: i64, is_axis: bool, is_rough: bool) -> i64 {
         let scale = if self.is_graph {
             (first - self.value) * 4
         } else {
             self.value.abs()
         };
-        (scale >> if is_axis { 9 } else { 7 }).max(first.abs() >> 13)
-    }
-
-    /// Among many eigenvectors, nearly all of one's error lies along others that are wanted too,
-    /// and k-means sees only their span.
-    fn rough_tolerance(&self, first: i64) -> i64 {
-        if self.is_graph {
-            ((first - self.value) >> 2).max(first.abs() >> 9)
-        } else {
-            (self.value.abs() >> 3).max(first.abs() >> 7)
-        }
+        let (of_scale, of_first) = match (is_rough, self.is_graph) {
+            (true, true) => (-4, -9),
+            (true, false) => (-3, -7),
+            (false, _) => (if is_axis { -9 } else { -7 }, -13),
+        };
+        shift(scale, of_scale).max(shift(first.abs(), of_first))
     }
 
     /// Files the finished vector. Of two that are nearly equal, the lesser may be found first.

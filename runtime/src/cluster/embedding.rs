@@ -9,7 +9,7 @@ pub(super) const RADIUS: i64 = 1 << 13;
 /// Scales each axis to a length in proportion to √λ, or for a graph to the same length, so that
 /// the farthest point is about at [`RADIUS`]. Where √λ has no meaning, the axis is flattened.
 pub(super) fn scale_axes(fit: &mut Fit, is_graph: bool) {
-    let layout = fit.layout;
+    let layout = &fit.layout;
     let spectrum = layout.spectrum(fit.memory.scratch);
     let gains = layout.groups(spectrum.rest).gains;
     let first = at(spectrum.values, 0);
@@ -48,7 +48,7 @@ pub(super) fn scale_axes(fit: &mut Fit, is_graph: bool) {
 /// Moves every point to the sphere of [`RADIUS`], and keeps its old distance in the residual's place.
 /// One axis is left as it is, since only its sign would remain, which fails on unequal clusters.
 pub(super) fn normalise_points(fit: &mut Fit) {
-    let layout = fit.layout;
+    let layout = &fit.layout;
     let spectrum = layout.spectrum(fit.memory.scratch);
     if layout.axes == 1 {
         spectrum.residual.fill(RADIUS as i16);

@@ -120,7 +120,7 @@ impl Embedding<'_> {
 impl KMeans {
     /// Picks one seed or runs one round. Returns whether the labels are final.
     pub fn step(&mut self, fit: &mut Fit) -> bool {
-        let layout = fit.layout;
+        let layout = &fit.layout;
         let spectrum = layout.spectrum(fit.memory.scratch);
         let mut groups = layout.groups(spectrum.rest);
         let labels = split(cast(fit.memory.per_point16), layout.points).0;
@@ -204,21 +204,23 @@ fn pick_seed(
     seed: &mut [i16],
     tries_farthest: bool,
 ) {
-    let total: i64 = nearest.iter().map(|&distance| i64::from(distance)).sum();
+    let (mut total, mut farthest) = (0, 0);
+    for &distance in &*nearest {
+        (total, farthest) = (total + i64::from(distance), distance.max(farthest));
+    }
     let is_first = at(nearest, 0) == i32::MAX;
     let (mut best, mut least) = (0, i64::MAX);
     for turn in 0..if is_first { 1 } else { CANDIDATES } {
         let mut ticket = random.below(total);
         let drawn = nearest.iter().position(|&distance| {
             ticket -= i64::from(distance);
-            ticket < 0
+            if tries_farthest && turn == 1 {
+                distance == farthest
+            } else {
+                ticket < 0
+            }
         });
-        let mut candidate = drawn.unwrap_or(0);
-        if tries_farthest && turn == 1 {
-            candidate = (0..nearest.len())
-                .max_by_key(|&point| at(nearest, point))
-                .unwrap_or(0);
-        }
+        let candidate = drawn.unwrap_or(0);
         embedding.read(candidate, seed);
         let cost = embedding.cost_with(seed, nearest, false);
         if cost < least {
@@ -232,7 +234,7 @@ fn pick_seed(
 /// Numbers the clusters in the order of their first points, leaves their centres in that order in
 /// `centres`, and returns how many have any points.
 pub(super) fn renumber(fit: &mut Fit) -> usize {
-    let layout = fit.layout;
+    let layout = &fit.layout;
     let groups = layout.groups_in(fit.memory.scratch);
     let names = groups.sizes;
     names.fill(u32::MAX);

@@ -38,11 +38,6 @@ impl Hold {
             ..verdict
         }
     }
-
-    /// Forgets the windows so far.
-    pub fn restart(&mut self) {
-        *self = Self::new(self.windows);
-    }
 }
 
 impl Held {

@@ -1,5 +1,6 @@
 //! What a monitor says of one window.
 
+use sneq_formats::message::Finding;
 use sneq_formats::monitor::{Feature, Framing, Monitor};
 
 use super::distance::{Nearest, nearest};
@@ -28,6 +29,8 @@ pub struct Verdict {
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub struct Unusual {
+    /// Its place among the window's features.
+    pub index: u8,
     /// The channel, from 0.
     pub channel: u8,
     /// What is measured there.
@@ -59,7 +62,6 @@ impl Verdict {
             }
             is_clipped |= matches!(value, i8::MIN | i8::MAX) && gap.abs() > NEAR_THE_LIMIT;
         }
-        let (channel, feature) = framing.feature(place)?;
         // Rounded up, so that it passes the threshold exactly when the distance passes the reach.
         let scaled = i64::from(nearest.distance) * i64::from(Self::THRESHOLD).pow(2);
         let novelty = match scaled {
@@ -69,15 +71,41 @@ impl Verdict {
         // A point's value may lie any way beyond where it was clipped.
         let novelty =
             novelty.max(2 * Self::THRESHOLD * u32::from(is_clipped && framing.is_points()));
-        Some(Self {
+        let finding = Finding {
             state: prototype.state,
             novelty,
             alarm: novelty > Self::THRESHOLD,
+            feature: place as u8,
+            excess,
+        };
+        Self::from_finding(finding, framing)
+    }
+
+    /// As a device sent it. `None` if `framing` has no such feature.
+    pub fn from_finding(finding: Finding, framing: Framing) -> Option<Self> {
+        let (channel, feature) = framing.feature(finding.feature.into())?;
+        Some(Self {
+            state: finding.state,
+            novelty: finding.novelty,
+            alarm: finding.alarm,
             unusual: Unusual {
+                index: finding.feature,
                 channel: channel as u8,
                 feature,
-                excess,
+                excess: finding.excess,
             },
         })
+    }
+}
+
+impl From<Verdict> for Finding {
+    fn from(verdict: Verdict) -> Self {
+        Self {
+            state: verdict.state,
+            novelty: verdict.novelty,
+            alarm: verdict.alarm,
+            feature: verdict.unusual.index,
+            excess: verdict.unusual.excess,
+        }
     }
 }

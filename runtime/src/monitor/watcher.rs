@@ -34,9 +34,8 @@ impl<'a> Watcher<'a> {
         Some(self.hold.apply(verdict))
     }
 
-    /// Forgets the window under way and what is held, as after a gap in the stream.
+    /// Forgets the window under way, as after a gap in the stream.
     pub fn restart(&mut self) {
         self.extractor.restart();
-        self.hold.restart();
     }
 }

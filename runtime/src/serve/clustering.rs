@@ -6,9 +6,6 @@ use super::port::{Port, Stop};
 use super::transfer::receive;
 use crate::cluster::{Clusterer, Error, Kernel, Points, Settings, Sketches, Source, Stage};
 
-/// About a tenth of a second on a small processor, and long beside the time that a `Working` frame takes.
-const STEPS_BETWEEN_SIGNS_OF_LIFE: u32 = 16;
-
 /// Clusters the front of `flash`, if it has that `checksum`.
 #[inline(never)]
 pub(super) fn stored(
@@ -90,12 +87,8 @@ fn fit(
 ) -> Result<(), Stop> {
     let refusal = |error| refusal(error, sketch_bytes);
     let mut clusterer = Clusterer::new(settings, source, workspace).map_err(refusal)?;
-    let mut steps = 0_u32;
     while clusterer.step(source).map_err(refusal)? != Stage::Done {
-        steps = steps.wrapping_add(1);
-        if steps.is_multiple_of(STEPS_BETWEEN_SIGNS_OF_LIFE) {
-            port.still_working();
-        }
+        port.still_working();
     }
     let summary = clusterer.summary().ok_or(Refusal::OutOfOrder)?;
     port.reply(Reply::Clustered(Outcome {

@@ -1,8 +1,9 @@
-//! A device's side of the protocol in `docs/protocol.md`: queries, model updates and clustering over any byte link.
+//! A device's side of the protocol in `docs/protocol.md`: queries, updates, clustering and monitoring over any byte link.
 //!
 //! The link is not authenticated. Whoever can write to it can replace the model.
 
 mod clustering;
+mod monitoring;
 mod port;
 mod queries;
 #[cfg(test)]
@@ -25,7 +26,7 @@ pub fn serve<F: MappedFlash>(
     let port = &mut Port::new(link);
     // Each exchange goes on until a request is not its own, and leaves that one waiting. So whatever it borrows,
     // such as an opened model, lives on its stack for just that long.
-    while let Ok((request, _)) = port.request() {
+    while let Ok((request, _)) = port.any_request() {
         let ended = match request {
             Request::BeginModel { length } => transfer::model(port, store, length),
             Request::BeginPoints { length } => transfer::points(port, store, length),
@@ -35,6 +36,12 @@ pub fn serve<F: MappedFlash>(
             Request::BeginStream { job, bits } => {
                 clustering::streamed(port, job, bits.into(), workspace)
             }
+            Request::ReadMonitor { offset } => monitoring::read(port, store, offset),
+            Request::Teach(_) => monitoring::teach(port, store, workspace),
+            Request::Watch { hold, learn: false } => {
+                monitoring::watch(port, store, hold, workspace)
+            }
+            Request::Watch { hold, learn: true } => monitoring::guard(port, store, hold, workspace),
             _ => queries::answer(port, board, store, workspace),
         };
         if let Err(Stop::Refused(refusal)) = ended {

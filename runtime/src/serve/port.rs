@@ -2,6 +2,9 @@
 
 use sneq_formats::message::{Frame, Receiver, Refusal, Reply, Request};
 
+/// About a tenth of a second on a small processor, and long beside the time that a `Working` frame takes.
+const STEPS_BETWEEN_SIGNS_OF_LIFE: u8 = 16;
+
 /// A stream of bytes to and from the host, such as a UART. It may lose or damage them.
 pub trait Link {
     /// Waits for the next byte. `None` ends [`serve`](super::serve).
@@ -42,13 +45,24 @@ impl<'a> Port<'a> {
                 link,
                 request: None,
                 reply: None,
+                steps: 0,
             },
             has_ended: false,
         }
     }
 
-    /// The request that still waits for its reply, else the next one.
+    /// [`any_request`](Self::any_request), for an exchange that is under way, which a request about a monitor ends.
     pub fn request(&mut self) -> Result<(Request<'_>, &mut Replier<'a>), Stop> {
+        match self.any_request()? {
+            (Request::ReadMonitor { .. } | Request::Teach(_) | Request::Watch { .. }, _) => {
+                Err(Stop::Abandoned)
+            }
+            waiting => Ok(waiting),
+        }
+    }
+
+    /// The request that still waits for its reply, else the next one.
+    pub fn any_request(&mut self) -> Result<(Request<'_>, &mut Replier<'a>), Stop> {
         while self.replier.request.is_none() || self.replier.reply.is_some() {
             while !self.take_byte().ok_or(Stop::Abandoned)? {}
             let request = self.receiver.sequence().zip(self.receiver.crc());
@@ -72,10 +86,9 @@ impl<'a> Port<'a> {
         Some(self.receiver.push(byte?))
     }
 
-    /// Tells the host to go on waiting.
+    /// Counts a step of long work, and now and then tells the host to go on waiting.
     pub fn still_working(&mut self) {
-        self.replier.reply(Reply::Working);
-        self.replier.reply = None;
+        self.replier.still_working();
     }
 
     /// Answers the request that waits.
@@ -90,6 +103,7 @@ pub(super) struct Replier<'a> {
     request: Option<(u32, u32)>,
     /// Its reply, kept in case that is lost and the host asks again.
     reply: Option<Frame>,
+    steps: u8,
 }
 
 impl Replier<'_> {
@@ -105,6 +119,14 @@ impl Replier<'_> {
             }
         }
         self.repeat();
+    }
+
+    pub fn still_working(&mut self) {
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps.is_multiple_of(STEPS_BETWEEN_SIGNS_OF_LIFE) {
+            self.reply(Reply::Working);
+            self.reply = None;
+        }
     }
 
     fn repeat(&mut self) {

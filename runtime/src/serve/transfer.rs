@@ -51,7 +51,7 @@ pub(super) fn receive(
     }
 }
 
-fn refusal(error: Error) -> Refusal {
+pub(super) fn refusal(error: Error) -> Refusal {
     match error {
         Error::TooLarge { room } => Refusal::TooLarge { room: room as u32 },
         Error::WrongLength => Refusal::OutOfOrder,

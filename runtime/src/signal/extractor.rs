@@ -3,7 +3,7 @@
 use sneq_formats::monitor::Framing;
 
 use super::features::features;
-use crate::fixed::{at, copy, put, split};
+use crate::fixed::{at, put, split};
 
 /// Gathers samples into windows, and gives each window's features as it ends.
 #[derive(Debug)]
@@ -42,7 +42,9 @@ impl<'w> Extractor<'w> {
         self.skip -= take(samples, self.skip).len();
         let room = split(self.window, self.filled).1;
         let taken = take(samples, room.len());
-        copy(room, taken);
+        if let Some(room) = room.get_mut(..taken.len()) {
+            room.copy_from_slice(taken);
+        }
         self.filled += taken.len();
         if self.filled < self.window.len() {
             return None;

@@ -27,14 +27,14 @@ pub fn features(framing: Framing, window: &[i16], out: &mut [i8]) -> Option<()> 
         return Some(());
     }
     let mut before = Channel::new(window, channels - 1, channels, rows);
-    let last = (before, Spread::of(before));
+    let last = (before, Spread::of(before, rows));
     let mut spread_before = last.1;
     for index in 0..channels {
         let (channel, spread) = if index + 1 == channels {
             last
         } else {
             let channel = Channel::new(window, index, channels, rows);
-            (channel, Spread::of(channel))
+            (channel, Spread::of(channel, rows))
         };
         let out = row_mut(out, index, framing.features_per_channel());
         let (bands, rest) = out.split_at_mut_checked(framing.band_edges().len() - 1)?;
@@ -43,8 +43,8 @@ pub fn features(framing: Framing, window: &[i16], out: &mut [i8]) -> Option<()> 
             *level = spread.level(channel.sum, rows as i64);
             *spikiness = spread.spikiness(rows as i64);
             if let [coupling] = coupling {
-                let lengths = spread.length(rows as i64) * spread_before.length(rows as i64);
-                *coupling = narrow(divide(16 * product(channel, before), lengths) as i32);
+                let lengths = spread.length * spread_before.length;
+                *coupling = narrow(divide(16 * channel.product(before), lengths) as i32);
             }
         }
         (before, spread_before) = (channel, spread);
@@ -73,11 +73,13 @@ struct Spread {
     absolute: i64,
     /// Below 2⁴⁷.
     squared: i64,
+    /// The Euclidean length of the deviations, as if none were below 1.
+    length: i64,
 }
 
 impl Spread {
     #[inline(never)]
-    fn of(channel: Channel) -> Self {
+    fn of(channel: Channel, rows: usize) -> Self {
         let (mut absolute, mut squared) = (0_u32, 0_u64);
         for size in channel.from(0).map(i32::unsigned_abs) {
             absolute = absolute.wrapping_add(size);
@@ -86,6 +88,7 @@ impl Spread {
         Self {
             absolute: absolute.into(),
             squared: squared as i64,
+            length: root(squared as i64 + rows as i64),
         }
     }
 
@@ -103,19 +106,6 @@ impl Spread {
         let ratio = log2(self.squared * rows + floor) - log2(self.absolute.pow(2) + floor);
         narrow(whole(16 * ratio))
     }
-
-    /// The Euclidean length of the deviations, as if none were below 1.
-    fn length(self, rows: i64) -> i64 {
-        root(self.squared + rows)
-    }
-}
-
-#[inline(never)]
-fn product(one: Channel, other: Channel) -> i64 {
-    let terms = one.from(0).zip(other.from(0));
-    terms.fold(0, |sum: i64, (x, y)| {
-        sum.wrapping_add(i64::from(x).wrapping_mul(y.into()))
-    })
 }
 
 /// The nearest whole number to one in Q8.

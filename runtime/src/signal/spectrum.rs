@@ -23,28 +23,51 @@ static REVERSED: [u8; BINS] = {
 
 /// Adds 4 |DFT|² of each frame of `channel` to `power`, and returns the number of frames.
 ///
-/// The frames overlap by at least half, and reach both ends of the `rows` rows. One frame's powers
+/// The frames overlap by about half, and reach both ends of the `rows` rows. One frame's powers
 /// total at most 2⁴⁷, and there are under 2⁹ frames.
 pub(super) fn add_power(channel: Channel, rows: usize, power: &mut [u64; BINS]) -> usize {
     let slack = rows.saturating_sub(FRAME);
-    let hops = slack.div_ceil(FRAME / 2);
+    let hops = hops(slack);
     let mut pairs = [[0; 2]; BINS];
     for hop in 0..hops + 1 {
         let start = (slack * hop).checked_div(hops).unwrap_or(0);
-        load(channel, start, rows.min(FRAME), &mut pairs);
+        if rows < FRAME {
+            load_short(channel, rows, &mut pairs);
+        } else {
+            load(channel, start, &mut pairs);
+        }
         transform(&mut pairs);
         unpack(&pairs, power);
     }
     hops + 1
 }
 
-/// Tapers `length` samples from row `start`, and pads them with zeros. They go into `pairs` two by
-/// two, in Q13 and in the order that [`transform`] needs.
+/// A last hop of up to 16 rows is shared among the others, which saves its frame.
+fn hops(slack: usize) -> usize {
+    (slack.saturating_sub(16).div_ceil(FRAME / 2)).max((slack > 0).into())
+}
+
+/// Tapers a frame from row `start`. It goes into `pairs` two by two, in Q13 and in the order that
+/// [`transform`] needs.
 #[inline(never)]
-fn load(channel: Channel, start: usize, length: usize, pairs: &mut [Complex; BINS]) {
+fn load(channel: Channel, start: usize, pairs: &mut [Complex; BINS]) {
+    let Some(samples) = channel.pairs_from(start) else {
+        return;
+    };
+    for (([x, y], &[for_x, for_y]), &index) in samples.zip(HANN.as_chunks().0).zip(&REVERSED) {
+        pairs[usize::from(index) % BINS] = [
+            x.wrapping_mul(for_x.into()) >> 2,
+            y.wrapping_mul(for_y.into()) >> 2,
+        ];
+    }
+}
+
+/// [`load`] for a window of only `length` rows. The taper is squeezed, and zeros follow.
+#[inline(never)]
+fn load_short(channel: Channel, length: usize, pairs: &mut [Complex; BINS]) {
     // The place in the taper, in Q16.
     let step = (FRAME << 16).checked_div(length).unwrap_or(0);
-    let (mut phase, mut samples) = (step / 2, channel.from(start));
+    let (mut phase, mut samples) = (step / 2, channel.from(0));
     for &index in &REVERSED {
         let mut tapered = || {
             let weight = i32::from(HANN[(phase >> 16) % FRAME]);
@@ -111,15 +134,20 @@ fn unpack(values: &[Complex; BINS], power: &mut [u64; BINS]) {
         let [re, im] = [i64::from(re >> 6), i64::from(im >> 6)];
         re.wrapping_mul(re).wrapping_add(im.wrapping_mul(im)) as u64
     };
-    for bin in 0..BINS / 2 + 1 {
-        let mirror = (BINS - bin) % BINS;
-        let ([a, b], [c, d]) = (values[bin], values[mirror]);
-        let even = [a.wrapping_add(c), b.wrapping_sub(d)];
-        let odd = [b.wrapping_add(d), c.wrapping_sub(a)];
-        let (low, high) = butterfly(even, half_turned(odd, TURNS[bin]));
+    for bin in 1..BINS / 2 {
+        let (low, high) = separate(values, bin, BINS - bin);
         power[bin] = power[bin].wrapping_add(squared(low));
-        if mirror != bin {
-            power[mirror] = power[mirror].wrapping_add(squared(high));
-        }
+        power[BINS - bin] = power[BINS - bin].wrapping_add(squared(high));
     }
+    power[0] = power[0].wrapping_add(squared(separate(values, 0, 0).0));
+    power[BINS / 2] = power[BINS / 2].wrapping_add(squared(separate(values, BINS / 2, BINS / 2).0));
+}
+
+/// Bin `bin` of the frame's transform, and the bin that mirrors it.
+#[inline(always)]
+fn separate(values: &[Complex; BINS], bin: usize, mirror: usize) -> (Complex, Complex) {
+    let ([a, b], [c, d]) = (values[bin], values[mirror]);
+    let even = [a.wrapping_add(c), b.wrapping_sub(d)];
+    let odd = [b.wrapping_add(d), c.wrapping_sub(a)];
+    butterfly(even, half_turned(odd, TURNS[bin]))
 }

@@ -27,7 +27,7 @@ fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 fn power(deviations: &[f64], bin: u8) -> f64 {
     let length = deviations.len().min(FRAME);
     let slack = deviations.len() - length;
-    let hops = slack.div_ceil(FRAME / 2);
+    let hops = (((slack as f64 - 16.0) / 64.0).ceil() as usize).max((slack > 0).into());
     mean((0..hops + 1).map(|hop| {
         let (mut re, mut im) = (0.0, 0.0);
         for (t, x) in deviations[slack * hop / hops.max(1)..][..length]

@@ -1,10 +1,12 @@
-//! A model in flash that can be replaced without a moment in which the device has none.
+//! A model or a monitor in flash, which can be replaced without a moment in which the device has none.
 //!
 //! The flash holds two slots, A and B, and each holds a plain model file. There is one rule: **the model is the
 //! one in A if that opens, else the one in B.** An update writes the slot that is not in use.
 //!
 //! - Into A, the new model takes over once all of it is there, as its checksum fails until then.
 //! - Into B, it is checked first, and takes over when A's first page is erased.
+//!
+//! A monitor counts as a model here, and either replaces the other.
 //!
 //! So whenever power fails, the old model or the new one is there. And a programmer that writes a model at the
 //! start of the flash always replaces the model, whatever updates came before.
@@ -31,6 +33,7 @@ mod tests;
 use core::ops::Range;
 
 use sneq_formats::model::{self, Model, SectionName};
+use sneq_formats::monitor::Monitor;
 
 pub use error::Error;
 use flash::{AreaWriter, BLOCK_BYTES, erase_page};
@@ -68,8 +71,13 @@ impl<F: MappedFlash> Store<F> {
     }
 
     /// Opens the model in use. That reads all of it, so keep the result between queries.
+    ///
+    /// If a monitor is in use, the error is that its section `monitor` is unknown.
     pub fn model(&self) -> Result<Model<'_>, model::Error> {
         open(&self.flash, self.slot_a()).or_else(|in_a| {
+            if open_monitor(&self.flash, self.slot_a()).is_ok() {
+                return Err(in_a);
+            }
             open(&self.flash, self.slot_b()).map_err(|in_b| match in_a {
                 // An empty A is usual, so B's fault says more.
                 model::Error::Erased | model::Error::Blank => in_b,
@@ -78,10 +86,26 @@ impl<F: MappedFlash> Store<F> {
         })
     }
 
+    /// Opens the monitor in use. `None` if a model is, or nothing.
+    pub fn monitor(&self) -> Option<Monitor<'_>> {
+        let slot = match check(&self.flash, self.slot_a()) {
+            Ok(()) => self.slot_a(),
+            Err(_) => self.slot_b(),
+        };
+        open_monitor(&self.flash, slot).ok()
+    }
+
+    /// Puts `file`, a whole model or monitor, to use in one [`update`](Self::update).
+    pub fn save(&mut self, file: &[u8]) -> Result<(), Error> {
+        let mut update = self.update(file.len())?;
+        update.write(file)?;
+        update.commit()
+    }
+
     /// Starts to replace the model with a file of `length` bytes.
     pub fn update(&mut self, length: usize) -> Result<Update<'_, F>, Error> {
-        let slot = match open(&self.flash, self.slot_a()) {
-            Ok(_) => self.slot_b(),
+        let slot = match check(&self.flash, self.slot_a()) {
+            Ok(()) => self.slot_b(),
             Err(_) => self.slot_a(),
         };
         let writer = AreaWriter::new(&mut self.flash, slot.clone(), length)?;
@@ -130,6 +154,19 @@ fn open(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Model<'_>, model
     Ok(model)
 }
 
+fn open_monitor(flash: &impl MappedFlash, slot: Range<usize>) -> Result<Monitor<'_>, model::Error> {
+    Monitor::open(flash.mapped().get(slot).unwrap_or_default())
+}
+
+/// Whether `slot` holds a model or a monitor.
+fn check(flash: &impl MappedFlash, slot: Range<usize>) -> Result<(), model::Error> {
+    if Monitor::is_monitor(flash.mapped().get(slot.clone()).unwrap_or_default()) {
+        open_monitor(flash, slot).map(drop)
+    } else {
+        open(flash, slot).map(drop)
+    }
+}
+
 /// A model on its way into the spare slot. If it is dropped, the old model stays unless all of the new one is in A.
 #[derive(Debug)]
 #[must_use = "an update counts once it is committed"]
@@ -148,7 +185,7 @@ impl<F: MappedFlash> Update<'_, F> {
     pub fn commit(self) -> Result<(), Error> {
         self.writer.check_whole()?;
         let is_slot_b = self.slot.start != 0;
-        open(self.writer.flash, self.slot).map_err(Error::Model)?;
+        check(self.writer.flash, self.slot).map_err(Error::Model)?;
         if is_slot_b {
             erase_page(self.writer.flash, 0)?;
         }

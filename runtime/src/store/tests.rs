@@ -55,6 +55,44 @@ fn cut_everywhere<const PAGE: usize>(
     }
 }
 
+#[test]
+fn a_monitor_and_a_model_replace_each_other_whenever_power_fails() {
+    let monitor = &include_bytes!("../../tests/fixtures/monitor-1.sneq")[..];
+    let in_use = |flash: &mut Flash<1024>| {
+        let store = Store::new(flash, SLOT_BYTES).unwrap();
+        let model = store.model().ok().map(|model| model.as_bytes());
+        let monitor = store.monitor().map(|monitor| monitor.as_bytes());
+        model.xor(monitor).map(Vec::from)
+    };
+    let (first, second) = (model(1), model(2));
+    let (mut before, mut old) = (Flash::<1024>::holding(&[], &[]), None);
+    // Each kind follows each, in either slot.
+    for new in [
+        &first, monitor, &second, monitor, monitor, &first, monitor, monitor, &second,
+    ] {
+        for power in (0..).step_by(7) {
+            let mut flash = Flash {
+                power,
+                ..before.clone()
+            };
+            let is_done = Store::new(&mut flash, SLOT_BYTES)
+                .unwrap()
+                .save(new)
+                .is_ok();
+            flash.power = usize::MAX;
+            let found = in_use(&mut flash);
+            assert!(
+                found.as_deref() == Some(new) || (found == old && !is_done),
+                "cut after {power} bytes"
+            );
+            if is_done {
+                (before, old) = (flash, found);
+                break;
+            }
+        }
+    }
+}
+
 fn survives_power_loss<const PAGE: usize>() {
     let new = model(4);
     for (before, backwards) in states::<PAGE>()

@@ -18,18 +18,24 @@ use crate::fixed::{at, divide, root};
 
 pub(in crate::cluster) struct Adjacency;
 
-/// Joins `point` to its nearest. Of equally near ones, the earliest count.
+/// Joins `point` to its nearest, of which the earliest count among equals, and to all within one
+/// step of one value: else the readings of a still, coarse sensor would be as many clusters as levels.
 fn join_nearest(fit: &mut Fit, source: &mut dyn Source, point: usize) {
     let (points, wanted) = (fit.layout.points, fit.layout.neighbours);
     let mut nearest = BinaryHeap::<(u32, u16), Max, MAX_ADJACENT>::new();
-    let mut limit = u32::MAX;
+    let (mut limit, step) = (u32::MAX, fit.centring.scaled(1, 1));
     for index in 0..points.div_ceil(Strip::POINTS) {
         let strip = fit.centring.strip(index);
         let products = (fit.centring).products(source, fit.memory.per_point32, strip, point);
         for (other, product) in (strip.first..points).zip(products) {
             // A product is minus half the squared distance.
             let distance = product.min(0).unsigned_abs();
-            if distance >= limit || other == point {
+            if other == point {
+                continue;
+            } else if i64::from(distance) <= step {
+                join(fit.memory.kernel, point, other);
+            }
+            if distance >= limit {
                 continue;
             }
             if nearest.len() == wanted {
@@ -42,12 +48,15 @@ fn join_nearest(fit: &mut Fit, source: &mut dyn Source, point: usize) {
             }
         }
     }
-    let words: &mut [u32] = cast(fit.memory.kernel);
     for &(_, other) in &nearest {
-        let (row, column) = (point.max(other.into()), point.min(other.into()));
-        if let Some(word) = words.get_mut(adjacency_words(row) + column / 32) {
-            *word |= 1 << (column % 32);
-        }
+        join(fit.memory.kernel, point, other.into());
+    }
+}
+
+fn join(kernel: &mut [u8], one: usize, other: usize) {
+    let (row, column) = (one.max(other), one.min(other));
+    if let Some(word) = cast::<u8, u32>(kernel).get_mut(adjacency_words(row) + column / 32) {
+        *word |= 1 << (column % 32);
     }
 }
 
@@ -104,7 +113,7 @@ impl Operator for Adjacency {
     }
 
     fn multiply(&self, fit: &mut Fit, _: &mut dyn Source, _: Option<&mut dyn Workers>) -> bool {
-        graph::multiply(fit, |kernel, values, sums| {
+        graph::multiply(fit, |_, kernel, values, sums| {
             add_neighbours(view(kernel), values, sums);
         });
         true

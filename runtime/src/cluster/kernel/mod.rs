@@ -5,6 +5,7 @@ mod coding;
 mod copies;
 mod graph;
 mod linear;
+mod lists;
 mod neighbours;
 mod operator;
 mod product;

@@ -1,6 +1,7 @@
 //! The nearest-neighbour graph: K = W (A + Aᵀ) W, where row i of A marks point i's nearest and
 //! W = (degree + 5% of the mean degree)^−½. Only A is stored, as lists, nearest first.
 
+use super::lists::{list, nearest, original, times_listed};
 use super::operator::{Operator, Workers};
 use super::{copies, graph};
 use crate::cluster::arena::{cast, take, view};
@@ -12,7 +13,9 @@ use crate::cluster::source::{Source, Strip};
 use crate::cluster::storage::NEIGHBOURS;
 use crate::cluster::vector::DIRECTION_BITS;
 use crate::cluster::workspace::Layout;
-use crate::fixed::{at, bits, divide, from_logarithmic, logarithmic, put, root, row_mut, shift};
+use crate::fixed::{
+    at, bits, divide, from_logarithmic, logarithmic, mul_div, put, root, row_mut, shift,
+};
 
 /// With this many values or fewer, the nearest points are found by plain distance.
 const FEW_DIMS: usize = 8;
@@ -29,13 +32,6 @@ pub(in crate::cluster) struct Neighbours;
 pub(in crate::cluster) fn lists<'f>(fit: &'f Fit) -> impl Fn(usize) -> &'f [u16] {
     let (lists, layout) = (view(fit.memory.kernel), fit.layout);
     move |point| list(lists, &layout, point)
-}
-
-#[inline(always)]
-fn list<'k>(lists: &'k [u16], layout: &Layout, point: usize) -> &'k [u16] {
-    let from = lists.get(point.wrapping_mul(layout.list_places)..);
-    let used = from.and_then(|from| from.get(..layout.neighbours));
-    used.unwrap_or_default()
 }
 
 /// Puts `point` in its place in a list, after any that are as near. `distances` are the list's.
@@ -109,31 +105,35 @@ fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, oth
 
 /// Works out W from the finished lists, in Q15 of (list length)^−½, which no weight reaches.
 fn weigh(fit: &mut Fit) {
-    let (layout, length) = (fit.layout, fit.layout.neighbours);
+    let (layout, length) = (&fit.layout, fit.layout.neighbours);
+    let mut pairs = 0_u32;
     let lists = view(fit.memory.kernel);
     let degrees = &mut *fit.memory.per_point32;
     degrees.fill(length as i32);
     for point in 0..layout.points {
-        let own = list(lists, &layout, point);
-        if copies::is_copy(own, point) {
+        if original(lists, layout, point) != point {
             put(degrees, point, 0);
-            fit.nonzero_pairs += 1;
+            pairs += 1;
             continue;
         }
-        for other in own.iter().map(|&other| usize::from(other)) {
+        for other in list(lists, layout, point)
+            .iter()
+            .map(|&other| usize::from(other))
+        {
             if let Some(degree) = degrees.get_mut(other) {
                 *degree += 1;
             }
-            let is_counted = other < point && list(lists, &layout, other).contains(&(point as u16));
-            fit.nonzero_pairs += u64::from(!is_counted && other != point);
+            let is_counted = other <= point && times_listed(lists, layout, other, point) > 0;
+            pairs += u32::from(!is_counted);
         }
     }
+    fit.nonzero_pairs = pairs.into();
     let weights: &mut [i16] = take(&mut layout.spectrum(fit.memory.scratch).rest, layout.points);
     for (weight, &degree) in weights.iter_mut().zip(&*degrees) {
         // The mean degree is twice the length, so 5% of it is a tenth of the length.
         // A copy's weight is 0, as is any quotient by 0.
-        let tenths = 10 * i64::from(degree) + length as i64 * i64::from(degree > 0);
-        *weight = root(divide((10 * length as i64) << 30, tenths)) as i16;
+        let tenths = 10 * degree + length as i32 * i32::from(degree > 0);
+        *weight = root(mul_div((10 * length as i32).into(), 1 << 30, tenths.into())) as i16;
     }
 }
 
@@ -174,14 +174,13 @@ impl Operator for Neighbours {
     }
 
     fn multiply(&self, fit: &mut Fit, _: &mut dyn Source, _: Option<&mut dyn Workers>) -> bool {
-        let layout = fit.layout;
-        graph::multiply(fit, |kernel, values, sums| {
+        graph::multiply(fit, |layout, kernel, values, sums| {
             let (lists, Some(values)) = (view(kernel), values.get(..sums.len())) else {
                 return;
             };
             for (point, &x) in values.iter().enumerate() {
                 let mut gathered = 0_i32;
-                for other in list(lists, &layout, point)
+                for other in list(lists, layout, point)
                     .iter()
                     .map(|&other| usize::from(other))
                 {
@@ -213,7 +212,7 @@ impl Operator for Neighbours {
     /// Identical points differ in who lists them, and an eigenvector can split them by that alone.
     fn join_twin(&self, fit: &mut Fit, source: &mut dyn Source, point: usize) {
         // Of the points at no distance, a list has the earliest first.
-        let twin = usize::from(at(lists(fit)(point), 0));
+        let twin = nearest(view(fit.memory.kernel), &fit.layout, point);
         if twin < point && are_identical(fit, source, twin) {
             let labels: &mut [u8] = cast(fit.memory.per_point16);
             put(labels, point, at(labels, twin));

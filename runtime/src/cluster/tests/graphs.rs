@@ -31,7 +31,9 @@ proptest! {
         let settings = Settings::new(Kernel::adjacency(points), 2);
         let (found, ..) = unpack(settings, &mut Points::new(&values, dims));
         let lists = nearest_by_sorting(&values, dims, Kernel::suitable_neighbours(points).into());
-        let joined = |one: usize, other: usize| lists[one].contains(&other) || lists[other].contains(&one);
+        let gram = gram(&values, dims, false);
+        let is_a_step = |one: usize, other: usize| one != other && gram[one][one] + gram[other][other] - 2.0 * gram[one][other] <= 1.0;
+        let joined = |one: usize, other: usize| lists[one].contains(&other) || lists[other].contains(&one) || is_a_step(one, other);
         let degrees: Vec<_> = (0..points).map(|one| (0..points).filter(|&other| joined(one, other)).count()).collect();
         for (one, other) in (0..points * points).map(|pair| (pair / points, pair % points)) {
             let expected = f64::from(u8::from(joined(one, other))) / ((degrees[one] * degrees[other]) as f64).sqrt();

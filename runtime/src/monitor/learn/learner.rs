@@ -2,23 +2,21 @@
 
 use sneq_formats::monitor::{Description, Monitor, MonitorParts};
 
-use super::episode::Episode;
+use super::intake::Intake;
 use super::plan::{MAX_CAPACITY, MIN_CAPACITY, Plan};
 use super::refit::{Knowledge, Mode, Progress, Stage};
 use super::store::Store;
 use super::table::Table;
 use crate::cluster::arena::{aligned, take};
 use crate::fixed::{Random, copy};
-use crate::monitor::distance::nearest;
 use crate::monitor::error::Error;
 use crate::monitor::verdict::Verdict;
+use crate::signal::Extractor;
 
 /// Fewer windows than these tell nothing of what is normal.
 const LEAST_WINDOWS: usize = 8;
-/// While it is taught, a window of this novelty is from a state that has no prototype yet.
-const STRANGE: u32 = 3 * Verdict::THRESHOLD / 2;
 
-/// Learns a monitor from the features of a stream, in the caller's memory and in short steps.
+/// Learns a monitor from a stream of samples, in the caller's memory and in short steps.
 ///
 /// A [new](Self::new) learner is **taught**: it takes every window as normal, until
 /// [`finish_teaching`](Self::finish_teaching). From then on, and once [resumed](Self::resume), it
@@ -26,10 +24,9 @@ const STRANGE: u32 = 3 * Verdict::THRESHOLD / 2;
 /// calls nothing normal that was over 1.5 times the threshold from every prototype, unless told to
 /// [`accept`](Self::accept) it.
 pub struct Learner<'m> {
+    extractor: Extractor<'m>,
     knowledge: Knowledge<'m>,
-    episode: Episode<'m>,
-    /// The rows of samples that must pass before another window is kept.
-    overlap: usize,
+    intake: Intake<'m>,
 }
 
 impl<'m> Learner<'m> {
@@ -38,7 +35,8 @@ impl<'m> Learner<'m> {
     /// The most windows that a learner keeps.
     pub const MAX_CAPACITY: usize = MAX_CAPACITY;
 
-    /// The memory in which a new learner keeps `windows` windows, which are brought within the limits.
+    /// The memory in which a new learner keeps the features of `windows` windows, which are brought
+    /// within the limits, and the samples of one.
     ///
     /// It holds at any alignment, and on 32 and 64 bits alike.
     pub const fn memory_bytes(description: &Description<'_>, windows: usize) -> usize {
@@ -58,6 +56,7 @@ impl<'m> Learner<'m> {
     /// A learner that goes on from `monitor`, as after a power cut, and guards.
     ///
     /// In the memory that the monitor was learned in, it keeps about as many windows as it did then.
+    #[inline(never)]
     pub fn resume(monitor: &Monitor<'_>, memory: &'m mut [u8]) -> Result<Self, Error> {
         let prototypes = monitor.prototypes().count();
         let mut learner = Self::with_room_for(monitor.description(), prototypes, memory)?;
@@ -83,6 +82,7 @@ impl<'m> Learner<'m> {
         let plan = Plan::within(&description, prototypes, memory.len());
         let plan = plan.map_err(|needed| Error::MemoryTooSmall { needed })?;
         let memory = &mut aligned(memory);
+        let extractor = Extractor::new(description.framing, take(memory, plan.buffer_len));
         let scale = take(memory, description.scale.len());
         copy(scale, description.scale);
         let knowledge = Knowledge {
@@ -100,9 +100,9 @@ impl<'m> Learner<'m> {
             workspace: take(memory, plan.workspace_bytes),
         };
         Ok(Self {
+            extractor: extractor.ok_or(Error::Setting)?,
             knowledge,
-            episode: Episode::new(&plan, memory),
-            overlap: 0,
+            intake: Intake::new(&plan, memory),
         })
     }
 
@@ -126,43 +126,24 @@ impl<'m> Learner<'m> {
         self.knowledge.mode != Mode::Guarding
     }
 
+    /// Takes interleaved samples from the front of `samples` until a window ends or none are left, and
+    /// [observes](Self::observe) that window.
+    pub fn push(&mut self, samples: &mut &[i16]) -> Option<Verdict> {
+        let features = self.extractor.push(samples)?;
+        self.intake.observe(&mut self.knowledge, features)
+    }
+
     /// Judges the `features` of the next window, and perhaps keeps them. None is kept during a refit.
     ///
     /// `None` until the first refit has ended, or if they are not as many as the framing gives.
     pub fn observe(&mut self, features: &[i8]) -> Option<Verdict> {
-        let known = &mut self.knowledge;
-        let framing = known.description.framing;
-        if features.len() != known.plan.features {
-            return None;
-        }
-        // Windows that share most of their samples would make each other look more normal than they are.
-        let is_fresh = self.overlap <= framing.hop();
-        self.overlap = if is_fresh {
-            framing.window() / 2
-        } else {
-            self.overlap - framing.hop()
-        };
+        self.intake.observe(&mut self.knowledge, features)
+    }
 
-        let nearest = nearest(known.table.rows(), features, |_, _| true);
-        let verdict = nearest.and_then(|nearest| Verdict::new(framing, features, &nearest));
-        let cell = match (nearest, verdict) {
-            (Some(nearest), Some(verdict)) if known.mode == Mode::Guarding => {
-                self.episode.note(features, verdict.alarm, is_fresh);
-                self.episode.is_calm().then_some(nearest.index)
-            }
-            (Some(nearest), Some(verdict)) if verdict.novelty < STRANGE => Some(nearest.index),
-            _ => Some(known.store.strangers()),
-        };
-        if let (Some(cell), Stage::Idle, true) = (cell, known.stage, is_fresh) {
-            let (store, capacity) = (&mut known.store, known.plan.capacity);
-            store.offer(features, cell, &known.table, &mut known.random);
-            let is_stale =
-                store.changes >= capacity / 2 || store.size(store.strangers()) >= capacity / 8;
-            if is_stale && (store.is_full() || known.mode == Mode::Guarding) {
-                known.stage = Stage::Start;
-            }
-        }
-        verdict
+    /// Forgets the window under way, as after a gap in the stream.
+    pub fn restart(&mut self) {
+        self.extractor.restart();
+        self.intake.overlap = 0;
     }
 
     /// Does a bounded part of a refit, if one is due: when the store first fills, whenever half of
@@ -191,8 +172,8 @@ impl<'m> Learner<'m> {
     /// It takes up to 64 novel windows, back to the last sudden change among them or the last 16
     /// normal ones in a row. The monitor changes at once.
     pub fn accept(&mut self, state: Option<u8>) -> Result<u8, Error> {
-        let state = add_state(&mut self.knowledge, self.episode.latest(), state)?;
-        self.episode.clear();
+        let state = add_state(&mut self.knowledge, self.intake.episode.latest(), state)?;
+        self.intake.episode.clear();
         Ok(state)
     }
 

@@ -9,11 +9,13 @@ mod calibration;
 mod draft;
 mod drift;
 mod episode;
+mod intake;
 mod learner;
 mod numbering;
 mod placement;
 mod plan;
 mod refit;
+mod regions;
 mod store;
 mod table;
 

@@ -5,12 +5,12 @@ use sneq_formats::monitor::MAX_STATES;
 use super::table::bit;
 use crate::fixed::{at, put};
 
-/// The commonest of `states`, the lowest among equals, and how often it comes.
-pub(super) fn commonest(states: &mut dyn Iterator<Item = u8>) -> (u8, u16) {
-    let mut counts = [0_u16; MAX_STATES];
-    for state in states {
+/// The state that has the most weight among `votes`, the lowest among equals, and that weight.
+pub(super) fn commonest(votes: &mut dyn Iterator<Item = (u8, u32)>) -> (u8, u32) {
+    let mut counts = [0_u32; MAX_STATES];
+    for (state, weight) in votes {
         if let Some(count) = counts.get_mut(usize::from(state)) {
-            *count += 1;
+            *count += weight;
         }
     }
     let ranked = counts
@@ -31,15 +31,15 @@ pub(super) fn first(count: usize) -> u32 {
     u32::MAX.unbounded_shr((MAX_STATES - count.min(MAX_STATES)) as u32)
 }
 
-/// A number for each of `clusters` clusters, given each window's label and its old state, if any.
+/// A number for each of `clusters` clusters, given each window's label and any old state with a weight.
 ///
-/// An old number in the set `kept` goes to the cluster that has most of its windows among those that
+/// An old number in the set `kept` goes to the cluster that has most of its weight among those that
 /// are mostly its. The other clusters take the lowest free number in the first of the sets `fresh`
 /// that has one, or else share their old state's.
 pub(super) fn number(
     labels: &[u8],
     clusters: usize,
-    old_state: &dyn Fn(usize) -> Option<u8>,
+    old_state: &dyn Fn(usize) -> Option<(u8, u32)>,
     (kept, fresh): (u32, [u32; 2]),
 ) -> [u8; MAX_STATES] {
     let mut claims = [(0, 0); MAX_STATES];

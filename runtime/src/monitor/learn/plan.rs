@@ -5,6 +5,7 @@ use sneq_formats::monitor::{Description, MonitorParts, Prototype};
 use super::draft::Draft;
 use crate::cluster::arena::{ALIGNMENT, span};
 use crate::cluster::{Kernel, Settings};
+use crate::signal::Extractor;
 
 pub(super) const MIN_CAPACITY: usize = 16;
 pub(super) const MAX_CAPACITY: usize = 1024;
@@ -23,6 +24,8 @@ pub(super) struct Plan {
     /// The novel windows that are kept in case they are accepted.
     pub episode: usize,
     pub workspace_bytes: usize,
+    /// The length of the extractor's buffer.
+    pub buffer_len: usize,
     scale_bytes: usize,
 }
 
@@ -72,6 +75,7 @@ impl Plan {
             rows,
             episode: greater(lesser(capacity / 8, 64), 8),
             workspace_bytes: greater(greater(clustering, drafting), file),
+            buffer_len: Extractor::buffer_len(description.framing),
             scale_bytes: size_of_val(description.scale),
         }
     }
@@ -105,6 +109,7 @@ impl Plan {
             + span::<u16>(self.rows + 1)
             + span::<u8>(self.rows);
         ALIGNMENT - 1
+            + span::<i16>(self.buffer_len)
             + span::<u8>(self.scale_bytes)
             + span::<u8>(self.table_bytes())
             + store

@@ -10,12 +10,12 @@ use super::plan::{Plan, clustering, prototypes_for};
 use super::store::Store;
 use super::table::{Table, bit};
 use crate::cluster::{self, Clusterer, Points};
-use crate::fixed::{Random, at, copy, root, row};
-use crate::monitor::distance::nearest;
+use crate::fixed::{Random, at, copy, put, root, row};
+use crate::monitor::distance::{distance, nearest};
 use crate::monitor::error::Error;
 
 /// Fewer windows than these do not change their prototype's state.
-const QUORUM: u16 = 2;
+const QUORUM: u32 = 2;
 /// Fewer accepted windows than these cannot tell how much their state varies.
 const TELLING: usize = 8;
 
@@ -45,10 +45,21 @@ pub(super) enum Mode {
 pub(super) enum Stage {
     Idle,
     Start,
-    Cluster,
-    Number { clusters: usize },
+    Cluster {
+        windows: usize,
+    },
+    Extend {
+        clusters: usize,
+        windows: usize,
+        next: usize,
+    },
+    Number {
+        clusters: usize,
+    },
     Place(Placement),
-    Drift { next: usize },
+    Drift {
+        next: usize,
+    },
     Survey,
 }
 
@@ -72,11 +83,27 @@ pub(super) struct Knowledge<'m> {
 }
 
 impl Knowledge<'_> {
+    #[inline(never)]
     pub fn step(&mut self) -> Progress {
         self.stage = match self.stage {
             Stage::Idle => return Progress::Idle,
             Stage::Start => self.start(),
-            Stage::Cluster => self.cluster(),
+            Stage::Cluster { windows } => self.cluster(windows),
+            Stage::Extend { clusters, next, .. } if next == self.store.len => {
+                Stage::Number { clusters }
+            }
+            Stage::Extend {
+                clusters,
+                windows,
+                next,
+            } => {
+                self.extend(windows, next);
+                Stage::Extend {
+                    clusters,
+                    windows,
+                    next: next + 1,
+                }
+            }
             Stage::Number { clusters } if self.mode == Mode::Guarding => self.regroup(clusters),
             Stage::Number { clusters } => self.start_draft(clusters),
             Stage::Place(placement) => self.place(placement),
@@ -103,7 +130,7 @@ impl Knowledge<'_> {
     pub fn rewind(&mut self) {
         if matches!(
             self.stage,
-            Stage::Cluster | Stage::Number { .. } | Stage::Place(_)
+            Stage::Cluster { .. } | Stage::Extend { .. } | Stage::Number { .. } | Stage::Place(_)
         ) {
             self.stage = Stage::Start;
         }
@@ -113,48 +140,68 @@ impl Knowledge<'_> {
         self.store.survey(&self.table);
     }
 
+    // These two hold a clusterer on the stack, which a caller of `step` should not pay for.
+    #[inline(never)]
     fn start(&mut self) -> Stage {
         let mut clusters = usize::from(self.description.clusters);
         if self.mode == Mode::Guarding {
             // Where the user has said what the states are, only their number can be kept to.
             let states = self.table.states().count_ones() as usize;
-            if !self.store.is_even(&self.table) || clusters == 1 || (1..states).contains(&clusters)
+            if !self.store.calls_for_regrouping(&self.table)
+                || clusters == 1
+                || (1..states).contains(&clusters)
             {
                 return Stage::Drift { next: 0 };
             }
         }
-        clusters = clusters.min(self.store.len);
-        let settings = clustering(self.store.len, clusters, self.plan.rows);
-        let points = Points::new(self.store.members().windows, self.plan.features);
+        let windows = self.store.set_aside(&mut self.random);
+        clusters = clusters.min(windows);
+        let settings = clustering(windows, clusters, self.plan.rows);
+        let points = Points::new(self.store.first(windows), self.plan.features);
         let clusterer = Clusterer::new(settings, &points, self.workspace).ok();
         self.clusterer = clusterer.map(|clusterer| clusterer.moved_to(&mut []));
-        Stage::Cluster
+        Stage::Cluster { windows }
     }
 
     /// One state is asked for, or the windows are too few to have more, if there is no clusterer.
-    fn cluster(&mut self) -> Stage {
-        let Some(clusterer) = self.clusterer.take() else {
+    #[inline(never)]
+    fn cluster(&mut self, windows: usize) -> Stage {
+        let Some(held) = &mut self.clusterer else {
             self.labels.fill(0);
             return Stage::Number { clusters: 1 };
         };
-        let mut clusterer = clusterer.moved_to(self.workspace);
-        let mut points = Points::new(self.store.members().windows, self.plan.features);
+        let mut clusterer = held.moved_to(self.workspace);
+        let mut points = Points::new(self.store.first(windows), self.plan.features);
         match clusterer.step(&mut points) {
             Ok(cluster::Stage::Done) => {
                 copy(self.labels, clusterer.labels());
                 let clusters = clusterer.summary().map_or(1, |summary| summary.clusters);
-                return Stage::Number { clusters };
+                return Stage::Extend {
+                    clusters,
+                    windows,
+                    next: windows,
+                };
             }
-            Ok(_) => self.clusterer = Some(clusterer.moved_to(&mut [])),
-            Err(_) => {}
+            Ok(_) => *held = clusterer.moved_to(&mut []),
+            Err(_) => self.clusterer = None,
         }
-        Stage::Cluster
+        Stage::Cluster { windows }
+    }
+
+    /// Gives a window that was set aside the cluster of the nearest among the first `windows`.
+    fn extend(&mut self, windows: usize, index: usize) {
+        let window = |index| row(self.store.members().windows, index, self.plan.features);
+        let nearest = (0..windows).min_by_key(|&other| distance(window(index), window(other)));
+        put(self.labels, index, at(self.labels, nearest.unwrap_or(0)));
     }
 
     fn numbers(&self, clusters: usize, kept: u32, fresh: [u32; 2]) -> [u8; MAX_STATES] {
         let old_state = |index| {
-            let row = self.table.rows().nth(at(self.store.cells, index).into());
-            row.map(|row| row.state)
+            // By what the windows stood for then, so a common state keeps its number though the store has evened out.
+            let cell = at(self.store.cells, index).into();
+            let row = self.table.rows().nth(cell)?;
+            let weight = (u32::from(row.weight) << 8).checked_div(self.store.size(cell) as u32)?;
+            Some((row.state, weight.max(1)))
         };
         let labels = self.labels.get(..self.store.len).unwrap_or_default();
         number(labels, clusters, &old_state, (kept, fresh))
@@ -187,32 +234,50 @@ impl Knowledge<'_> {
         if !placement.step(draft, self.description.false_alarms, &mut self.random) {
             return Stage::Place(placement);
         }
-        self.table.len = 0;
+        let is_first = core::mem::take(&mut self.table.len) == 0;
         draft.table.rows().for_each(|row| self.table.push(row));
         copy(self.store.cells, self.labels);
         (self.states, self.has_changed) = (0, true);
         self.count_states();
+        if is_first {
+            // Only now are there regions, to show whether this clustering saw too much of some.
+            self.survey();
+            if self.store.surplus().0 > 0 {
+                return Stage::Start;
+            }
+        }
         if self.mode == Mode::Finishing {
             self.mode = Mode::Guarding;
         }
         Stage::Survey
     }
 
-    /// Gives each prototype the state of most of its windows.
+    /// Gives each prototype the state of most of the windows whose prototypes are within its reach.
+    #[inline(never)]
     fn regroup(&mut self, clusters: usize) -> Stage {
         let numbers = self.numbers(clusters, u32::MAX, self.free_numbers());
         for index in 0..self.table.len {
-            let members = self.store.members().of(index);
-            let mut votes = members.map(|(window, _)| at(&numbers, at(self.labels, window).into()));
-            let (state, votes) = commonest(&mut votes);
             let row = self.table.get(index);
-            // Three in four must agree, or a prototype on a border would change sides by chance.
-            let is_clear = votes >= QUORUM && 4 * usize::from(votes) >= 3 * self.store.size(index);
+            let mut is_near = [false; u8::MAX as usize];
+            for (is_near, other) in is_near.iter_mut().zip(self.table.rows()) {
+                *is_near = distance(row.centre, other.centre) <= row.reach;
+            }
+            let windows = self.store.members().owners.iter().zip(&*self.labels);
+            let voters = windows.filter(|(cell, _)| at(&is_near, (**cell).into()));
+            let (state, votes) = commonest(
+                &mut voters
+                    .clone()
+                    .map(|(_, &label)| (at(&numbers, label.into()), 1)),
+            );
+            // Three in four must agree, so a cut through the middle of a state changes nothing.
+            let is_clear = votes >= QUORUM && 4 * votes as usize >= 3 * voters.count();
             if is_clear && !row.accepted && row.state != state {
                 self.table.edit(index, |row| row.state = state);
-                self.has_changed = true;
             }
+            let weight = self.store.size(index).min(u8::MAX.into()) as u8;
+            self.table.edit(index, |row| row.weight = weight);
         }
+        self.has_changed = true;
         self.count_states();
         Stage::Drift { next: 0 }
     }

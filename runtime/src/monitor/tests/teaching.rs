@@ -1,6 +1,7 @@
 //! A learner that takes every window as normal.
 
 use proptest::prelude::*;
+use sneq_formats::board::Board;
 
 use super::*;
 
@@ -115,10 +116,12 @@ fn what_cannot_be_learned_is_refused() {
 }
 
 #[test]
-fn a_thousand_windows_of_six_channels_fit_192_kib_with_their_window() {
+fn a_thousand_windows_of_six_channels_fit_a_board_of_192_kib() {
     let framing = Framing::windows(6, 256, 256).unwrap();
-    let window = 2 * crate::signal::Extractor::buffer_len(framing);
-    assert!(Learner::memory_bytes(&Description::new(framing), 1024) + window <= 188 << 10);
+    assert!(
+        Learner::memory_bytes(&Description::new(framing), 1024)
+            <= Board::MPS2_AN386.workspace_bytes as usize
+    );
 }
 
 proptest! {

@@ -127,6 +127,7 @@ fn a_new_tone_is_traced_to_its_channel_and_band() {
         channel,
         feature,
         excess,
+        ..
     } = second.unusual;
     assert_eq!((channel, feature), (2, Feature::Band { from: 26, to: 37 }));
     assert!(excess > 10);
