@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod device;
 pub mod planted;
+pub mod signals;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

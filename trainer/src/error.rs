@@ -106,6 +106,25 @@ impl From<sneq_runtime::cluster::Error> for Error {
     }
 }
 
+impl From<sneq_runtime::monitor::Error> for Error {
+    fn from(error: sneq_runtime::monitor::Error) -> Self {
+        use sneq_runtime::monitor::Error::*;
+        match error {
+            MemoryTooSmall { needed } => Error::DoesNotFit(
+                message!("learning needs at least {needed} bytes of RAM"; "raise <ram>, or shorten <window>"),
+            ),
+            Setting => Error::Settings(
+                message!("a monitor of these features has no room for so many states"; "lower <clusters>"),
+            ),
+            NoSuchState => Error::Settings(message!("{error}"; "leave out <state> for a new one")),
+            TooManyStates => {
+                Error::DoesNotFit(message!("{error}"; "add to a state with <state>, or fit again"))
+            }
+            _ => Error::Settings(message!("{error}")),
+        }
+    }
+}
+
 /// Returns an [`Error`] of the given kind, with the arguments of [`sneq_input::message!`].
 macro_rules! fail {
     ($kind:ident, $($message:tt)+) => {

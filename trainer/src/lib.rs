@@ -21,6 +21,7 @@
 //! | Measure a recipe against baselines | [`eval`] |
 //! | Recommend, score and classify | [`ModelFile`], [`query`] |
 //! | Cluster points, and choose a kernel for them | [`cluster`], [`plan`], [`theory`] |
+//! | Find a machine's states in its recordings, and raise alarms | [`monitor`] |
 //! | Put a model on a board, and ask it there | [`export`], [`device`] |
 //!
 //! The library prints nothing. A long call takes a [`Progress`], which hears its notes and can cancel it, and a
@@ -41,6 +42,7 @@ pub mod learn;
 #[cfg(feature = "train")]
 mod math;
 mod model_file;
+pub mod monitor;
 mod names;
 mod output;
 pub mod plan;

@@ -18,6 +18,23 @@ fn the_demo_finds_related_programs_and_its_hints_work() {
     .collect();
     assert_eq!(rows.len(), 10, "{table}");
 
+    let stretches = Vec::from_iter(
+        table
+            .lines()
+            .filter(|line| line.starts_with(|first: char| first.is_ascii_digit()))
+            .take(4),
+    );
+    for (stretch, words) in stretches
+        .iter()
+        .zip(["state 0", "state 1", "state 2", "state 1"])
+    {
+        assert!(stretch.ends_with(words), "{table}");
+    }
+    assert!(
+        table.contains("found 3 states") && table.contains(" to 199  ALARM: 1312–1469 Hz, +"),
+        "{table}"
+    );
+
     let sections = fs::read_to_string(folder.path().join("sneq-demo/sections.csv")).unwrap();
     // By chance, fewer than one of ten programs would be in each of these sections.
     for (column, section) in ["graphics", "vcs", "devel"].into_iter().enumerate() {
@@ -39,7 +56,7 @@ fn the_demo_finds_related_programs_and_its_hints_work() {
 
 #[test]
 fn the_demo_replaces_none_of_the_users_files() {
-    for name in ["edges.csv", "debian.sneq"] {
+    for name in ["edges.csv", "debian.sneq", "pump-healthy.wav", "pump.sneq"] {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join(name), "mine").unwrap();
         let message = refuses(folder.path(), "demo .");

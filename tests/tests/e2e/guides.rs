@@ -1,11 +1,11 @@
 //! The guides in `docs/guides`: their shell blocks run as written, with a simulated device on `$PORT`.
 
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
 use assert_cmd::Command;
 use sneq_formats::board::Board;
+use sneq_tests::signals::Signals;
 use sneq_tests::{Device, binary, planted, real_data};
 
 /// Runs each `sh` block of `guide` in `folder`, and returns the blocks with their standard output.
@@ -98,49 +98,62 @@ fn a_purchase_log_becomes_what_to_offer_next_on_a_device() {
 }
 
 #[test]
-fn sensor_windows_become_clusters_on_a_device() {
-    const WINDOWS: usize = 80;
-    const SAMPLES: usize = 600;
-    let Some(data) = real_data("points/basic-motions.npz") else {
+fn vibration_becomes_alarms_on_a_device() {
+    let Some(data) = real_data("signals/fan.npz") else {
         return;
     };
-    let folder = tempfile::tempdir().unwrap();
-    let mut archive = zip::ZipArchive::new(File::open(data).unwrap()).unwrap();
-    // An .npy file ends with its values.
-    let mut values = |name: &str, length: usize| {
-        let mut bytes = Vec::new();
-        archive
-            .by_name(name)
-            .unwrap()
-            .read_to_end(&mut bytes)
-            .unwrap();
-        bytes.split_off(bytes.len() - length)
-    };
-    let samples: Vec<_> = (values("X.npy", 4 * WINDOWS * SAMPLES).as_chunks().0.iter())
-        .map(|&bytes| f32::from_le_bytes(bytes).to_string())
-        .collect();
-    let windows: String = samples
-        .chunks(SAMPLES)
-        .map(|window| window.join(",") + "\n")
-        .collect();
-    let activities: String = (values("labels.npy", 8 * WINDOWS).as_chunks().0.iter())
-        .map(|&bytes| format!("{}\n", i64::from_le_bytes(bytes)))
-        .collect();
-    fs::write(folder.path().join("windows.csv"), windows).unwrap();
-    fs::write(folder.path().join("activities.csv"), activities).unwrap();
-    let blocks = follow(
+    let (fan, folder) = (Signals::read(&data, 200), tempfile::tempdir().unwrap());
+    let (folder, [high, high_with_weight, low, medium, off]) = (folder.path(), [0, 1, 2, 4, 6]);
+    fs::create_dir(folder.join("healthy")).unwrap();
+    for (name, samples) in [
+        ("healthy/off.csv", fan.samples(&[off], 0, 100)),
+        ("healthy/low.csv", fan.samples(&[low], 0, 100)),
+        ("healthy/high.csv", fan.samples(&[high], 0, 100)),
+        (
+            "monday.csv",
+            fan.samples(&[off, low, high, high_with_weight], 1, 20),
+        ),
+        ("medium.csv", fan.samples(&[medium], 0, 40)),
+    ] {
+        let rows = samples
+            .as_chunks()
+            .0
+            .iter()
+            .map(|[x, y, z]| format!("{x},{y},{z}\n"));
+        fs::write(
+            folder.join(name),
+            "x,y,z\n".to_owned() + &String::from_iter(rows),
+        )
+        .unwrap();
+    }
+    follow(
         include_str!("../../../docs/guides/sensors.md"),
-        folder.path(),
+        folder,
         Board::MICROBIT,
     );
 
-    let line = printed_by(&blocks, "--truth");
-    let accuracy: f64 = line
-        .split([' ', '%'])
-        .find_map(|word| word.parse().ok())
-        .expect(line);
-    assert!(accuracy >= 70.0, "{line}");
-    assert_eq!(printed_by(&blocks, "--assign").lines().count(), 1 + 5);
-    let labels = fs::read_to_string(folder.path().join("on-device.csv")).unwrap();
-    assert_eq!(labels.lines().count(), 1 + WINDOWS);
+    // Each stretch of windows that have one state and one alarm.
+    let stretches = |name: &str| {
+        let csv = fs::read_to_string(folder.join(name)).unwrap();
+        let state = |row: &str| row.split(',').nth(2).unwrap().parse::<u8>().unwrap();
+        let verdicts = Vec::from_iter(
+            csv.lines()
+                .skip(1)
+                .map(|row| (state(row), row.ends_with(",1"))),
+        );
+        Vec::from_iter(
+            verdicts
+                .chunk_by(PartialEq::eq)
+                .map(|stretch| (stretch[0], stretch.len())),
+        )
+    };
+    let monday = [
+        ((2, false), 22),
+        ((1, false), 20),
+        ((0, false), 20),
+        ((0, true), 18),
+    ];
+    assert_eq!(stretches("verdicts.csv"), monday);
+    assert_eq!(stretches("on-device.csv"), monday);
+    assert_eq!(stretches("medium-verdicts.csv"), [((3, false), 40)]);
 }

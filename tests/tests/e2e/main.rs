@@ -14,6 +14,7 @@ mod histories;
 mod input;
 mod limits;
 mod manual;
+mod monitor;
 mod names;
 mod plan;
 mod quality;

@@ -40,6 +40,7 @@ mod decode {
     pub mod split;
     pub mod table;
     pub mod time;
+    pub mod wav;
 }
 
 /// What a file does not state: its delimiter, its header, and what each column is for.
@@ -71,7 +72,9 @@ mod read {
     pub mod labels;
     pub mod lists;
     pub mod points;
+    pub mod recording;
     pub mod row_encoder;
+    pub mod stream;
     pub mod summary;
     pub mod truth;
 }
@@ -92,6 +95,8 @@ pub use read::graph::{Additions, GraphFiles, Known};
 pub use read::item_lists::{ListedHistory, read_histories};
 pub use read::lists::{ListedNode, ListedPair, read_nodes, read_pairs};
 pub use read::points::{FilePoints, read_points};
+pub use read::recording::{Recording, read_recording};
+pub use read::stream::RecordingStream;
 pub use read::summary::Summary;
 pub use read::truth::read_truth;
 pub use settings::{Columns, Decimal, Encoding, Layout, Notation, Repeats, TableOptions};

@@ -10,12 +10,13 @@ use sneq_formats::board::Board;
 use super::files::{Files, say_written};
 use super::{board, terminal};
 use crate::ModelFile;
-use crate::export::{self, Room, Symbol};
+use crate::export::{self, Embedded, Room, Symbol};
+use crate::monitor::MonitorFile;
 
-/// Write a model as a flash image, as source code, or as vectors
+/// Write a model or a monitor as a flash image, as source code, or as vectors
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The model file
+    /// The model or the monitor
     model: PathBuf,
     /// What to write
     #[arg(long = "as", value_enum, value_name = "FORM")]
@@ -35,7 +36,7 @@ pub(crate) struct Args {
     /// Leave out the nodes' names, so that nodes go by index: `--as names` lists them
     #[arg(long)]
     no_names: bool,
-    /// The name of the C array; in capitals, its macros' prefix [default: sneq_model]
+    /// The name of the C array; in capitals, its macros' prefix [default: sneq_model, or sneq_monitor]
     #[arg(long, value_name = "NAME")]
     symbol: Option<Symbol>,
 }
@@ -76,49 +77,17 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
         clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
     }
     let mut files = Files::claim([&args.output], [&args.model])?;
-    let mut file = ModelFile::read(&args.model)?;
-    if args.no_names {
-        file = file.without_names()?;
-    }
     if let Some(board) = &args.board {
-        (Room::from(board).check(&file))
-            .with_context(|| format!("{file} does not fit {}", board.name))?;
         args.address = Some(board.model_address());
         args.uf2_family = args.uf2_family.or(board.uf2_family);
     }
-    let (model, bytes, at) = (
-        file.view(),
-        file.view().as_bytes(),
-        args.address.unwrap_or(0),
-    );
-    let contents = match args.form {
-        ExportArg::Hex => export::hex(bytes, at)?.into(),
-        ExportArg::Uf2 => export::uf2(bytes, at, args.uf2_family)?,
-        ExportArg::Bin => export::check_span(bytes, at).map(|()| bytes.to_vec())?,
-        ExportArg::C => {
-            let is_header = (args.output.extension()).is_some_and(|end| end == "h" || end == "hpp");
-            let symbol = args.symbol.unwrap_or("sneq_model".parse()?);
-            export::c_array(model, args.address, &symbol, is_header)?.into()
-        }
-        ExportArg::Rust => export::rust_module(model, args.address)?.into(),
-        ExportArg::Npy => export::vectors(model)?,
-        ExportArg::Names => export::names(file.directory()),
+    let (contents, what) = match MonitorFile::is_at(&args.model) {
+        true => args.of_monitor()?,
+        false => args.of_model()?,
     };
     files.put(&args.output, contents)?;
     files.write()?;
-
-    let what = match args.form {
-        ExportArg::Npy => format!("{} × {} floats", model.nodes(), model.shape().dims()),
-        ExportArg::Names => format!("{} names", model.nodes()),
-        ExportArg::Hex | ExportArg::Uf2 => format!("{} bytes of flash at {at:#x}", bytes.len()),
-        _ => format!("{} bytes of flash", bytes.len()),
-    };
     say_written(&args.output, &what);
-    if args.form == ExportArg::Npy && model.ranks_by_means() {
-        terminal::say(
-            "note: the vectors leave out the model's order and links, so they rank worse than it does",
-        );
-    }
     if args.form == ExportArg::Uf2 && args.uf2_family.is_none() {
         terminal::say(
             "warning: some bootloaders, the RP2040's among them, ignore a file that has no --uf2-family",
@@ -127,7 +96,70 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
     Ok(())
 }
 
+/// A file's contents, and a few words on them.
+type Written = (Vec<u8>, String);
+
 impl Args {
+    fn of_model(&self) -> Result<Written> {
+        let mut file = ModelFile::read(&self.model)?;
+        if self.no_names {
+            file = file.without_names()?;
+        }
+        self.check_board(|room| room.check(&file))?;
+        let (model, nodes) = (file.view(), file.view().nodes());
+        if self.form == ExportArg::Npy && model.ranks_by_means() {
+            terminal::say(
+                "note: the vectors leave out the model's order and links, so they rank worse than it does",
+            );
+        }
+        Ok(match self.form {
+            ExportArg::Npy => (
+                export::vectors(model)?,
+                format!("{nodes} × {} floats", model.shape().dims()),
+            ),
+            ExportArg::Names => (export::names(file.directory()), format!("{nodes} names")),
+            _ => self.for_flash(model.into())?,
+        })
+    }
+
+    fn of_monitor(&self) -> Result<Written> {
+        let file = MonitorFile::read(&self.model)?;
+        anyhow::ensure!(
+            !matches!(self.form, ExportArg::Npy | ExportArg::Names),
+            "{file} is a monitor, which has no nodes; use --as hex, uf2, bin, c or rust"
+        );
+        self.check_board(|room| room.check_monitor(&file))?;
+        super::monitor::warn_of_a_scale(&file);
+        self.for_flash((&file.view()).into())
+    }
+
+    fn check_board(&self, check: impl Fn(Room) -> crate::Result<()>) -> Result<()> {
+        let misfit =
+            |board: &Board| format!("{} does not fit {}", self.model.display(), board.name);
+        (self.board.iter()).try_for_each(|board| check(board.into()).with_context(|| misfit(board)))
+    }
+
+    fn for_flash(&self, file: Embedded<'_>) -> Result<Written> {
+        let (bytes, at) = (file.bytes(), self.address.unwrap_or(0));
+        let mut what = format!("{} bytes of flash", bytes.len());
+        if matches!(self.form, ExportArg::Hex | ExportArg::Uf2) {
+            what += &format!(" at {at:#x}");
+        }
+        let contents = match self.form {
+            ExportArg::Hex => export::hex(bytes, at)?.into(),
+            ExportArg::Uf2 => export::uf2(bytes, at, self.uf2_family)?,
+            ExportArg::C => {
+                let is_header =
+                    (self.output.extension()).is_some_and(|end| end == "h" || end == "hpp");
+                let symbol = self.symbol.clone().unwrap_or_else(|| file.symbol());
+                export::c_array(file, self.address, &symbol, is_header)?.into()
+            }
+            ExportArg::Rust => export::rust_module(file, self.address)?.into(),
+            _ => export::check_span(bytes, at).map(|()| bytes.to_vec())?,
+        };
+        Ok((contents, what))
+    }
+
     /// A flag that is missing, or that the form would ignore.
     fn misuse(&self) -> Option<&'static str> {
         use ExportArg::{C, Hex, Names, Npy, Uf2};

@@ -10,11 +10,14 @@ use super::report::{self, Cell, FormatArgs};
 use super::{board, terminal};
 use crate::ModelFile;
 use crate::export::Room;
+use crate::monitor::MonitorFile;
 
-/// Check a model, and print what it holds and the memory it needs
+type Row = (&'static str, Cell);
+
+/// Check a model or a monitor, and print what it holds and the memory it needs
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The model file
+    /// The model or the monitor
     model: PathBuf,
     /// Set its flash and RAM against what this board's firmware has
     #[arg(long, value_parser = board::parser(), value_name = "NAME")]
@@ -24,6 +27,16 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    if MonitorFile::is_at(&args.model) {
+        let monitor = MonitorFile::read(&args.model)?;
+        let mut rows = monitor_rows(&monitor);
+        rows.extend(
+            args.board
+                .iter()
+                .flat_map(|board| monitor_comparison(&monitor, board)),
+        );
+        return report::print_properties(args.output.format, rows);
+    }
     let model = ModelFile::read(&args.model)?;
     let counts = model.describe();
     let count = |count: &usize| Cell::Integer(*count as i64);
@@ -37,7 +50,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 }
 
 /// The rows that `--board` adds. If the model does not fit, a warning says what to do.
-fn comparison(model: &ModelFile, board: &Board) -> Result<[(&'static str, Cell); 9]> {
+fn comparison(model: &ModelFile, board: &Board) -> Result<Vec<Row>> {
     let (room, nameless) = (Room::from(board), model.without_names()?);
     let fits = match room.check(model) {
         Ok(()) => "yes",
@@ -53,17 +66,78 @@ fn comparison(model: &ModelFile, board: &Board) -> Result<[(&'static str, Cell);
         None => "none",
     };
     let nameless = nameless.view().as_bytes().len();
+    let mut rows = vec![("file_bytes_without_names", Cell::Integer(nameless as i64))];
+    rows.extend(board_rows(board));
+    rows.extend(
+        [("board_scan", scan), ("fits", fits)]
+            .map(|(name, text)| (name, Cell::Text(text.to_owned()))),
+    );
+    Ok(rows)
+}
+
+fn board_rows(board: &Board) -> [Row; 6] {
     let address = format!("{:#010x}", board.model_address());
     let bytes = |bytes: u32| Cell::Integer(bytes.into());
-    Ok([
-        ("file_bytes_without_names", bytes(nameless as u32)),
+    [
         ("board", Cell::Text(board.name.to_owned())),
         ("board_flash_bytes", bytes(board.flash_bytes)),
         ("board_slot_bytes", bytes(board.slot_bytes)),
         ("board_model_address", Cell::Text(address)),
         ("board_ram_bytes", bytes(board.ram_bytes)),
         ("board_workspace_bytes", bytes(board.workspace_bytes)),
-        ("board_scan", Cell::Text(scan.to_owned())),
-        ("fits", Cell::Text(fits.to_owned())),
-    ])
+    ]
+}
+
+pub(super) fn monitor_rows(file: &MonitorFile) -> Vec<Row> {
+    let (monitor, count) = (file.view(), |count: usize| Cell::Integer(count as i64));
+    let (description, framing) = (monitor.description(), monitor.framing());
+    let percent = f64::from(description.false_alarms) / 1e4;
+    let decimals = percent
+        .to_string()
+        .split_once('.')
+        .map_or(0, |(_, fraction)| fraction.len());
+    vec![
+        ("kind", Cell::Text("monitor".to_owned())),
+        ("channels", count(framing.channels())),
+        ("window", count(framing.window())),
+        ("hop", count(framing.hop())),
+        (
+            "rate",
+            if description.rate == 0 {
+                Cell::Empty
+            } else {
+                count(description.rate as usize)
+            },
+        ),
+        ("features", count(framing.features())),
+        ("states", count(file.states().len())),
+        ("prototypes", count(monitor.prototypes().count())),
+        ("false_alarms_percent", Cell::Real(percent, decimals)),
+        (
+            "scale",
+            Cell::Text(file.scale_in_words().unwrap_or_else(|| "none".to_owned())),
+        ),
+        ("workspace_bytes", count(file.workspace_bytes())),
+        ("file_bytes", count(monitor.as_bytes().len())),
+        (
+            "checksum",
+            Cell::Text(format!("{:08x}", monitor.checksum())),
+        ),
+    ]
+}
+
+fn monitor_comparison(monitor: &MonitorFile, board: &Board) -> Vec<Row> {
+    let fits = Room::from(board).check_monitor(monitor).map_err(|why| {
+        let place = format!("the monitor does not fit {}", board.name);
+        terminal::progress().warn(why.message().at(place));
+    });
+    let kept = monitor.windows_kept(board.workspace_bytes as usize);
+    let own = [
+        (
+            "board_learns_from_windows",
+            Cell::Integer(kept.unwrap_or(0) as i64),
+        ),
+        ("fits", Cell::Text(fits.map_or("no", |()| "yes").to_owned())),
+    ];
+    board_rows(board).into_iter().chain(own).collect()
 }

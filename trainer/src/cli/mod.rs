@@ -22,6 +22,7 @@ mod files;
 mod graph_args;
 mod inspect;
 mod manual;
+mod monitor;
 mod plan;
 mod recommend;
 mod report;
@@ -59,6 +60,7 @@ enum Command {
     Score(score::Args),
     Classify(classify::Args),
     Cluster(cluster::Args),
+    Monitor(monitor::Args),
     Inspect(inspect::Args),
     Export(export::Args),
     Device(device::Args),
@@ -105,6 +107,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Score(args) => score::run(args),
         Command::Classify(args) => classify::run(args),
         Command::Cluster(args) => cluster::run(args),
+        Command::Monitor(args) => monitor::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Export(args) => export::run(args),
         Command::Device(args) => device::run(args),

@@ -36,4 +36,4 @@ pub use kernels::{Family, KernelChoice};
 pub use options::ClusterOptions;
 pub use points::{PointFiles, PointSet};
 pub use sneq_runtime::cluster::Assignment;
-pub(crate) use {choice::cluster_scaled, scaled::Scaled};
+pub(crate) use {choice::cluster_scaled, points::ranges, scaled::Scaled};

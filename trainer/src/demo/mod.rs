@@ -1,4 +1,6 @@
-//! The demo's graph, which `cargo xtask demo-data` derives from Debian's package index.
+//! The demo's files: a generated machine, and a graph that `cargo xtask demo-data` derives from Debian's package index.
+
+mod machine;
 
 use std::fs;
 use std::io::Read;
@@ -7,6 +9,7 @@ use std::path::Path;
 use flate2::read::GzDecoder;
 use sneq_input::GraphFiles;
 
+pub(crate) use self::machine::WINDOW;
 use crate::error::{Error, Result, require};
 use crate::output;
 
@@ -14,6 +17,9 @@ pub(crate) const EDGES: &str = "edges.csv";
 pub(crate) const TAGS: &str = "tags.csv";
 pub(crate) const SECTIONS: &str = "sections.csv";
 pub(crate) const MODEL: &str = "debian.sneq";
+pub(crate) const HEALTHY: &str = "pump-healthy.wav";
+pub(crate) const FAILING: &str = "pump-failing.wav";
+pub(crate) const MONITOR: &str = "pump.sneq";
 const CREDIT: &str = "CREDIT.txt";
 
 /// Writes the example files into `folder`, unless that or the model would replace a file of the user's.
@@ -23,6 +29,8 @@ pub(crate) fn write_examples(folder: &Path) -> Result<GraphFiles> {
         (EDGES, gunzip(include_bytes!("edges.csv.gz"))?),
         (TAGS, gunzip(include_bytes!("tags.csv.gz"))?),
         (SECTIONS, gunzip(include_bytes!("sections.csv.gz"))?),
+        (HEALTHY, machine::healthy()?),
+        (FAILING, machine::failing()?),
     ];
     let written = examples.iter().map(|(name, bytes)| {
         (
@@ -30,7 +38,10 @@ pub(crate) fn write_examples(folder: &Path) -> Result<GraphFiles> {
             fs::read(folder.join(name)).is_ok_and(|found| found == *bytes),
         )
     });
-    for (name, is_the_demos) in written.chain([(MODEL, folder.join(CREDIT).exists())]) {
+    for (name, is_the_demos) in written.chain(
+        [(MODEL, CREDIT), (MONITOR, HEALTHY)]
+            .map(|(made, mark)| (made, folder.join(mark).exists())),
+    ) {
         let path = folder.join(name);
         require!(is_the_demos || !path.exists(), Output, "{} is not as the demo wrote it, and would be replaced", path.display();
             "name another folder, as in `sneq demo new-demo`");

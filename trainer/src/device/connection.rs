@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use sneq_formats::message::{CHUNK_BYTES, ModelFault, ModelInfo, Refusal, Reply, Request, VERSION};
+use sneq_formats::monitor::MAX_BYTES;
 use sneq_input::message;
 
 use super::link::{Link, is_refusal, refused, unexpected};
-use crate::error::{Result, require};
+use crate::error::{Error, Result, require};
 use crate::export::Room;
 use crate::model_file::ModelFile;
+use crate::monitor::MonitorFile;
 use crate::progress::Progress;
 
 /// How often an exchange of several requests is started, if the device resets during it.
@@ -36,6 +38,8 @@ pub struct Status {
     pub points_bytes: u32,
     /// The model in use, or why there is none.
     pub model: Result<ModelInfo, ModelFault>,
+    /// The monitor that it has in place of a model.
+    pub monitor: Option<MonitorFile>,
 }
 
 impl Device {
@@ -53,22 +57,32 @@ impl Device {
 
     /// The model in use.
     pub fn model(&self) -> Result<ModelInfo> {
+        require!(self.status.monitor.is_none(), Model, "it has a monitor, and no model"; "send one with `sneq device push`");
         (self.status.model).map_err(|fault| refused(Refusal::NoModel(fault), 0))
     }
 
     /// Replaces the model, and confirms that the new one is in use. If that is cut short, the old one stays.
     pub fn push(&mut self, model: &ModelFile, progress: Progress<'_>) -> Result<()> {
         (self.status.room.check(model)).map_err(|why| why.at(format!("{model} does not fit")))?;
-        let model = model.view();
-        let bytes = model.as_bytes();
-        let length = bytes.len() as u32;
+        self.replace(model.view().as_bytes(), progress)?;
+        require!(self.model()?.checksum == model.view().checksum(), Device,
+            "it took the model, but uses another"; "push it again");
+        Ok(())
+    }
+
+    /// Sends a model or a monitor to the spare slot.
+    pub(super) fn replace(&mut self, file: &[u8], progress: Progress<'_>) -> Result<()> {
+        let length = file.len() as u32;
         self.despite_resets(progress, |device| {
-            device.send(Request::BeginModel { length }, bytes, progress)?;
+            device.send(Request::BeginModel { length }, file, progress)?;
             device.order(Request::End)
         })?;
+        self.refresh()
+    }
+
+    /// Asks again what it holds.
+    pub(super) fn refresh(&mut self) -> Result<()> {
         (self.status, self.copy) = (status(&mut self.link)?, None);
-        require!(self.model()?.checksum == model.checksum(), Device,
-            "it took the model, but uses another"; "push it again");
         Ok(())
     }
 
@@ -119,7 +133,7 @@ fn status(link: &mut Link) -> Result<Status> {
     };
     require!(info.version == VERSION, Device,
         "it speaks protocol version {}, and this sneq speaks {VERSION}", info.version; "update the older of them");
-    let status = Status {
+    let mut status = Status {
         board: info.board.to_owned(),
         room: Room {
             slot_bytes: info.slot_bytes,
@@ -127,7 +141,26 @@ fn status(link: &mut Link) -> Result<Status> {
         },
         points_bytes: info.points_bytes,
         model: info.model,
+        monitor: None,
     };
     link.workspace_bytes = status.room.workspace_bytes;
+    // That is how a reader of models sees a monitor.
+    if status.model == Err(ModelFault::UnknownSection) {
+        status.monitor = read_monitor(link)?;
+    }
     Ok(status)
+}
+
+fn read_monitor(link: &mut Link) -> Result<Option<MonitorFile>> {
+    let mut bytes = Vec::new();
+    while bytes.len() <= MAX_BYTES {
+        let offset = bytes.len() as u32;
+        match link.ask(Request::ReadMonitor { offset }) {
+            Ok(Reply::Bytes([])) => return MonitorFile::from_bytes(bytes).map(Some),
+            Ok(Reply::Bytes(more)) => bytes.extend(more),
+            Err(Error::Refused(Refusal::NoMonitor | Refusal::Unsupported, _)) => return Ok(None),
+            other => return other.and(Err(unexpected())),
+        }
+    }
+    Err(unexpected())
 }

@@ -139,6 +139,10 @@ pub(super) fn refused(refusal: Refusal, workspace_bytes: u32) -> Error {
         | Refusal::BadModel(Version { .. } | UnknownSection)
         | Refusal::NoModel(Version { .. } | UnknownSection) => "update its firmware",
         Refusal::NoModel(_) => "send one with `sneq device push`",
+        Refusal::NoMonitor => {
+            "send one with `sneq device push`, or teach it with `sneq device monitor fit`"
+        }
+        Refusal::NoAlarm => "end the recordings with the windows that raise it",
         Refusal::NoClasses => "train it with <labels>",
         Refusal::NameTooLong => "give <names> MODEL",
         Refusal::TooLarge { .. } => "send fewer points, or keep only a <sketch> of each",

@@ -3,6 +3,7 @@
 mod clustering;
 mod connection;
 mod link;
+mod monitoring;
 mod port;
 mod queries;
 

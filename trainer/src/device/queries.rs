@@ -95,6 +95,7 @@ impl Device {
     }
 
     fn find(&mut self, side: Side, name: &str) -> Result<u32> {
+        self.model()?;
         if let Some(copy) = &self.copy {
             return copy.directory().find(side, name);
         }

@@ -6,6 +6,7 @@ use sneq_runtime::retrieve::Scan;
 
 use crate::error::{Error, Result, require};
 use crate::model_file::ModelFile;
+use crate::monitor::MonitorFile;
 
 /// What a board, or a device that has been asked, has for a model.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +33,22 @@ impl Room {
         [Scan::Fast, Scan::Small]
             .into_iter()
             .find(|scan| scan.workspace_bytes(model.view()) <= self.workspace_bytes as usize)
+    }
+
+    /// Fails, with the remedy, unless `monitor` can be stored and can watch.
+    pub fn check_monitor(self, monitor: &MonitorFile) -> Result<()> {
+        let (needed, bytes) = (monitor.workspace_bytes(), monitor.view().as_bytes().len());
+        require!(
+            needed <= self.workspace_bytes as usize, DoesNotFit,
+            "its window needs a workspace of {needed} bytes and there are {}", self.workspace_bytes; "fit with a shorter <window>"
+        );
+        require!(
+            bytes <= self.slot_bytes as usize,
+            DoesNotFit,
+            "it takes {bytes} bytes of flash and a slot holds {}",
+            self.slot_bytes
+        );
+        Ok(())
     }
 
     /// Fails, with the remedy, unless `model` can be stored and queried.

@@ -1,4 +1,4 @@
-//! A model in the forms that programmers, bootloaders, compilers and NumPy take.
+//! A model or a monitor in the forms that programmers, bootloaders, compilers and NumPy take.
 //!
 //! An `address` is where in flash the model goes. [`Room::check`] says whether a board can use the model.
 
@@ -9,5 +9,5 @@ mod tables;
 
 pub use fit::Room;
 pub use image::{check_span, hex, uf2};
-pub use source::{Symbol, c_array, rust_module};
+pub use source::{Embedded, Symbol, c_array, rust_module};
 pub use tables::{names, vectors};

@@ -1,15 +1,16 @@
-//! A model as source code. Only numbers are written, so no name in the model can become code.
+//! A model or a monitor as source code. Only numbers are written, so no name in the model can become code.
 
 use std::str::FromStr;
 
 use sneq_formats::model::Model;
+use sneq_formats::monitor::Monitor;
 use sneq_runtime::retrieve::Scan;
+use sneq_runtime::signal::Extractor;
 
 use super::image::check_span;
 use crate::error::{Error, Result, require};
 
 const BYTES_A_LINE: usize = 16;
-const NOTICE: &str = "A sneq model, written by `sneq export`.";
 
 /// The name of a C array, parsed from text. In capitals, it starts the array's macros.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,38 +61,137 @@ fn is_taken(name: &str) -> bool {
         || has(&limits, &["_MIN", "_MAX", "_WIDTH", "_C"])
 }
 
-/// Each constant's name, Rust type, value and meaning.
-fn constants(model: &Model<'_>, address: Option<u32>) -> Result<Vec<[String; 4]>> {
-    address.map_or(Ok(()), |address| check_span(model.as_bytes(), address))?;
-    let size = |name: &str, bytes: usize, meaning: &str| {
-        [name, "usize", &bytes.to_string(), meaning].map(String::from)
-    };
-    let word =
-        |name: &str, value: String, meaning: &str| [name, "u32", &value, meaning].map(String::from);
-    let hex = |value: u32| format!("{value:#010x}");
-    let [fast, small] = [Scan::Fast, Scan::Small].map(|scan| scan.workspace_bytes(model));
-    let mut constants = vec![
-        size("BYTES", model.as_bytes().len(), "The model's length."),
-        size("WORKSPACE_BYTES", fast, "The RAM for the fast scan."),
-        size(
-            "SMALL_WORKSPACE_BYTES",
-            small,
-            "The RAM for the small scan, which gives the same answers.",
-        ),
-        size(
-            "DIMS",
-            model.shape().dims(),
-            "The values in a node's vector.",
-        ),
-        word("NODES", model.nodes().to_string(), "The number of nodes."),
-        word(
+/// A model or a monitor, with the sizes that a program needs to use it.
+pub struct Embedded<'a> {
+    bytes: &'a [u8],
+    kind: &'static str,
+    checksum: u32,
+    sizes: Vec<Constant>,
+}
+
+/// A name, a Rust type, a value and its meaning.
+type Constant = [String; 4];
+
+fn constant(name: &str, kind: &str, value: impl ToString, meaning: &str) -> Constant {
+    [name, kind, &value.to_string(), meaning].map(String::from)
+}
+
+impl<'a> From<&Model<'a>> for Embedded<'a> {
+    fn from(model: &Model<'a>) -> Self {
+        let [fast, small] = [Scan::Fast, Scan::Small].map(|scan| scan.workspace_bytes(model));
+        let sizes = vec![
+            constant(
+                "WORKSPACE_BYTES",
+                "usize",
+                fast,
+                "The RAM for the fast scan.",
+            ),
+            constant(
+                "SMALL_WORKSPACE_BYTES",
+                "usize",
+                small,
+                "The RAM for the small scan, which gives the same answers.",
+            ),
+            constant(
+                "DIMS",
+                "usize",
+                model.shape().dims(),
+                "The values in a node's vector.",
+            ),
+            constant("NODES", "u32", model.nodes(), "The number of nodes."),
+        ];
+        Embedded {
+            bytes: model.as_bytes(),
+            kind: "Model",
+            checksum: model.checksum(),
+            sizes,
+        }
+    }
+}
+
+impl<'a> From<&Monitor<'a>> for Embedded<'a> {
+    fn from(monitor: &Monitor<'a>) -> Self {
+        let framing = monitor.framing();
+        let sizes = vec![
+            constant(
+                "BUFFER_LEN",
+                "usize",
+                Extractor::buffer_len(framing),
+                "The 16-bit values in a watcher's buffer.",
+            ),
+            constant(
+                "CHANNELS",
+                "usize",
+                framing.channels(),
+                "The samples in a row.",
+            ),
+            constant("WINDOW", "usize", framing.window(), "The rows in a window."),
+            constant(
+                "STATES",
+                "usize",
+                monitor.states(),
+                "Every state's number is below this.",
+            ),
+        ];
+        Embedded {
+            bytes: monitor.as_bytes(),
+            kind: "Monitor",
+            checksum: monitor.checksum(),
+            sizes,
+        }
+    }
+}
+
+impl Embedded<'_> {
+    /// The file's bytes.
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes
+    }
+
+    /// The usual name of its C array: `sneq_model` or `sneq_monitor`.
+    pub fn symbol(&self) -> Symbol {
+        Symbol(format!("sneq_{}", self.kind.to_lowercase()))
+    }
+
+    fn notice(&self) -> String {
+        format!(
+            "A sneq {}, written by `sneq export`.",
+            self.kind.to_lowercase()
+        )
+    }
+
+    fn constants(&self, address: Option<u32>) -> Result<Vec<Constant>> {
+        address.map_or(Ok(()), |address| check_span(self.bytes, address))?;
+        let (kind, hex) = (self.kind.to_lowercase(), |value: u32| {
+            format!("{value:#010x}")
+        });
+        let length = constant(
+            "BYTES",
+            "usize",
+            self.bytes.len(),
+            &format!("The {kind}'s length."),
+        );
+        let checksum = constant(
             "CHECKSUM",
-            hex(model.checksum()),
-            "The checksum that tells this model from another.",
-        ),
-    ];
-    constants.extend(address.map(|at| word("ADDRESS", hex(at), "The model's own flash region.")));
-    Ok(constants)
+            "u32",
+            hex(self.checksum),
+            &format!("The checksum that tells this {kind} from another."),
+        );
+        let address = address.map(|at| {
+            constant(
+                "ADDRESS",
+                "u32",
+                hex(at),
+                &format!("The {kind}'s own flash region."),
+            )
+        });
+        Ok([length]
+            .into_iter()
+            .chain(self.sizes.clone())
+            .chain([checksum])
+            .chain(address)
+            .collect())
+    }
 }
 
 fn array_lines(bytes: &[u8]) -> String {
@@ -103,14 +203,15 @@ fn array_lines(bytes: &[u8]) -> String {
 }
 
 /// A C array, and its sizes as macros. In a header it is `static`; else the whole program can see it.
-pub fn c_array(
-    model: &Model<'_>,
+pub fn c_array<'a>(
+    file: impl Into<Embedded<'a>>,
     address: Option<u32>,
     Symbol(name): &Symbol,
     is_header: bool,
 ) -> Result<String> {
+    let file = file.into();
     let prefix = name.to_uppercase();
-    let macros: String = (constants(model, address)?.into_iter())
+    let macros: String = (file.constants(address)?.into_iter())
         .map(|[name, _, value, meaning]| {
             format!("/* {meaning} */\n#define {prefix}_{name} {value}u\n")
         })
@@ -121,23 +222,25 @@ pub fn c_array(
         // C++ hides a constant that has not been declared `extern`.
         false => format!("extern {declaration};\n{declaration}"),
     };
-    let lines = array_lines(model.as_bytes());
+    let (lines, notice) = (array_lines(file.bytes), file.notice());
     Ok(format!(
-        "/* {NOTICE} */\n#ifndef {prefix}_INCLUDED\n#define {prefix}_INCLUDED\n\n#include <stdint.h>\n\n\
+        "/* {notice} */\n#ifndef {prefix}_INCLUDED\n#define {prefix}_INCLUDED\n\n#include <stdint.h>\n\n\
          {macros}\n{start} = {{\n{lines}}};\n\n#endif\n"
     ))
 }
 
-/// The Rust array `MODEL`, and its sizes as constants. It suits both `mod` and `include!`.
-pub fn rust_module(model: &Model<'_>, address: Option<u32>) -> Result<String> {
-    let items: String = (constants(model, address)?.into_iter())
+/// The Rust array `MODEL` or `MONITOR`, and its sizes as constants. It suits both `mod` and `include!`.
+pub fn rust_module<'a>(file: impl Into<Embedded<'a>>, address: Option<u32>) -> Result<String> {
+    let file = file.into();
+    let items: String = (file.constants(address)?.into_iter())
         .map(|[name, kind, value, meaning]| {
             format!("/// {meaning}\n#[allow(dead_code)]\npub const {name}: {kind} = {value};\n")
         })
         .collect();
-    let lines = array_lines(model.as_bytes());
+    let (lines, notice) = (array_lines(file.bytes), file.notice());
+    let (kind, name) = (file.kind, file.kind.to_uppercase());
     Ok(format!(
-        "// {NOTICE}\n\n{items}\n/// The bytes for `Model::open`.\n#[rustfmt::skip]\n\
-         pub static MODEL: [u8; BYTES] = [\n{lines}];\n"
+        "// {notice}\n\n{items}\n/// The bytes for `{kind}::open`.\n#[rustfmt::skip]\n\
+         pub static {name}: [u8; BYTES] = [\n{lines}];\n"
     ))
 }

@@ -5,4 +5,5 @@ mod clustering;
 mod evaluation;
 #[cfg(feature = "train")]
 mod layout;
+mod monitoring;
 mod plan;

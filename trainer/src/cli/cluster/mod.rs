@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-pub(super) use self::kernel_args::KernelArgs;
+pub(super) use self::kernel_args::{KernelArgs, count_or_auto};
 use super::files::Files;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::table_args::PointArgs;

@@ -1,6 +1,7 @@
 //! `sneq device`: a board or an emulator that runs the firmware.
 
 mod cluster;
+mod monitor;
 mod port;
 mod queries;
 
@@ -13,9 +14,10 @@ use super::report::{self, Cell, Format, FormatArgs};
 use super::terminal;
 use crate::ModelFile;
 use crate::device::Status;
+use crate::monitor::MonitorFile;
 use port::PortArgs;
 
-/// Send a model to a device that runs the firmware, query it, or have it cluster points
+/// Send a model to a device that runs the firmware, query it, or have it cluster points or watch a machine
 ///
 /// The link is not authenticated: whoever can write to the port can replace the model.
 #[derive(clap::Args)]
@@ -30,7 +32,7 @@ pub(crate) struct Args {
 enum Action {
     /// Print the device's room, and the model that it uses
     Info(FormatArgs),
-    /// Replace the model. If that is cut short, the old one stays
+    /// Replace the model or the monitor with either. If that is cut short, the old one stays
     Push(PushArgs),
     /// Print the device's best nodes for a node, or for a history
     Recommend(queries::RecommendArgs),
@@ -38,11 +40,16 @@ enum Action {
     Classify(queries::ClassifyArgs),
     /// Send points, and print the clusters that the device finds
     Cluster(Box<cluster::Args>),
+    /// Feed it raw samples, to learn a monitor from or to watch
+    Monitor {
+        #[command(subcommand)]
+        action: Box<monitor::Action>,
+    },
 }
 
 #[derive(clap::Args)]
 struct PushArgs {
-    /// The model file
+    /// The model or the monitor
     model: PathBuf,
     /// Leave out the nodes' names, so that nodes go by index
     #[arg(long)]
@@ -55,6 +62,7 @@ pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
         Action::Push(args) => push(&port, &args),
         Action::Recommend(args) => queries::recommend(&port, &args),
         Action::Classify(args) => queries::classify(&port, &args),
+        Action::Monitor { action } => monitor::run(&port, *action),
         Action::Cluster(args) => cluster::run(&port, &args),
     }
 }
@@ -67,20 +75,27 @@ fn info(status: &Status, format: Format) -> Result<()> {
         ("board_points_bytes", number(status.points_bytes)),
         ("board_workspace_bytes", number(status.room.workspace_bytes)),
     ];
-    match status.model {
-        Ok(model) => rows.extend([
+    match (status.model, &status.monitor) {
+        (_, Some(monitor)) => rows.extend(super::inspect::monitor_rows(monitor)),
+        (Ok(model), _) => rows.extend([
             ("nodes", number(model.nodes)),
             ("workspace_bytes", number(model.fast_workspace_bytes)),
             ("small_workspace_bytes", number(model.small_workspace_bytes)),
             ("file_bytes", number(model.bytes)),
             ("checksum", Cell::Text(format!("{:08x}", model.checksum))),
         ]),
-        Err(fault) => terminal::say(&format!("note: {}", Refusal::NoModel(fault))),
+        (Err(fault), _) => terminal::say(&format!("note: {}", Refusal::NoModel(fault))),
     }
     report::print_properties(format, rows)
 }
 
 fn push(port: &PortArgs, args: &PushArgs) -> Result<()> {
+    if MonitorFile::is_at(&args.model) {
+        let file = MonitorFile::read(&args.model)?;
+        port.with_device(|device| Ok(device.push_monitor(&file, terminal::progress())?))?;
+        monitor::say_in_use(&file);
+        return Ok(());
+    }
     let mut model = ModelFile::read(&args.model)?;
     if args.no_names {
         model = model.without_names()?;
