@@ -3,6 +3,7 @@
 pub mod arrays;
 pub mod messages;
 pub mod model;
+pub mod monitor;
 pub mod readers;
 
 #[cfg(test)]

@@ -4,21 +4,23 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::{arrays, messages, model, readers};
+use crate::{arrays, messages, model, monitor, readers};
 
 type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 10] = [
+const TARGETS: [(&str, Target); 12] = [
     ("frames", messages::frames),
     ("idx", readers::idx),
     ("json", readers::any),
     ("matrix-market", readers::matrix_market),
     ("model", model::damaged),
+    ("monitor", monitor::damaged),
     ("npy", arrays::npy),
     ("npz", arrays::npz),
     ("requests", messages::requests),
     ("svmlight", readers::svmlight),
     ("table", readers::any),
+    ("wav", monitor::wav),
 ];
 
 fn files_in(folder: impl AsRef<Path>) -> impl Iterator<Item = PathBuf> {

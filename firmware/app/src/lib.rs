@@ -1,5 +1,5 @@
-//! The firmware that every board runs: it recommends, classifies, clusters and takes new models over a UART, and
-//! logs by defmt. A board's crate brings the UART and the flash.
+//! The firmware that every board runs: it recommends, classifies, clusters, learns and watches a machine, and takes
+//! new models over a UART, and logs by defmt. A board's crate brings the UART and the flash.
 #![no_std]
 
 mod flash;
@@ -25,6 +25,14 @@ pub fn run(board: &Board, uart: impl Link, flash: impl MappedFlash, workspace: &
 /// Has its own frame, so that the model does not stay on the stack.
 #[inline(never)]
 fn greet(board: &Board, store: &Store<impl MappedFlash>) {
+    if let Some(monitor) = store.monitor() {
+        return defmt::info!(
+            "sneq on {=str}: monitor {=u32:08x} of {=usize} states",
+            board.name,
+            monitor.checksum(),
+            monitor.states()
+        );
+    }
     match store.model() {
         Ok(model) => defmt::info!(
             "sneq on {=str}: model {=u32:08x} of {=u32} nodes",
@@ -61,6 +69,7 @@ impl<L: Link> Link for Logged<L> {
                 }
             }
             Reply::Clustered(outcome) => defmt::info!("clustered: {}", outcome),
+            Reply::Verdict(finding) if finding.alarm => defmt::warn!("alarm: {}", finding),
             _ => {}
         }
     }

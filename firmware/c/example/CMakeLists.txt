@@ -11,7 +11,7 @@ set(SNEQ_RUST_TARGET thumbv7em-none-eabihf CACHE STRING "")
 set(SNEQ_LINKS ON CACHE BOOL "")
 add_subdirectory(.. sneq)
 
-set(MODEL_FOLDER "${CMAKE_BINARY_DIR}" CACHE PATH "Holds the model.h and shop.h that `sneq export --as c` wrote")
+set(MODEL_FOLDER "${CMAKE_BINARY_DIR}" CACHE PATH "Holds the model.h and shop.h that `sneq export --as c` wrote, and recordings.h")
 
 function(add_program name source)
   add_executable(${name} ${source} board.c)
@@ -23,4 +23,5 @@ endfunction()
 
 add_program(example main.c)
 add_program(next next.c)
+add_program(monitor monitor.c)
 add_program(api ../tests/api.c)

@@ -1,6 +1,6 @@
-/* sneq: recommendation and clustering in integers, with no heap.
+/* sneq: recommendation, clustering and monitoring in integers, with no heap.
  *
- * The caller owns all memory. A SneqModel, SneqSource or SneqClusterer keeps pointing at whatever it was given,
+ * The caller owns all memory. A handle, such as a SneqModel or a SneqLearner, keeps pointing at whatever it was given,
  * which must stay in place, and be changed by nothing else, for as long as it is used. Buffers may not overlap.
  * There is no global state, so threads may share a model if each has its own workspace. Nothing needs freeing.
  *
@@ -15,6 +15,41 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/**
+ * The power in a band. A step is 0.75 dB.
+ */
+#define SNEQ_FEATURE_BAND 0
+
+/**
+ * The size of the mean against the variation about it.
+ */
+#define SNEQ_FEATURE_LEVEL 1
+
+/**
+ * How much of the variation comes in spikes.
+ */
+#define SNEQ_FEATURE_SPIKINESS 2
+
+/**
+ * The correlation with the channel before.
+ */
+#define SNEQ_FEATURE_COUPLING 3
+
+/**
+ * The sample itself, where each row is a point.
+ */
+#define SNEQ_FEATURE_VALUE 4
+
+/**
+ * The most bytes in a monitor.
+ */
+#define SNEQ_MONITOR_MAX_BYTES 4096
+
+/**
+ * In place of a state's number, asks for a new state.
+ */
+#define SNEQ_NEW_STATE 255
 
 /**
  * How each pair of points is compared and stored.
@@ -184,12 +219,111 @@ typedef struct SneqAssignment {
 } SneqAssignment;
 
 /**
+ * A monitor, read in place, with the window under way.
+ */
+typedef struct SneqWatcher {
+    uint64_t aligned;
+    size_t opaque[30];
+} SneqWatcher;
+
+/**
+ * Interleaved samples that have yet to be taken. They need not be whole rows.
+ */
+typedef struct SneqSamples {
+    /**
+     * The next one.
+     */
+    const int16_t *next;
+    /**
+     * How many are left.
+     */
+    size_t count;
+} SneqSamples;
+
+/**
+ * What a monitor says of one window.
+ */
+typedef struct SneqVerdict {
+    /**
+     * In thousandths of the threshold.
+     */
+    uint32_t novelty;
+    /**
+     * The nearest state.
+     */
+    uint8_t state;
+    /**
+     * Whether the novelty is above the threshold, and has been for as long as the hold.
+     */
+    bool alarm;
+    /**
+     * The channel that is most unusual, from 0.
+     */
+    uint8_t channel;
+    /**
+     * What is most unusual there: one of SNEQ_FEATURE_*.
+     */
+    uint8_t feature;
+    /**
+     * Where a band starts, in 128ths of the sample rate.
+     */
+    uint8_t band_from;
+    /**
+     * Where it ends.
+     */
+    uint8_t band_to;
+    /**
+     * How far that feature is above normal, in its own steps.
+     */
+    int16_t excess;
+} SneqVerdict;
+
+/**
+ * What a new monitor is to be. A field that is left zero has its default.
+ */
+typedef struct SneqLesson {
+    /**
+     * The samples in a row.
+     */
+    uint32_t channels;
+    /**
+     * The rows in a window, from 8 to 32,768. By default each row is a point, of values from -128 to 127.
+     */
+    uint32_t window;
+    /**
+     * The rows from one window's start to the next one's. By default, a window.
+     */
+    uint32_t hop;
+    /**
+     * Rows a second, for the host's messages.
+     */
+    uint32_t rate;
+    /**
+     * The millionths of normal windows that may raise the alarm. By default 10,000.
+     */
+    uint32_t false_alarms;
+    /**
+     * The states to find, up to 32. By default, as many as there are.
+     */
+    uint8_t clusters;
+} SneqLesson;
+
+/**
+ * Learns a monitor in short steps. It takes every window as normal while it is taught. After that it learns only
+ * from normal windows, and from alarms that it is told to accept.
+ */
+typedef struct SneqLearner {
+    uint64_t aligned[40];
+    size_t opaque[100];
+} SneqLearner;
+
+/**
  * The call did its work.
  */
 #define SNEQ_OK 0
 
 /**
- * The clustering has steps left to run.
+ * The work has steps left to run, or a window needs more samples.
  */
 #define SNEQ_UNFINISHED 1
 
@@ -204,12 +338,12 @@ typedef struct SneqAssignment {
 #define SNEQ_ERROR_MEMORY -2
 
 /**
- * The bytes are erased, blank, or of another kind than a model.
+ * The bytes are erased, blank, or of another kind of file.
  */
 #define SNEQ_ERROR_NO_MODEL -3
 
 /**
- * The model is cut short or damaged.
+ * The model or the monitor is cut short or damaged.
  */
 #define SNEQ_ERROR_DAMAGED -4
 
@@ -219,7 +353,7 @@ typedef struct SneqAssignment {
 #define SNEQ_ERROR_UNSUPPORTED -5
 
 /**
- * There is no such node, class or point.
+ * There is no such node, class, point or state.
  */
 #define SNEQ_ERROR_NOT_FOUND -6
 
@@ -227,6 +361,16 @@ typedef struct SneqAssignment {
  * The model was trained without labels.
  */
 #define SNEQ_ERROR_NO_CLASSES -7
+
+/**
+ * A learner has seen too few windows, is still being taught, or has no alarm to accept.
+ */
+#define SNEQ_ERROR_TOO_EARLY -8
+
+/**
+ * A refit has ended, and has changed the monitor. This is the moment to save it.
+ */
+#define SNEQ_CHANGED 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -453,6 +597,89 @@ SneqStatus sneq_cluster_assign(struct SneqClusterer *clusterer,
                                struct SneqSource *new_points,
                                size_t index,
                                struct SneqAssignment *assignment);
+
+/**
+ * The length of the buffer that watching with this monitor takes, or 0 if it does not open.
+ */
+size_t sneq_watch_buffer_length(const void *monitor, size_t length);
+
+/**
+ * Checks the bytes of `monitor`, at any alignment and followed by anything, and starts to watch with it. A state or
+ * an alarm changes only once `hold` windows in a row agree.
+ */
+SneqStatus sneq_watch_start(struct SneqWatcher *watcher,
+                            const void *monitor,
+                            size_t length,
+                            uint16_t hold,
+                            int16_t *buffer,
+                            size_t buffer_length);
+
+/**
+ * Takes from `samples` until a window ends, and gives the verdict on it; or takes them all, and gives SNEQ_UNFINISHED.
+ */
+SneqStatus sneq_watch_push(struct SneqWatcher *watcher, struct SneqSamples *samples, struct SneqVerdict *verdict);
+
+/**
+ * Forgets the window under way, as after a gap in the stream.
+ */
+SneqStatus sneq_watch_gap(struct SneqWatcher *watcher);
+
+/**
+ * The memory, at any alignment, in which a learner keeps `windows` windows, from 16 to 1,024; or 0 if a field of
+ * `lesson` is out of range.
+ */
+size_t sneq_learn_memory_bytes(const struct SneqLesson *lesson, size_t windows);
+
+/**
+ * Starts to be taught, and keeps as many windows as `memory` has room for. `hold` is as in `sneq_watch_start`.
+ */
+SneqStatus sneq_learn_start(struct SneqLearner *learner,
+                            const struct SneqLesson *lesson,
+                            uint16_t hold,
+                            void *memory,
+                            size_t memory_bytes);
+
+/**
+ * Goes on from the bytes of `monitor`, as after a power cut. They are copied, so their flash may be written again.
+ */
+SneqStatus sneq_learn_resume(struct SneqLearner *learner,
+                             const void *monitor,
+                             size_t length,
+                             uint16_t hold,
+                             void *memory,
+                             size_t memory_bytes);
+
+/**
+ * Takes from `samples` until a window ends or none are left. Gives SNEQ_UNFINISHED if no window ended, or if there is
+ * no monitor to judge it yet.
+ */
+SneqStatus sneq_learn_push(struct SneqLearner *learner, struct SneqSamples *samples, struct SneqVerdict *verdict);
+
+/**
+ * Forgets the window under way, as after a gap in the stream.
+ */
+SneqStatus sneq_learn_gap(struct SneqLearner *learner);
+
+/**
+ * Does a bounded part of any refit that is due. Gives SNEQ_UNFINISHED while there is more, and SNEQ_CHANGED when a
+ * taught monitor has changed.
+ */
+SneqStatus sneq_learn_step(struct SneqLearner *learner);
+
+/**
+ * Stops taking every window as normal. The steps that follow make the monitor.
+ */
+SneqStatus sneq_learn_finish_teaching(struct SneqLearner *learner);
+
+/**
+ * Makes the latest alarm normal, as part of `state` or as SNEQ_NEW_STATE, and gives that state's number.
+ */
+SneqStatus sneq_learn_accept(struct SneqLearner *learner, uint8_t state, uint8_t *number);
+
+/**
+ * Gives the bytes of its monitor, to be saved. They lie in its memory, until the next call on it.
+ */
+SneqStatus sneq_learn_monitor(struct SneqLearner *learner, const uint8_t **monitor, size_t *length);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,4 +1,4 @@
-//! Retrieval and clustering as a static C library. `include/sneq.h` is generated from these items.
+//! Retrieval, clustering and monitoring as a static C library. `include/sneq.h` is generated from these items.
 //!
 //! # Safety
 //!
@@ -15,6 +15,10 @@ pub mod retrieve;
 pub mod source;
 
 pub mod cluster;
+
+pub mod watch;
+
+pub mod learn;
 
 mod foreign;
 

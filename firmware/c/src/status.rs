@@ -2,29 +2,31 @@
 
 use core::ffi::c_char;
 
-use sneq_runtime::{cluster, model, retrieve};
+use sneq_runtime::{cluster, model, monitor, retrieve};
 
 /// How a call ended. Errors are negative.
 pub type SneqStatus = i32;
 
 /// The call did its work.
 pub const SNEQ_OK: SneqStatus = 0;
-/// The clustering has steps left to run.
+/// The work has steps left to run, or a window needs more samples.
 pub const SNEQ_UNFINISHED: SneqStatus = 1;
 /// A pointer is null or misaligned, a handle is not ready, or a count or a setting is out of range.
 pub const SNEQ_ERROR_ARGUMENT: SneqStatus = -1;
 /// A workspace or a buffer is too small.
 pub const SNEQ_ERROR_MEMORY: SneqStatus = -2;
-/// The bytes are erased, blank, or of another kind than a model.
+/// The bytes are erased, blank, or of another kind of file.
 pub const SNEQ_ERROR_NO_MODEL: SneqStatus = -3;
-/// The model is cut short or damaged.
+/// The model or the monitor is cut short or damaged.
 pub const SNEQ_ERROR_DAMAGED: SneqStatus = -4;
 /// The model needs a newer library, or one built with SNEQ_EDGES.
 pub const SNEQ_ERROR_UNSUPPORTED: SneqStatus = -5;
-/// There is no such node, class or point.
+/// There is no such node, class, point or state.
 pub const SNEQ_ERROR_NOT_FOUND: SneqStatus = -6;
 /// The model was trained without labels.
 pub const SNEQ_ERROR_NO_CLASSES: SneqStatus = -7;
+/// A learner has seen too few windows, is still being taught, or has no alarm to accept.
+pub const SNEQ_ERROR_TOO_EARLY: SneqStatus = -8;
 
 pub(crate) type OrStatus<T = ()> = Result<T, SneqStatus>;
 
@@ -33,14 +35,15 @@ pub(crate) type OrStatus<T = ()> = Result<T, SneqStatus>;
 pub extern "C" fn sneq_status_text(status: SneqStatus) -> *const c_char {
     let text = match status {
         SNEQ_OK => c"done",
-        SNEQ_UNFINISHED => c"the clustering has steps left",
+        SNEQ_UNFINISHED => c"the work has steps left",
         SNEQ_ERROR_ARGUMENT => c"an argument is null, not ready or out of range",
         SNEQ_ERROR_MEMORY => c"a workspace or a buffer is too small",
         SNEQ_ERROR_NO_MODEL => c"the bytes are not a model",
         SNEQ_ERROR_DAMAGED => c"the model is cut short or damaged",
         SNEQ_ERROR_UNSUPPORTED => c"the model needs a newer library, or SNEQ_EDGES",
-        SNEQ_ERROR_NOT_FOUND => c"there is no such node, class or point",
+        SNEQ_ERROR_NOT_FOUND => c"there is no such node, class, point or state",
         SNEQ_ERROR_NO_CLASSES => c"the model has no classes",
+        SNEQ_ERROR_TOO_EARLY => c"the learner has not seen enough for that",
         _ => c"unknown status",
     };
     text.as_ptr()
@@ -72,6 +75,16 @@ pub(crate) fn of_clustering(error: cluster::Error) -> SneqStatus {
         WorkspaceTooSmall { .. } => SNEQ_ERROR_MEMORY,
         NoSuchPoint => SNEQ_ERROR_NOT_FOUND,
         Unfinished => SNEQ_UNFINISHED,
+        _ => SNEQ_ERROR_ARGUMENT,
+    }
+}
+
+pub(crate) fn of_monitoring(error: monitor::Error) -> SneqStatus {
+    use monitor::Error::*;
+    match error {
+        MemoryTooSmall { .. } | TooManyStates => SNEQ_ERROR_MEMORY,
+        TooFewWindows { .. } | Teaching | NoAlarm => SNEQ_ERROR_TOO_EARLY,
+        NoSuchState => SNEQ_ERROR_NOT_FOUND,
         _ => SNEQ_ERROR_ARGUMENT,
     }
 }

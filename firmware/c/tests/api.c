@@ -187,10 +187,69 @@ static void clustering(void) {
     }
 }
 
+static SneqStatus refit(SneqLearner *learner) {
+    SneqStatus status;
+    while ((status = sneq_learn_step(learner)) == SNEQ_UNFINISHED) {
+    }
+    return status;
+}
+
+static void monitoring(void) {
+    static SneqLearner learner;
+    static SneqWatcher watcher;
+    static int16_t buffer[3];
+    const SneqLesson lesson = {.channels = 2}, bad = {.channels = 2, .window = 7};
+    const int16_t strange[] = {0, 90, 0, 90};
+    const size_t needed = sneq_learn_memory_bytes(&lesson, 0);
+    const uint8_t *monitor;
+    size_t length;
+    SneqSamples samples = {strange, 1};
+    SneqVerdict verdict;
+    uint8_t state;
+
+    EXPECT(sneq_learn_step(&learner) == SNEQ_ERROR_ARGUMENT && sneq_watch_gap(&watcher) == SNEQ_ERROR_ARGUMENT);
+    EXPECT(sneq_learn_memory_bytes(&bad, 64) == 0 && sneq_learn_memory_bytes(NULL, 64) == 0);
+    EXPECT(sneq_learn_start(&learner, &bad, 1, ROOM(needed)) == SNEQ_ERROR_ARGUMENT);
+    EXPECT(sneq_learn_start(&learner, &lesson, 1, ROOM(needed - 1)) == SNEQ_ERROR_MEMORY);
+    EXPECT(sneq_learn_start(&learner, &lesson, 1, ROOM(needed)) == SNEQ_OK);
+    EXPECT(sneq_learn_finish_teaching(&learner) == SNEQ_ERROR_TOO_EARLY);
+    EXPECT(sneq_learn_monitor(&learner, &monitor, &length) == SNEQ_ERROR_TOO_EARLY);
+    EXPECT(sneq_learn_push(&learner, NULL, &verdict) == SNEQ_ERROR_ARGUMENT);
+    /* Half a row, which the gap takes back. */
+    EXPECT(sneq_learn_push(&learner, &samples, &verdict) == SNEQ_UNFINISHED && samples.count == 0);
+    EXPECT(sneq_learn_gap(&learner) == SNEQ_OK);
+    for (int16_t row = 0; row < 12; row++) {
+        const int16_t values[] = {row % 2, 20};
+        samples = (SneqSamples){values, 2};
+        EXPECT(sneq_learn_push(&learner, &samples, &verdict) == SNEQ_UNFINISHED && samples.next == values + 2);
+    }
+    EXPECT(sneq_learn_finish_teaching(&learner) == SNEQ_OK && refit(&learner) == SNEQ_CHANGED);
+    EXPECT(sneq_learn_accept(&learner, SNEQ_NEW_STATE, &state) == SNEQ_ERROR_TOO_EARLY);
+    EXPECT(sneq_learn_monitor(&learner, &monitor, &length) == SNEQ_OK);
+
+    EXPECT(sneq_watch_buffer_length(monitor, length) == 3 && sneq_watch_buffer_length(monitor, length - 1) == 0);
+    EXPECT(sneq_watch_start(&watcher, monitor, length - 1, 2, buffer, 3) == SNEQ_ERROR_DAMAGED);
+    EXPECT(sneq_watch_start(&watcher, sneq_model, SNEQ_MODEL_BYTES, 2, buffer, 3) == SNEQ_ERROR_NO_MODEL);
+    EXPECT(sneq_watch_start(&watcher, monitor, length, 2, buffer, 2) == SNEQ_ERROR_MEMORY);
+    EXPECT(sneq_watch_start(&watcher, monitor, length, 2, buffer, 3) == SNEQ_OK && sneq_watch_gap(&watcher) == SNEQ_OK);
+    samples = (SneqSamples){strange, 4};
+    EXPECT(sneq_watch_push(&watcher, &samples, &verdict) == SNEQ_OK && verdict.novelty > 1000 && !verdict.alarm);
+    EXPECT(sneq_watch_push(&watcher, &samples, &verdict) == SNEQ_OK && verdict.alarm);
+    EXPECT(verdict.channel == 1 && verdict.feature == SNEQ_FEATURE_VALUE && verdict.excess == 70);
+    EXPECT(sneq_watch_push(&watcher, &samples, &verdict) == SNEQ_UNFINISHED);
+
+    samples = (SneqSamples){strange, 4};
+    EXPECT(sneq_learn_push(&learner, &samples, &verdict) == SNEQ_OK && verdict.alarm);
+    EXPECT(sneq_learn_accept(&learner, 9, &state) == SNEQ_ERROR_NOT_FOUND);
+    EXPECT(sneq_learn_accept(&learner, 0, &state) == SNEQ_OK && state == 0);
+    EXPECT(sneq_learn_push(&learner, &samples, &verdict) == SNEQ_OK && !verdict.alarm);
+}
+
 int main(void) {
     opening();
     naming();
     querying();
     clustering();
+    monitoring();
     return 0;
 }

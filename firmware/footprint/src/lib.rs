@@ -13,6 +13,7 @@ pub use cortex_m_rt::entry;
 pub use riscv_rt::entry;
 use sneq_runtime::cluster::{Clusterer, Kernel, Points, Settings};
 use sneq_runtime::model::Model;
+use sneq_runtime::monitor::{Hold, Learner, Monitor, Watcher};
 use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan};
 
 /// A value of which the compiler can assume nothing.
@@ -51,6 +52,30 @@ pub fn cluster(kernel: Kernel) -> Option<()> {
     let mut clusterer = Clusterer::new(Settings::new(kernel, unknown()), points, unknown()).ok()?;
     keep(clusterer.run(points));
     keep(clusterer.labels());
+    Some(())
+}
+
+/// Opens any monitor, and watches any samples with it.
+pub fn watch() -> Option<()> {
+    let monitor = Monitor::open(unknown()).ok()?;
+    let mut watcher = Watcher::new(monitor, Hold::new(unknown()), unknown()).ok()?;
+    keep(watcher.push(unknown()));
+    Some(())
+}
+
+/// Learns a monitor or goes on from one, accepts an alarm, and writes the file.
+pub fn learn() -> Option<()> {
+    let learner = match unknown() {
+        true => Learner::new(unknown(), unknown()),
+        false => Learner::resume(unknown(), unknown()),
+    };
+    keep(learner.ok()?);
+    let learner: &mut Learner = unknown();
+    keep(learner.push(unknown()));
+    keep(learner.finish_teaching());
+    keep(learner.step());
+    keep(learner.accept(unknown()));
+    keep(learner.monitor());
     Some(())
 }
 

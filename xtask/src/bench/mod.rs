@@ -5,6 +5,7 @@ mod cost;
 mod evaluation;
 mod graphs;
 mod histories;
+mod monitoring;
 mod page;
 mod quality;
 mod query;
@@ -68,6 +69,8 @@ enum Section {
     ClusterSpeed,
     /// Clustering's error and density against its threshold
     ClusterCurves,
+    /// States and alarms on three machines, against scikit-learn
+    Monitoring,
 }
 
 impl Section {
@@ -87,6 +90,7 @@ impl Section {
             Section::Cells => query::cells(bench),
             Section::ClusterAccuracy => clustering::accuracy(bench),
             Section::ClusterSpeed => clustering::speed(bench),
+            Section::Monitoring => monitoring::tables(bench),
             Section::ClusterCurves => clustering::curves(bench),
         }
     }

@@ -2,13 +2,14 @@
 
 use std::fs;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::cores::Core;
 use super::costs::Costs;
 use super::debian::Program;
 use super::footprint::{flash_bytes, symbols, unwanted_symbols};
 use super::inputs::Inputs;
+use super::monitoring::Story;
 use super::qemu::Machine;
 use super::toolchain::{Toolchain, in_firmware_workspace, target_folder};
 use crate::shell::{output, root};
@@ -54,6 +55,8 @@ pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Resul
     let on_shop = |line: &str| output(inputs.sneq()?.args(line.split(' ')));
     on_shop("export shop.sneq --as c --symbol shop -o shop.h")?;
 
+    let node_prints = prepare_node(inputs)?;
+
     toolchain.require(GCC)?;
     let cmake = || toolchain.cross(toolchain.command(CMAKE)?, CORE.target());
     let mut configure = cmake()?;
@@ -91,15 +94,26 @@ pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Resul
             printed == expected,
             "`{program}` prints:\n{printed}\nand the host has:\n{expected}"
         );
+    }
+    let printed = run("monitor")?;
+    let accepted = (printed.strip_prefix(&node_prints)).with_context(|| {
+        format!("`monitor` prints:\n{printed}\nand the host has:\n{node_prints}")
+    })?;
+    Story::check(
+        node_prints
+            .lines()
+            .take_while(|line| !line.starts_with("accepted")),
+        false,
+    )?;
+    Story::check(accepted.lines(), true)?;
+
+    let mut linked = Vec::new();
+    for program in ["example", "next", "monitor", "api"] {
         let unwanted = unwanted_symbols(&folder.join(program))?;
         ensure!(unwanted.is_empty(), "`{program}` links {unwanted:?}");
+        linked.extend(symbols(&folder.join(program))?);
     }
     // Only if they link every function does their lack of panics speak for the whole library.
-    let linked = [
-        symbols(&folder.join("example"))?,
-        symbols(&folder.join("api"))?,
-    ]
-    .concat();
     let header = fs::read_to_string(root().join("firmware/c/include/sneq.h"))?;
     for word in header.split([' ', '*', '\n']) {
         if let Some((name, _)) = word.split_once('(').filter(|_| word.starts_with("sneq_")) {
@@ -115,6 +129,40 @@ fn hit_lines(table: &str) -> String {
     let hits = column(table, 2).into_iter().zip(column(table, 3));
     hits.map(|(node, score)| format!("hit {node},{score}\n"))
         .collect()
+}
+
+/// Writes the sensor node's `recordings.h`, and returns what it must print up to its acceptance of the alarm.
+fn prepare_node(inputs: &Inputs) -> Result<String> {
+    let Story {
+        signals,
+        healthy,
+        later,
+    } = Story::new(inputs)?;
+    let (channels, window, rate) = (signals.channels, signals.window, signals.rate);
+    let array = |name, samples| {
+        format!("static const int16_t {name}[] = {samples:?};\n")
+            .replace("= [", "= {")
+            .replace("];", "};")
+    };
+    let header = format!("enum {{ CHANNELS = {channels}, WINDOW = {window}, RATE = {rate} }};\n");
+    fs::write(
+        inputs.path("recordings.h"),
+        header + &array("healthy", healthy) + &array("later", later),
+    )?;
+    let sneq = |line: &str| output(inputs.sneq()?.args(line.split(' ')));
+    sneq(&format!(
+        "monitor fit healthy.wav --window {window} --ram 64KiB -o node.sneq"
+    ))?;
+    let verdicts = sneq("monitor run node.sneq later.wav --learn --ram 64KiB --format csv")?;
+    let [states, novelties, alarms] = [2, 3, 4].map(|index| column(&verdicts, index));
+    let mut rows = String::new();
+    for ((state, novelty), alarm) in states.iter().zip(novelties).zip(alarms) {
+        rows += &format!(
+            "{state},{},{alarm}\n",
+            novelty.replace('.', "").parse::<u32>()?
+        );
+    }
+    Ok(rows + "accepted as state 3\n")
 }
 
 /// One column of CSV that has a header and no quotes.

@@ -56,9 +56,14 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
         "the check finds only {unwanted:?} in `control`"
     );
 
-    let mut sized_can_panic = link(&[&["empty", "retrieve"], &KERNELS[..]].concat(), "")?;
+    let mut sized_can_panic = link(
+        &[&["empty", "retrieve", "watch", "learn"], &KERNELS[..]].concat(),
+        "",
+    )?;
     let (empty, retrieve) = (size("empty")?, size("retrieve")?);
     costs.record("retrieve", core, retrieve - empty)?;
+    costs.record("watch", core, size("watch")? - empty)?;
+    costs.record("learn", core, size("learn")? - size("watch")?)?;
     for name in KERNELS {
         costs.record(name, core, size(name)? - retrieve)?;
     }

@@ -13,6 +13,7 @@ use flate2::read::GzDecoder;
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use sneq_formats::model::{ModelParts, Shape};
+use sneq_tests::signals::{REAL, Signals};
 
 use super::toolchain::target_folder;
 use crate::shell::{self, output};
@@ -57,7 +58,7 @@ impl Inputs {
         if data.is_none() {
             ensure!(env::var_os("CI").is_none(), "CI must set SNEQ_DATA");
             eprintln!(
-                "SNEQ_DATA is not set, so DBLP, Beauty and MNIST are skipped: random codes, a made-up shop and generated images stand in."
+                "SNEQ_DATA is not set, so the real data is skipped: random codes, a made-up shop, and generated images and signals, stand in."
             );
         }
         let data = data.map(|data| shell::root().join(data));
@@ -185,6 +186,15 @@ impl Inputs {
             .flat_map(|image| image.chunks(IMAGE_SIDE).skip(6).step_by(2).take(8));
         let values = rows.flat_map(|row| &row[6..22]).copied().collect();
         Ok(FilePoints { values, dims: 128 })
+    }
+
+    /// The bearings, the fan or the watch.
+    pub fn signals(&self, index: usize) -> Signals {
+        let (file, window) = REAL[index];
+        match &self.data {
+            Some(data) => Signals::read(&data.join(file), window),
+            None => Signals::generated([1, 3, 6][index], window),
+        }
     }
 
     /// `file`, made by `train` unless this very `sneq` has made it before.

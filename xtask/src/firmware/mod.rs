@@ -8,6 +8,7 @@ mod debian;
 pub mod emulate;
 mod footprint;
 mod inputs;
+mod monitoring;
 mod neon;
 mod qemu;
 mod retrieval;
@@ -53,6 +54,8 @@ enum Check {
     Histories,
     /// Instructions and RAM of clustering with the sign kernel
     Clustering,
+    /// Instructions and RAM of watching and learning; a node that learns, restarts and raises the alarm
+    Monitoring,
     /// Flash that the runtime adds; that it links no panic, float routine or allocator
     Footprint,
     /// Updates, answers and clusters over the UART, against the host's
@@ -106,6 +109,9 @@ pub fn run(args: Args) -> Result<()> {
             }
             Check::Clustering => {
                 on_each_core(&|core, costs| clustering::check(toolchain, core, inputs, costs));
+            }
+            Check::Monitoring => {
+                on_each_core(&|core, costs| monitoring::check(toolchain, core, inputs, costs));
             }
             Check::Footprint => {
                 on_each_core(&|core, costs| footprint::check(toolchain, core, costs));

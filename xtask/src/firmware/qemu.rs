@@ -1,6 +1,6 @@
 //! Running a program on an emulated core, and reading its log.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::thread::{self, JoinHandle};
@@ -75,6 +75,13 @@ impl Machine {
         self
     }
 
+    /// Lets [`reset`] reach it at `socket`.
+    pub fn with_controls(mut self, socket: &Path) -> Machine {
+        let controls = format!("unix:{},server=on,wait=off", escaped(socket));
+        self.qemu.args(["-qmp", &controls]);
+        self
+    }
+
     /// Runs to the end, with a clock that counts instructions, and returns the log.
     pub fn run(mut self) -> Result<String> {
         // The timers of the Arm machines need several ticks an instruction; RISC-V counts the nanoseconds.
@@ -124,6 +131,19 @@ impl Machine {
             readers,
         })
     }
+}
+
+/// Resets the machine whose controls are at `socket`. It keeps its flash, and starts its program again.
+pub fn reset(socket: &Path) -> Result<()> {
+    let mut controls = std::os::unix::net::UnixStream::connect(socket)?;
+    controls.set_read_timeout(Some(PATIENCE))?;
+    controls.write_all(br#"{"execute": "qmp_capabilities"} {"execute": "system_reset"}"#)?;
+    for line in BufReader::new(controls).lines() {
+        if line?.contains("RESET") {
+            return Ok(());
+        }
+    }
+    bail!("QEMU did not reset the machine")
 }
 
 /// A machine that runs until it is dropped.

@@ -87,9 +87,9 @@ fn send_noise(socket: &Path) -> Result<()> {
     Ok(UnixStream::connect(socket)?.write_all(&noise)?)
 }
 
-struct Rig<'a> {
-    inputs: &'a Inputs,
-    socket: PathBuf,
+pub struct Rig<'a> {
+    pub inputs: &'a Inputs,
+    pub socket: PathBuf,
 }
 
 impl Rig<'_> {
@@ -102,11 +102,11 @@ impl Rig<'_> {
         Ok(String::from_utf8(ended.stdout)? + ram.unwrap_or_default())
     }
 
-    fn host(&self, line: &str) -> Result<String> {
+    pub fn host(&self, line: &str) -> Result<String> {
         self.sneq(&[], line)
     }
 
-    fn device(&self, line: &str) -> Result<String> {
+    pub fn device(&self, line: &str) -> Result<String> {
         let port = self.socket.to_string_lossy();
         self.sneq(&["device", "--port", &port, "--timeout", "60"], line)
     }

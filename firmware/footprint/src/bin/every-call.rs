@@ -2,12 +2,14 @@
 #![no_std]
 #![no_main]
 
-use sneq_footprint::{entry, halt, keep, unknown};
+use sneq_footprint::{entry, halt, keep, learn, unknown, watch};
 use sneq_formats::message::{Frame, Receiver, Reply, Request};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
 use sneq_runtime::model::{Cursor, Links, Model, Name, Shape, band};
+use sneq_runtime::monitor::{Framing, Hold, Learner, Monitor, Verdict, Watcher, judge};
 use sneq_runtime::retrieve::{Cells, Filter, Hubs, Retriever, Scan};
 use sneq_runtime::serve::{Link, serve};
+use sneq_runtime::signal::{Extractor, features};
 use sneq_runtime::store::{RamFlash, Store};
 
 #[entry]
@@ -23,6 +25,9 @@ fn main() -> ! {
     }
     make_sources();
     cluster();
+    watch();
+    learn();
+    monitor();
     exchange();
     update_and_serve();
     halt()
@@ -116,6 +121,7 @@ fn cluster() -> Option<()> {
         Kernel::quantised(unknown(), unknown()),
         Kernel::sparse(unknown()),
         Kernel::neighbours(),
+        Kernel::nearest(Kernel::suitable_neighbours(unknown())),
         Kernel::linear(),
     ]);
     let kernel = unknown::<Kernel>();
@@ -123,6 +129,8 @@ fn cluster() -> Option<()> {
     let settings = Settings::new(kernel, unknown())
         .centre(unknown())
         .seed(unknown());
+    keep(Settings::up_to(kernel, unknown()));
+    keep(Settings::asked(kernel, unknown(), unknown()));
     keep(settings.workspace_bytes_with(unknown(), unknown(), unknown()));
     let mut clusterer = Clusterer::new(settings, unknown(), unknown()).ok()?;
     keep(clusterer.step(unknown()));
@@ -134,6 +142,32 @@ fn cluster() -> Option<()> {
     keep(clusterer.coordinate(unknown(), unknown()));
     keep(clusterer.neighbours(unknown()));
     keep(clusterer.assign(unknown(), unknown(), unknown()));
+    Some(())
+}
+
+/// What `watch` and `learn` leave out.
+fn monitor() -> Option<()> {
+    keep(Framing::points(unknown()));
+    keep(Framing::windows(unknown(), unknown(), unknown()));
+    keep(unknown::<Framing>().feature(unknown()));
+    keep(features(unknown(), unknown(), unknown()));
+    let mut extractor = Extractor::new(unknown(), unknown())?;
+    keep(extractor.push(unknown()));
+    extractor.restart();
+    let monitor: &Monitor = unknown();
+    monitor.for_each_section(keep);
+    monitor.prototypes().for_each(keep);
+    keep((monitor.checksum(), judge(monitor, unknown())));
+    keep(monitor.parts().write(unknown()));
+    keep(Verdict::from_finding(unknown(), unknown()));
+    keep(unknown::<&mut Hold>().apply(unknown()));
+    unknown::<&mut Watcher>().restart();
+    keep(Learner::memory_bytes(unknown(), unknown()));
+    let learner: &mut Learner = unknown();
+    keep(learner.observe(unknown()));
+    keep(learner.accept_windows(unknown(), unknown()));
+    keep((learner.parts(), learner.stored(), learner.description()));
+    learner.restart();
     Some(())
 }
 
@@ -157,7 +191,8 @@ impl Link for AnyLink {
 
 fn update_and_serve() -> Option<()> {
     let mut store = Store::new(RamFlash(unknown()), unknown()).ok()?;
-    keep(store.model());
+    keep((store.model(), store.monitor()));
+    keep(store.save(unknown()));
     let mut update = store.update(unknown()).ok()?;
     keep(update.write(unknown()));
     keep(update.commit());
