@@ -1,9 +1,12 @@
 //! The runtime's queries, with the memory they need.
 
 use sneq_formats::model::Model;
-use sneq_runtime::retrieve::{Filter, Hit, Hubs, Query, Retriever, Scan};
-
-use crate::error::Result;
+use sneq_runtime::retrieve::{Hit, Hubs, Retriever, Scan};
+#[cfg(feature = "train")]
+use {
+    crate::error::Result,
+    sneq_runtime::retrieve::{Filter, Query},
+};
 
 /// A model and a workspace for it. Make one a thread.
 pub(crate) struct Recommender<'a> {
@@ -33,6 +36,7 @@ impl<'a> Recommender<'a> {
     }
 
     /// The best `k` answers, or as many as exist.
+    #[cfg(feature = "train")]
     pub fn top_k(&mut self, query: Query<'_>, filter: &Filter<'_>, k: usize) -> Result<Vec<Hit>> {
         let mut hits = room_for(self.model, k);
         Ok(self.retriever().top_k(query, filter, &mut hits)?.to_vec())
