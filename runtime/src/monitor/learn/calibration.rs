@@ -12,9 +12,10 @@ use crate::monitor::distance::nearest;
 
 /// A spread leans towards its state's, and that towards the whole's, as if by this many windows.
 const LEAN: i64 = 24;
-/// A window that is a prototype by itself counts as at most this many times the mean squared
-/// distance. One wild reading would else deafen the alarm.
-const WILDEST: i64 = 8;
+/// A window is wild beyond this many times the squared distance that an eighth of its state's exceed.
+const WILD: i64 = 3;
+/// Among fewer windows than these, one wild one would set the threshold.
+const FEW: usize = 200;
 /// The 1 of spreads and of ratios.
 const ONE: i64 = 256;
 
@@ -63,10 +64,10 @@ impl Tally {
 
 /// Sets the reach and the leeway of every row, once all windows are [measured](measure_as_new).
 pub(super) fn set_reaches(draft: &mut Draft, false_alarms: u32) {
-    tame_lone_windows(draft);
+    let states = MAX_STATES - draft.table.states().leading_zeros() as usize;
+    (0..states).for_each(|state| tame_wild_windows(draft, state));
     let whole = Tally::of(draft, &|_| true).spread(0, 0);
     let mut of_states = [0_u32; MAX_STATES];
-    let states = MAX_STATES - draft.table.states().leading_zeros() as usize;
     for (state, spread) in of_states.iter_mut().enumerate().take(states) {
         let tally = Tally::of(draft, &|row| {
             usize::from(draft.table.get(row).state) == state
@@ -97,11 +98,28 @@ pub(super) fn set_reaches(draft: &mut Draft, false_alarms: u32) {
     }
 }
 
-fn tame_lone_windows(draft: &mut Draft) {
-    let in_company = Tally::of(draft, &|row| draft.table.get(row).weight > 1);
-    let most = narrow(WILDEST * in_company.spread(0, 0) / ONE);
-    for (&owner, distance) in draft.owners.iter().zip(&mut *draft.distances) {
-        if draft.table.get(owner.into()).weight == 1 {
+/// Has the wild windows of `state` count as just wild, or among [`FEW`] as the farthest of the others.
+/// Some knocks, or a start-up, would else deafen the alarm.
+fn tame_wild_windows(draft: &mut Draft, state: usize) {
+    for (row, is_own) in draft.table.rows().zip(&mut *draft.scores) {
+        *is_own = (usize::from(row.state) == state).into();
+    }
+    let is_own = |index| at(draft.scores, at(draft.owners, index).into()) != 0;
+    let own = |rank| largest(draft.distances, &is_own, rank).max(draft.features as i64);
+    let count = (0..draft.owners.len())
+        .filter(|&index| is_own(index))
+        .count() as i64;
+    let (high, middle) = (own(count / 8 + 1), own(count / 2 + 1));
+    // Where distances have a long tail anyway, two more of the steps from `middle` to `high` are no wildness.
+    let step_up = |value| i64::from(narrow(mul_div(value, high, middle)));
+    let fence = narrow(step_up(step_up(high)).max(WILD * high));
+    let is_tame = |index| is_own(index) && at(draft.distances, index) <= fence;
+    let most = match draft.owners.len() {
+        ..FEW => narrow(largest(draft.distances, &is_tame, 1)),
+        _ => fence,
+    };
+    for (index, distance) in draft.distances.iter_mut().enumerate() {
+        if is_own(index) {
             *distance = most.min(*distance);
         }
     }
@@ -111,22 +129,24 @@ fn tame_lone_windows(draft: &mut Draft) {
 fn exceeded_by(values: &[u32], share: u32) -> i64 {
     // A further value exceeds the rth largest of n with a chance of r / (n + 1).
     let (count, million) = (values.len() as i64, 1_000_000);
+    let all = &|_| true;
     let rank_in_millionths = (count + 1) * i64::from(share);
     if rank_in_millionths >= million {
-        return largest(values, divide(rank_in_millionths, million));
+        return largest(values, all, divide(rank_in_millionths, million));
     }
     // Too few to tell, so each halving of the share is taken to add as much as those so far.
-    let (top, middle) = (largest(values, 1), largest(values, count / 2 + 1));
+    let (top, middle) = (largest(values, all, 1), largest(values, all, count / 2 + 1));
     let further = log2(million) - log2(rank_in_millionths);
     top + mul_div(top - middle, further.into(), log2(count / 2 + 1).into())
 }
 
-/// The `rank`th largest of `values`, from 1, found bit by bit so that they need no sorting.
-fn largest(values: &[u32], rank: i64) -> i64 {
+/// The `rank`th largest of the `counted` of `values`, from 1, found bit by bit so that they need no sorting.
+fn largest(values: &[u32], counted: &dyn Fn(usize) -> bool, rank: i64) -> i64 {
     let mut found = 0;
     for bit in (0..u32::BITS).rev() {
         let trial = found | 1 << bit;
-        if values.iter().filter(|&&value| value >= trial).count() as i64 >= rank {
+        let reaches = |&(index, &value): &(usize, &u32)| value >= trial && counted(index);
+        if values.iter().enumerate().filter(reaches).count() as i64 >= rank {
             found = trial;
         }
     }

@@ -75,6 +75,29 @@ fn still_readings_and_a_wild_one_leave_the_alarm_awake() {
 }
 
 #[test]
+fn a_start_up_or_a_knock_leaves_the_alarm_awake() {
+    for (count, shifts) in [
+        (60, &[-40.0, -25.0, -15.0, -10.0, -7.0][..]),
+        (20, &[40.0]),
+        (300, &[-40.0, -30.0, -20.0, -15.0, 30.0, 40.0]),
+    ] {
+        for seed in 0..8 {
+            let mut machine = Machine::new(seed);
+            let mut windows = machine.windows(count, 1);
+            windows.extend(shifts.iter().map(|&shift| machine.shifted(0, shift)));
+            let file = taught(DESCRIPTION, 512, &windows);
+            let monitor = Monitor::open(&file).unwrap();
+            // Three times the noise in every feature, and in no direction that the odd windows took.
+            let mut fault = machine.window(0);
+            for (index, value) in fault.iter_mut().enumerate() {
+                *value += [9, -9][index % 2];
+            }
+            assert!(judge(&monitor, &fault).unwrap().alarm, "{count}, {seed}");
+        }
+    }
+}
+
+#[test]
 fn overlapping_windows_are_thinned() {
     for (hop, kept) in [(64, 40), (32, 40), (16, 20), (8, 10)] {
         let description = Description::new(Framing::windows(1, 64, hop).unwrap());
