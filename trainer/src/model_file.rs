@@ -7,10 +7,11 @@ use std::sync::OnceLock;
 
 use self_cell::{MutBorrow, self_cell};
 use sneq_formats::model::{Error as Fault, Model, ModelParts};
+use sneq_formats::monitor::Monitor;
 use sneq_input::message;
 use sneq_runtime::retrieve::{Cells, Hubs};
 
-use crate::error::{Error, Result, fail};
+use crate::error::{Error, Result, fail, require};
 use crate::names::Directory;
 use crate::output;
 use crate::recommender::Recommender;
@@ -80,6 +81,8 @@ impl ModelFile {
 
     /// The model in `bytes`, which messages say came from `path`.
     pub(crate) fn new(path: Option<&Path>, bytes: Vec<u8>) -> Result<Self> {
+        let shown = path.map_or(String::new(), |path| format!(" {}", path.display()));
+        require!(!Monitor::is_monitor(&bytes), Model, "the file{shown} is a monitor, and a model is needed"; "`sneq monitor run` takes it");
         let checked = Checked::try_new(bytes, |bytes| Ok((Model::open(bytes)?, OnceLock::new())));
         let checked = checked.map_err(|fault| {
             let remedy = match fault {
@@ -89,8 +92,7 @@ impl ModelFile {
                 Fault::Version { .. } | Fault::UnknownSection(_) => "use a newer sneq",
                 _ => "copy it again from its source, or train it again",
             };
-            let path = path.map_or(String::new(), |path| format!(" {}", path.display()));
-            Error::Model(message!("cannot open the model{path}: {fault}"; remedy))
+            Error::Model(message!("cannot open the model{shown}: {fault}"; remedy))
         })?;
         Ok(ModelFile {
             path: path.map(Path::to_owned),

@@ -673,6 +673,7 @@ SneqStatus sneq_learn_finish_teaching(struct SneqLearner *learner);
 
 /**
  * Makes the latest alarm normal, as part of `state` or as SNEQ_NEW_STATE, and gives that state's number.
+ * The monitor changes at once, with no step to say so: save it now.
  */
 SneqStatus sneq_learn_accept(struct SneqLearner *learner, uint8_t state, uint8_t *number);
 

@@ -174,6 +174,7 @@ pub unsafe extern "C" fn sneq_learn_finish_teaching(learner: *mut SneqLearner) -
 }
 
 /// Makes the latest alarm normal, as part of `state` or as SNEQ_NEW_STATE, and gives that state's number.
+/// The monitor changes at once, with no step to say so: save it now.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sneq_learn_accept(
     learner: *mut SneqLearner,

@@ -3,6 +3,7 @@
 use sneq_formats::message::{self, CHUNK_BYTES, Refusal, Reply, Request};
 use sneq_formats::monitor::Framing;
 use sneq_input::Recording;
+use sneq_runtime::monitor::Hold;
 
 use super::connection::Device;
 use super::link::{refused, unexpected};
@@ -82,6 +83,8 @@ impl Device {
         if state.is_some_and(|state| !states.contains(&state)) {
             return Err(sneq_runtime::monitor::Error::NoSuchState.into());
         }
+        let feed = Feed::new(&self.monitor()?.view().description());
+        (recordings.iter()).try_for_each(|each| feed.check_acceptable(each))?;
         self.watch_on(recordings, 1, true, progress)?;
         let state = match self.link.ask(Request::Accept { state }) {
             Ok(Reply::State(state)) => state,
@@ -105,8 +108,17 @@ impl Device {
         let description = self.monitor()?.view().description();
         let (feed, framing) = (Feed::new(&description), description.framing);
         recordings.iter().try_for_each(|each| feed.check(each))?;
+        // Only the host knows of clipped values, so then it must hold the alarms that they raise.
+        let (hold, mut own_hold) = match recordings.iter().any(|each| feed.clips(each)) {
+            true => (1, Hold::new(hold)),
+            false => (hold, Hold::new(1)),
+        };
         self.begin(Request::Watch { hold, learn })?;
-        self.stream(feed, framing, recordings, progress)
+        let mut verdicts = self.stream(feed, framing, recordings, progress)?;
+        for verdict in verdicts.iter_mut().flatten() {
+            *verdict = own_hold.apply(*verdict);
+        }
+        Ok(verdicts)
     }
 
     /// Starts to teach or to watch, and returns the windows that a learner has room for.

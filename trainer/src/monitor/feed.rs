@@ -78,6 +78,27 @@ impl Feed {
         self.check_length(&recording.name, recording.rows())
     }
 
+    /// Whether `recording` has a value that raises the alarm, whatever the monitor has learned.
+    pub fn clips(&self, recording: &Recording) -> bool {
+        let sample = |(index, &value)| scale::apply(&self.scale, index % recording.channels, value);
+        (recording.values.iter().enumerate().map(sample)).any(|sample| self.is_clipped(sample))
+    }
+
+    fn is_clipped(&self, sample: f64) -> bool {
+        sample.abs() > FAR_PAST_THE_LIMIT * scale::limit(self.framing)
+    }
+
+    /// Fails unless the windows of `recording` can become normal.
+    pub fn check_acceptable(&self, recording: &Recording) -> Result<()> {
+        self.check(recording)?;
+        require!(
+            !self.clips(recording), Settings,
+            "{} has values beyond the monitor's range, which always raise the alarm", recording.name;
+            "cut them out, or fit again with this recording among the healthy ones"
+        );
+        Ok(())
+    }
+
     /// The rows so far since a gap.
     pub fn rows(&self) -> usize {
         self.rows
@@ -124,10 +145,7 @@ impl Feed {
             let name = &piece.name;
             progress.warn(message!("the monitor was fitted on whole numbers, so the values of {name} are rounded"; "check that its units are the same"));
         }
-        let (channels, far) = (
-            piece.channels,
-            FAR_PAST_THE_LIMIT * scale::limit(self.framing),
-        );
+        let channels = piece.channels;
         let (mut rest, mut samples, mut verdicts) = (&piece.values[..], Vec::new(), Vec::new());
         while !rest.is_empty() {
             let values;
@@ -135,7 +153,7 @@ impl Feed {
             samples.clear();
             for (index, &value) in values.iter().enumerate() {
                 let sample = scale::apply(&self.scale, index % channels, value);
-                if sample.abs() > far {
+                if self.is_clipped(sample) {
                     self.last_clipped = Some(self.rows + index / channels);
                 }
                 samples.push(sample.round() as i16);

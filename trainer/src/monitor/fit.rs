@@ -105,6 +105,12 @@ impl<'a> Lesson<'a> {
         if kept < telling {
             progress.note(message!("{kept} windows cannot show one false alarm in {telling}, so the threshold is an estimate"));
         }
+        if let Some(column) = scale::drowned(self.recordings, &self.description()) {
+            progress.note(message!(
+                "value {column} of each point, from 0, varies so much less than another that a change in it barely counts";
+                "<standardise> gives each the same weight"
+            ));
+        }
         Ok(Fitted {
             monitor,
             sizes,
@@ -154,6 +160,11 @@ pub fn features(
     progress: Progress<'_>,
 ) -> Result<(Framing, Vec<Vec<i8>>)> {
     let lesson = Lesson::new(recordings, options)?;
+    if !lesson.scale.is_empty() {
+        progress.note(message!(
+            "the values were scaled to fit 16 bits, so these features compare only with each other"
+        ));
+    }
     let mut feed = Feed::new(&lesson.description());
     let of_one = |(index, recording)| {
         progress.step("recordings", index + 1, recordings.len())?;

@@ -1,6 +1,6 @@
 //! From a recording's values to the samples that the runtime takes.
 
-use sneq_formats::monitor::Framing;
+use sneq_formats::monitor::{Description, Framing};
 use sneq_input::Recording;
 
 use crate::cluster::ranges;
@@ -22,12 +22,7 @@ pub(super) fn limit(framing: Framing) -> f64 {
 
 /// Nothing, for values that are samples already.
 pub(super) fn fit(recordings: &[Recording], framing: Framing, standardise: bool) -> Vec<Pair> {
-    let rows = || {
-        let rows = recordings
-            .iter()
-            .flat_map(|each| each.values.chunks_exact(each.channels));
-        rows.map(|row| row.iter().copied())
-    };
+    let rows = || rows(recordings);
     let is_sample = |value: f64| {
         value.fract() == 0.0 && (-limit(framing) - 1.0..=limit(framing)).contains(&value)
     };
@@ -75,6 +70,25 @@ pub(super) fn fit(recordings: &[Recording], framing: Framing, standardise: bool)
         .map(f32::to_le_bytes)
     };
     offsets.iter().zip(&units).map(pair).collect()
+}
+
+/// A column of points whose samples span under a sixteenth of another's, though not for being standardised.
+pub(super) fn drowned(recordings: &[Recording], description: &Description<'_>) -> Option<usize> {
+    let Description { framing, scale, .. } = *description;
+    if !framing.is_points() || scale.iter().any(|[_, gain]| *gain != scale[0][1]) {
+        return None;
+    }
+    let spans = ranges(rows(recordings), framing.channels());
+    let mut spans = spans.iter().map(|[least, most]| most - least);
+    let widest = spans.clone().fold(0.0, f64::max);
+    spans.position(|span| 16.0 * span < widest)
+}
+
+fn rows(recordings: &[Recording]) -> impl Iterator<Item = impl Iterator<Item = f64>> {
+    let rows = recordings
+        .iter()
+        .flat_map(|each| each.values.chunks_exact(each.channels));
+    rows.map(|row| row.iter().copied())
 }
 
 fn deviations<R: Iterator<Item: Iterator<Item = f64>>>(

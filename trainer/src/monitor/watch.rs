@@ -10,6 +10,9 @@ use super::options::WatchOptions;
 use crate::error::{Result, require};
 use crate::progress::Progress;
 
+/// Up to this many times the expected false alarms may come by chance.
+const CHANCE: f64 = 3.0;
+
 self_cell!(
     struct OwnedLearner {
         owner: MutBorrow<Vec<u8>>,
@@ -57,8 +60,11 @@ impl MonitorFile {
     ) -> Result<Accepted> {
         let (view, mut novel) = (self.view(), Vec::new());
         let mut feed = Feed::new(&view.description());
+        let mut all = 0;
         for recording in recordings {
+            feed.check_acceptable(recording)?;
             let features = feed.features(recording, progress)?;
+            all += features.len() / view.framing().features();
             let is_novel =
                 |window: &&[i8]| judge(&view, window).is_some_and(|verdict| verdict.alarm);
             novel.extend(
@@ -72,6 +78,12 @@ impl MonitorFile {
             !novel.is_empty(),
             Settings,
             "no window is novel to {self}, so there is no alarm to accept"
+        );
+        let false_alarms = all as f64 * f64::from(view.description().false_alarms) / 1e6;
+        require!(
+            state.is_some() || novel.len() as f64 > CHANCE * false_alarms, Settings,
+            "only {} of {all} windows are novel, which may be false alarms and no new state", novel.len();
+            "give the part that is new, or add them to a <state>"
         );
         let spread = novel
             .iter()

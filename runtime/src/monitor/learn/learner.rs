@@ -170,7 +170,7 @@ impl<'m> Learner<'m> {
     /// Makes the latest alarm normal, as part of `state` or else as a new state, and returns its number.
     ///
     /// It takes up to 64 novel windows, back to the last sudden change among them or the last 16
-    /// normal ones in a row. The monitor changes at once.
+    /// normal ones in a row. The monitor changes at once, with no [step](Self::step) to say so: save it now.
     pub fn accept(&mut self, state: Option<u8>) -> Result<u8, Error> {
         let state = add_state(&mut self.knowledge, self.intake.episode.latest(), state)?;
         self.intake.episode.clear();

@@ -52,6 +52,21 @@ fn a_device_learns_watches_and_accepts_as_the_host_does() {
 }
 
 #[test]
+fn the_alarm_at_a_clipped_value_is_held_as_on_the_host() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    Device::start(&folder.join("port"), Board::MICROBIT);
+    let points = String::from_iter((0..40).map(|row| format!("{row}.5\n")));
+    fs::write(folder.join("points.csv"), points).unwrap();
+    fs::write(folder.join("new.csv"), "1\n900\n2\n900\n900\n").unwrap();
+    succeeds(folder, "monitor fit points.csv -o m.sneq");
+    ask(folder, "push m.sneq");
+    let found = verdicts(&ask(folder, "monitor run new.csv --hold 2 --format csv"));
+    assert_eq!(alarms(&found), 1);
+    assert_eq!(found, run(folder, "m.sneq new.csv --hold 2"));
+}
+
+#[test]
 fn a_monitor_and_a_model_take_turns_in_the_slots() {
     let (folder, signals) = machine();
     let folder = folder.path();

@@ -167,6 +167,31 @@ fn a_fault_is_learned_only_when_it_is_accepted() {
 }
 
 #[test]
+fn what_cannot_be_a_state_is_not_accepted() {
+    let (folder, signals) = machine();
+    let folder = folder.path();
+    let samples = [
+        signals.samples(&[0, 1, 2], 0, 60),
+        signals.samples(&[4], 0, 2),
+    ];
+    fs::write(folder.join("usual.wav"), signals.wav(&samples.concat())).unwrap();
+    let said = refuses(folder, "monitor accept m.sneq usual.wav -o new.sneq");
+    assert!(said.contains("of 182 windows are novel"), "{said}");
+
+    let points = |step: f64| {
+        String::from_iter((0..40).map(|row| format!("{},0.{}\n", step * f64::from(row), row % 3)))
+    };
+    fs::write(folder.join("quiet.csv"), points(1.5)).unwrap();
+    fs::write(folder.join("loud.csv"), points(15.5)).unwrap();
+    let line = "monitor fit quiet.csv --columns 1,2 -o points.sneq";
+    let fitted = sneq(folder).args(line.split(' ')).assert().success();
+    let said = String::from_utf8_lossy(&fitted.get_output().stderr);
+    assert!(said.contains("value 1 of each point"), "{said}");
+    let said = refuses(folder, "monitor accept points.sneq loud.csv -o new.sneq");
+    assert!(said.contains("beyond the monitor's range"), "{said}");
+}
+
+#[test]
 fn features_are_points_to_cluster_or_to_monitor() {
     let (folder, _) = machine();
     let folder = folder.path();
@@ -262,6 +287,7 @@ fn a_monitor_is_inspected_and_exported_as_a_model_is() {
     succeeds(folder, "export m.sneq --as bin -o m.bin");
     assert_eq!(fs::read(folder.join("m.bin")).unwrap(), bytes);
     assert!(refuses(folder, "export m.sneq --as npy -o m.npy").contains("is a monitor"));
+    assert!(refuses(folder, "recommend m.sneq --all").contains("is a monitor"));
     fs::write(folder.join("cut.sneq"), &bytes[..100]).unwrap();
     assert!(refuses(folder, "inspect cut.sneq").contains("fit it again"));
     assert!(

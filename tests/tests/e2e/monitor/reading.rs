@@ -29,6 +29,18 @@ fn every_form_gives_the_same_verdicts_from_a_file_and_from_a_pipe() {
     );
     let mut open_ended = signals.wav(samples);
     open_ended[40..44].fill(0xff);
+    // 24 bits in 32, as WAVE_FORMAT_EXTENSIBLE has them.
+    let mut padded = wav(
+        3,
+        1600,
+        (0xFFFE, 32),
+        &encoded(samples, |x| (i32::from(x) << 16).to_le_bytes()),
+    );
+    padded[16] = 40;
+    padded.splice(
+        36..36,
+        *b"\x16\0\x18\0\0\0\0\0\x01\0\0\0\0\0\x10\0\x80\0\0\xaa\0\x38\x9b\x71",
+    );
     let timed = table(samples, |row, [x, y, z]| {
         format!("{},{:04};{x},0;{y},0;{z},0", row / 1600, row % 1600)
     });
@@ -46,6 +58,7 @@ fn every_form_gives_the_same_verdicts_from_a_file_and_from_a_pipe() {
             &encoded(samples, |x| (f32::from(x) / 32_768.0).to_le_bytes()),
         ),
         open_ended,
+        padded,
         table(samples, |_, [x, y, z]| format!("{x} {y} {z}"))
             .trim_end()
             .into(),
@@ -109,6 +122,20 @@ fn units_and_a_huge_offset_change_no_state_or_alarm() {
 }
 
 #[test]
+fn what_a_stream_taught_outlasts_a_bad_line() {
+    let (folder, signals) = machine();
+    let rows = table(&signals.samples(&[0], 1, 40), |_, [x, y, z]| {
+        format!("{x},{y},{z}")
+    });
+    let line = "monitor run m.sneq - --learn -o learned.sneq --plot p.svg";
+    let mut command = sneq(folder.path());
+    command.args(line.split(' ')).write_stdin(rows + "12,");
+    command.assert().code(1);
+    assert_eq!(run(folder.path(), "learned.sneq later.wav").len(), 80);
+    assert!(folder.path().join("p.svg").exists());
+}
+
+#[test]
 fn a_window_is_printed_as_it_ends() {
     let (folder, signals) = machine();
     let windows = [0, 4].map(|class| &signals.classes[class][1][..]);
@@ -117,7 +144,9 @@ fn a_window_is_printed_as_it_ends() {
     let as_text =
         windows.map(|window| table(window, |_, [x, y, z]| format!("{x},{y},{z}")).into_bytes());
     for (head, pieces) in [
-        (b"x,y,z\n".to_vec(), as_text),
+        (b"x,y,z\n".to_vec(), as_text.clone()),
+        (b"[boot] ok\n".to_vec(), as_text.clone()),
+        (b"16,-1988\n".to_vec(), as_text),
         (
             head,
             windows.map(|window| encoded(window, i16::to_le_bytes)),

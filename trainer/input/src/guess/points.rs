@@ -58,11 +58,11 @@ fn note_suspects(table: &Table, used: &[Column], has_labels: bool) {
         .iter()
         .find(|column| rows >= FEWEST_RISING && column.only_rises())
     {
-        table.note(message!("clustered on {clock}, which only rises, as a clock does"; "<ignore_columns> leaves it out"));
+        table.note(message!("kept {clock}, which only rises, as a clock does"; "<ignore_columns> leaves it out"));
     } else if let Some(clock) =
         (used.iter()).find(|column| names_a_clock(column.name()) == Clock::Perhaps)
     {
-        table.note(message!("clustered on {clock}, which is named like a time"; "if it is a clock, <ignore_columns> leaves it out"));
+        table.note(message!("kept {clock}, which is named like a time"; "if it is a clock, <ignore_columns> leaves it out"));
     }
     let is_whole = |column: Column| column.sampled_numbers().all(|value| value.fract() == 0.0);
     let holds_classes = |&column: &Column| {
@@ -75,7 +75,7 @@ fn note_suspects(table: &Table, used: &[Column], has_labels: bool) {
         .find(holds_classes)
         .filter(|_| !has_labels)
     {
-        let note = message!("clustered on {classes}, whose few whole numbers may be classes"; "if so, pass <label_column> ");
+        let note = message!("kept {classes}, whose few whole numbers may be classes"; "if so, pass <label_column> ");
         table.note(note.followed_by(classes.name_or_number()));
     }
 }

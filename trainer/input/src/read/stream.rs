@@ -55,11 +55,7 @@ impl<R: BufRead> RecordingStream<R> {
                     .and_then(|()| Wav::open(reader))
                     .at(|| &name)?,
             )
-        } else if matches!(
-            start,
-            [0 | 0x1f | 0x93 | 0xfe | 0xff | b'[' | b'{', ..] | [b'P', b'K', 3, ..]
-        ) {
-            // IDX, gzip, .npy, UTF-16, JSON and .npz.
+        } else if is_read_whole(start) {
             Source::Whole(Some(InputFile::from_reader(name.clone(), reader)?))
         } else {
             Source::Table(reader, None)
@@ -110,6 +106,12 @@ impl<R: BufRead> RecordingStream<R> {
                     let more = take_lines(reader, rows.saturating_sub(lines).max(1), &mut text)
                         .at(|| name)?;
                     lines += more;
+                    if let Some(length) = torn_row(&text) {
+                        text.drain(..length);
+                        notes.push(message!(
+                            "{name}: skipped line 1, which is only part of a row"
+                        ));
+                    }
                     let (file, mut own) =
                         (InputFile::from_reader(name.clone(), &*text)?, Notes::new());
                     let first = Head::read(&file, &expected, &self.columns, lines, &mut own);
@@ -171,6 +173,29 @@ impl Head {
             values(table, &self.used, rows)
         })
     }
+}
+
+fn is_read_whole(start: &[u8]) -> bool {
+    match start {
+        // A line of a log, such as `[boot] ok`.
+        [b'[', next, ..] if next.is_ascii_alphabetic() => false,
+        // IDX, gzip, .npy, UTF-16, JSON and .npz.
+        [0 | 0x1f | 0x93 | 0xfe | 0xff | b'[' | b'{', ..] | [b'P', b'K', 3, ..] => true,
+        _ => false,
+    }
+}
+
+/// The length of the first line of `text` if it is only the end of a row, as from a serial port that was opened just now.
+fn torn_row(text: &[u8]) -> Option<usize> {
+    let mut lines = text.split(|&byte| byte == b'\n');
+    let (first, second) = (lines.next()?, lines.next()?);
+    let delimiter = b"\t;, ".iter().find(|mark| second.contains(mark))?;
+    let cells = |line: &[u8]| {
+        let cells = line.split(|byte| byte == delimiter);
+        cells.filter(|cell| !cell.trim_ascii().is_empty()).count()
+    };
+    let is_numbers = !first.iter().any(u8::is_ascii_alphabetic);
+    (is_numbers && (1..cells(second)).contains(&cells(first))).then_some(first.len())
 }
 
 /// Appends `least` lines to `text`, or all that are left, and any more that have come. Returns their number.

@@ -132,15 +132,17 @@ fn watch(args: &RunArgs) -> Result<()> {
     let mut drawn = Vec::new();
     // Whatever becomes of the rows, what was learned and drawn is written.
     let printed = if let Some(mut stream) = files.stream()? {
+        let mut has_begun = false;
         let followed = (|| {
             while let Some(verdicts) = watch.follow(&mut stream, progress())? {
+                has_begun |= !verdicts.is_empty();
                 drawn.extend(verdicts.iter().filter(|_| args.plot.is_some()));
                 printer.print_live(&verdicts)?;
             }
             anyhow::Ok(())
         })();
         match followed {
-            Err(error) if !report::reader_left(&error) => return Err(error),
+            Err(error) if !has_begun => return Err(error),
             followed => followed.and_then(|()| printer.end_live()),
         }
     } else {
