@@ -8,6 +8,9 @@ use {
     sneq_runtime::retrieve::{Filter, Query},
 };
 
+/// No longer history is sure to fit the integers that weigh it by age.
+pub(crate) const LONGEST_HISTORY: usize = 30_000;
+
 /// A model and a workspace for it. Make one a thread.
 pub(crate) struct Recommender<'a> {
     model: &'a Model<'a>,

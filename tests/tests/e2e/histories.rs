@@ -63,10 +63,17 @@ fn each_history_of_a_file_gets_the_list_that_like_gives() {
             "{said}"
         );
     }
-    fs::write(folder.join("other.txt"), "ann 1 2\nbo 3\n").unwrap();
-    assert!(
-        refuses(folder, "recommend shop.sneq --histories other.txt").contains("none of the items")
-    );
+    let endless = format!("ann p11\nbo{}\n", " comb".repeat(30_001));
+    for (lines, reason) in [
+        ("ann 1 2\nbo 3\n", "none of the items"),
+        ("customer,product\nann,p11\nbo,p11\nann,p12\n", "like a log"),
+        ("ann p11,p12,p13\nbo p17,p18\n", "a user and an item"),
+        (&endless, "`bo` has 30001 items"),
+    ] {
+        fs::write(folder.join("other.txt"), lines).unwrap();
+        let said = refuses(folder, "recommend shop.sneq --histories other.txt");
+        assert!(said.contains(reason), "{said}");
+    }
 
     let described = succeeds(folder, "inspect shop.sneq --format csv");
     assert!(
@@ -97,6 +104,21 @@ fn eval_says_when_a_table_wins_and_links_mend_that() {
     assert!((55.0..75.0).contains(&ours("recall")), "{}", ours("recall"));
     assert_eq!(ours("recall"), ours("ndcg"));
     assert!((0.85 * ours("bytes")..=ours("bytes")).contains(&rival("bytes")));
+}
+
+#[test]
+fn eval_names_no_winner_from_a_few_lists() {
+    let folder = shop();
+    let log = fs::read_to_string(folder.path().join("purchases.csv")).unwrap();
+    let is_kept = |row: &&str| row.starts_with("customer") || row.find(',') == Some(2);
+    let few = String::from_iter(log.split_inclusive('\n').filter(is_kept));
+    fs::write(folder.path().join("purchases.csv"), few).unwrap();
+    let [table, said] = told(folder.path(), &format!("eval {LOG} -k 1"));
+    assert!(said.contains("cannot tell whether"), "{said}");
+    assert!(
+        !said.contains("wins") && !table.contains("-0.00"),
+        "{said}{table}"
+    );
 }
 
 #[test]
@@ -133,6 +155,10 @@ fn a_split_that_the_data_cannot_give_is_refused() {
         ),
         (
             "lists.txt --lists --ordered --split time",
+            "cannot be cut at a time",
+        ),
+        (
+            "lists.txt --baskets --ordered --split time",
             "cannot be cut at a time",
         ),
         ("lists.txt --lists --test strangers.txt", "the same ids"),

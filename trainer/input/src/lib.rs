@@ -90,7 +90,7 @@ pub use decode::cell::csv_cell;
 pub use decode::file::{InputFile, file_name};
 pub use error::{Error, Result};
 pub use guess::suspect_names::near_match;
-pub use message::{Message, Notes, listed, quoted};
+pub use message::{Message, Notes, counted, listed, quoted};
 pub use read::graph::{Additions, GraphFiles, Known};
 pub use read::item_lists::{ListedHistory, read_histories};
 pub use read::lists::{ListedNode, ListedPair, read_nodes, read_pairs};

@@ -114,7 +114,7 @@ pub(crate) fn quoted_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> S
 }
 
 /// `1 node`, `2 nodes`, `3 classes`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     match count {
         1 => format!("1 {noun}"),
         _ if noun.ends_with('s') => format!("{count} {noun}es"),

@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// The length of the lists that recall and NDCG judge [default: 10 for users and items, else 50]
     #[arg(short, value_name = "N")]
     k: Option<NonZeroUsize>,
-    /// Average over this many seeds from --seed on, each with a split of its own
+    /// Average over this many seeds from --seed on; a random split is drawn anew for each
     #[arg(long, value_name = "N", default_value = "1")]
     runs: NonZeroUsize,
     /// Write the first run's pairs, queries and labelled nodes to this folder, for other tools to be tested on

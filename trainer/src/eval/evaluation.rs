@@ -87,9 +87,16 @@ pub fn evaluate<'a>(
         };
         run(dataset, &settings, protocol, &mut methods, progress)
     };
-    let (curve, codes) = run_number(0).map(|first| (first.curve, first.quantised))?;
+    let (curve, codes, queries) =
+        run_number(0).map(|(first, queries)| (first.curve, first.quantised, queries))?;
     (1..protocol.runs).try_for_each(|index| run_number(index).map(drop))?;
-    pronounce(&methods, settings, protocol.depth(dataset), progress);
+    pronounce(
+        &methods,
+        settings,
+        protocol.depth(dataset),
+        queries,
+        progress,
+    );
     Ok(Evaluation {
         dataset,
         protocol: protocol.clone(),
@@ -104,14 +111,14 @@ fn eval_seed(seed: u64) -> Seed {
     Seed(seed).of("eval")
 }
 
-/// One seed's run, whose figures go into `table`.
+/// One seed's run, whose figures go into `table`. It also returns the number of lists that it judged.
 fn run(
     dataset: &Dataset,
     settings: &Settings,
     protocol: &Protocol,
     table: &mut Vec<MethodFigures>,
     progress: Progress,
-) -> Result<Learned> {
+) -> Result<(Learned, usize)> {
     let seed = eval_seed(settings.seed);
     let split = Split::new(dataset, protocol, seed);
     match protocol.rule(dataset) {
@@ -237,7 +244,7 @@ fn run(
         settings.seed,
         exam.depth
     ));
-    Ok(trained.learned)
+    Ok((trained.learned, queries))
 }
 
 /// What a method stores for each node, and in all.

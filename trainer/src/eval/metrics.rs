@@ -19,7 +19,8 @@ pub(super) fn ndcg(ranking: &[u32], relevant: &[u32], depth: usize) -> f64 {
         .take(depth)
         .enumerate()
         .filter(|(_, node)| relevant.binary_search(node).is_ok());
-    100.0 * found.map(|(place, _)| gain(place)).sum::<f64>()
+    // An empty `sum` is −0, and prints so.
+    100.0 * found.fold(0.0, |sum, (place, _)| sum + gain(place))
         / (0..relevant.len().min(depth)).map(gain).sum::<f64>()
 }
 

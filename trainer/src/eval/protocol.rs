@@ -24,7 +24,7 @@ pub enum SplitRule {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Protocol {
-    /// The number of seeds, from that of the training settings on, each with a split of its own. 1 by default.
+    /// The number of seeds, from that of the training settings on. Each has a random split of its own. 1 by default.
     pub runs: usize,
     /// The share of the labelled nodes whose labels training sees. 0.1 by default.
     pub label_share: f64,
@@ -103,7 +103,7 @@ impl Protocol {
                     .iter()
                     .all(|histories| histories.ranks(0).is_some());
                 require!(has_clock || *self.rule(dataset) == SplitRule::Last, Settings,
-                    "lists say nothing of which user came first, so they cannot be cut at a time"; "use <split> last, or a log with <time_column>");
+                    "lists and baskets have no times, so they cannot be cut at a time"; "use <split> last, or a log with <time_column>");
             }
             SplitRule::Given(pairs) => {
                 let nodes = dataset.node_count() as u32;

@@ -1,8 +1,9 @@
 //! Taking the test pairs out of a dataset, by each of the rules.
 
 use std::collections::HashSet;
+use std::ops::Add;
 
-use sneq_input::{Dataset, Histories, Sparse, SparseRows};
+use sneq_input::{Dataset, Histories, Repeats, Sparse, SparseRows};
 
 use super::protocol::SplitRule;
 use crate::math::graph::{self, Pair};
@@ -15,6 +16,7 @@ const TEST_SHARE: f64 = 0.1;
 pub(super) fn take(dataset: &Dataset, rule: &SplitRule, seed: Seed) -> (Dataset, Vec<Pair>) {
     let (graph, nodes) = (&dataset.adjacency, dataset.node_count());
     let events = events(dataset);
+    let repeats = (dataset.histories.as_ref()).map_or(Repeats::Max, |all| all.repeats);
     let (known, adjacency, mut test): (Vec<(u32, u32)>, _, Vec<Pair>) = match rule {
         SplitRule::Given(pairs) => {
             let is_news = |&[a, b]: &Pair| a != b && !graph.contains(a, b);
@@ -48,7 +50,7 @@ pub(super) fn take(dataset: &Dataset, rule: &SplitRule, seed: Seed) -> (Dataset,
                     .filter(is_early)
                     .map(|(_, &event)| event),
             );
-            let kept = with_pairs_of(graph, &known);
+            let kept = graph_of(graph, &known, &events, repeats);
             let later = graph::edges(graph)
                 .map(|edge| edge.0)
                 .filter(|&[user, item]| !kept.contains(user, item));
@@ -57,10 +59,11 @@ pub(super) fn take(dataset: &Dataset, rule: &SplitRule, seed: Seed) -> (Dataset,
     };
     // A user with no past cannot be asked for.
     test.retain(|pair| dataset.users.is_none() || !adjacency.columns(pair[0] as usize).is_empty());
-    let histories = dataset
-        .histories
-        .as_ref()
-        .map(|_| Histories::new(nodes, known, None));
+    let histories = dataset.histories.is_some().then(|| {
+        let mut histories = Histories::new(nodes, known, None);
+        histories.repeats = repeats;
+        histories
+    });
     (
         Dataset {
             adjacency,
@@ -98,11 +101,21 @@ fn last_novelties(events: &[(u32, u32)], nodes: usize) -> Vec<usize> {
     cuts
 }
 
-/// The edges of `graph` that are among `events`, with their weights.
-fn with_pairs_of(graph: &Sparse, events: &[(u32, u32)]) -> Sparse {
-    let pairs = Vec::from_iter(events.iter().map(|&event| event.into()));
-    let wanted = graph::from_pairs(graph.rows(), &pairs);
-    graph.filter_map(|a, b, weight| wanted.contains(a, b).then_some(weight))
+/// The edges of `graph` that are among the `early` events. A summed weight loses the share of the later ones.
+fn graph_of(graph: &Sparse, early: &[(u32, u32)], all: &[(u32, u32)], repeats: Repeats) -> Sparse {
+    let [early, all] = [early, all].map(|events| {
+        let both_ways = events.iter().flat_map(|&(a, b)| [(a, b, 1.0), (b, a, 1.0)]);
+        Sparse::from_entries(graph.rows(), graph.rows(), both_ways.collect(), f32::add)
+    });
+    graph.filter_map(|a, b, weight| {
+        let [early, all] = [&early, &all].map(|counts| counts.get(a as usize, b as usize));
+        let share = early? / all?;
+        Some(if repeats == Repeats::Sum {
+            weight * share
+        } else {
+            weight
+        })
+    })
 }
 
 #[cfg(test)]
@@ -148,6 +161,18 @@ mod tests {
         let (pasts, test) = split(&("Ax By ".repeat(18) + "Ay Ax Cx Az"), &SplitRule::Time);
         assert_eq!(pasts, ["x".repeat(18), "y".repeat(18), String::new()]);
         assert_eq!(test, ["Ay", "Az"]);
+    }
+
+    #[test]
+    fn a_summed_weight_holds_no_later_purchase() {
+        let mut log = DatasetBuilder::bipartite();
+        let items = ["x", "x", "y", "x", "x"];
+        log.ordered()
+            .repeats(Repeats::Sum)
+            .list("A", items)
+            .unwrap();
+        let (known, _) = take(&log.build().unwrap(), &SplitRule::Last, Seed(0));
+        assert_eq!(known.adjacency.values(0), [2.0]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The answer to "should I use this?", in a sentence.
 
-use sneq_input::message;
+use sneq_input::{counted, message};
 
 use super::figures::MethodFigures;
 use crate::learn::{LinkCount, Settings};
@@ -9,6 +9,8 @@ use crate::progress::Progress;
 pub(super) const CODES: &str = "codes";
 pub(super) const POPULARITY: &str = "popularity";
 pub(super) const TABLE: &str = "table";
+/// With fewer lists to judge, a lead is more likely luck than not.
+const FEWEST_QUERIES: usize = 30;
 
 /// The row of the file that `settings` would write.
 pub(super) fn whole_model(settings: &Settings) -> &'static str {
@@ -24,6 +26,7 @@ pub(super) fn pronounce(
     rows: &[MethodFigures],
     settings: &Settings,
     depth: usize,
+    queries: usize,
     progress: Progress,
 ) {
     let figures = |method: &str| {
@@ -35,6 +38,12 @@ pub(super) fn pronounce(
     else {
         return;
     };
+    if queries < FEWEST_QUERIES {
+        return progress.warn(message!(
+            "{} cannot tell whether the model beats a neighbour table", counted(queries, "tested list");
+            "test on more data, or with another <split>"
+        ));
+    }
     let against = |[a, b]: [(f64, f64); 2]| {
         format!(
             "recall@{depth} {:.2} against {:.2}, NDCG@{depth} {:.2} against {:.2}",

@@ -1,5 +1,7 @@
 //! Many histories by name, in memory or in a file, and their indices.
 
+use std::collections::HashSet;
+
 use sneq_input::{InputFile, Notes, file_name, listed, message, quoted, read_histories};
 
 use super::lists::ListFile;
@@ -51,6 +53,9 @@ impl HistoryList {
             .partition(|history| history.1.is_empty());
         require!(!found.is_empty() || empty.is_empty(), UnknownName,
             "{source}: the model has none of the items"; "check that each line is a name and then the ids of its items");
+        let names: HashSet<_> = found.iter().map(|history| &history.0).collect();
+        require!(names.len() == found.len() || found.iter().any(|history| history.1.len() > 1), Settings,
+            "{source}: it looks like a log, as names recur and each line has one item"; "put all of a user's items on one line, oldest first");
 
         let mut unknown = histories
             .iter()

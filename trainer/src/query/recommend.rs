@@ -1,6 +1,6 @@
 //! The best nodes for a node, or for a history.
 
-use sneq_input::{Sparse, SparseRows, file_name, message};
+use sneq_input::{Sparse, SparseRows, file_name, message, quoted};
 use sneq_runtime::retrieve::{Filter, Hit, Query};
 
 use super::answers::note_missing_users;
@@ -11,6 +11,7 @@ use crate::error::{Result, require};
 use crate::model_file::ModelFile;
 use crate::names::{Directory, Side};
 use crate::progress::Progress;
+use crate::recommender::LONGEST_HISTORY;
 
 /// About as many answers as are held in memory at once.
 const ANSWERS_AT_ONCE: usize = 1 << 16;
@@ -114,6 +115,9 @@ impl ModelFile {
             note_missing_users(model, progress);
         }
         let askers = queries.find(directory, progress)?;
+        if model.ranks_by_means() {
+            askers.iter().try_for_each(Asker::check_length)?;
+        }
         let (k, visit) = (options.k, options.visit);
         let limits = Limits::new(self, options, progress)?;
         let lists_own = model.edges().is_none() && options.exclude.is_none() && !options.allow_seen;
@@ -155,6 +159,15 @@ impl Asker {
             Asker::Node(node) => Query::Node(*node),
             Asker::History(_, members) => Query::History(members),
         }
+    }
+
+    fn check_length(&self) -> Result<()> {
+        if let Asker::History(name, items) = self {
+            require!(items.len() <= LONGEST_HISTORY, Settings,
+                "{} has {} items, and this model takes {LONGEST_HISTORY}", name.as_deref().map_or("the history".into(), quoted), items.len();
+                "keep the newest");
+        }
+        Ok(())
     }
 
     fn name(&self, directory: &Directory<'_>) -> Option<String> {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 
 use super::dataset::{Attributes, Dataset, Labels};
 use super::histories::Histories;
@@ -96,6 +97,13 @@ impl Draft {
         (1..self.edges.len()).contains(&self.times.len())
     }
 
+    /// The edges whose source has an earlier edge of the same time.
+    pub fn tied_edges(&self) -> usize {
+        let timed = self.edges.iter().zip(&self.times);
+        let moments = timed.map(|(edge, time)| (edge.0, time.to_bits()));
+        self.times.len() - moments.sorted_unstable().dedup().count()
+    }
+
     pub fn has_edges(&self) -> bool {
         !self.edges.is_empty()
     }
@@ -152,7 +160,8 @@ impl Draft {
         let histories = (self.is_ordered || times.is_some()).then(|| {
             let events = edges.iter().map(|&(source, target, _)| (source, target));
             let mut histories = Histories::new(count, events.collect(), times);
-            histories.ranks.take_if(|_| self.layout == Layout::Lists);
+            histories.ranks.take_if(|_| self.layout != Layout::Edges);
+            histories.repeats = self.repeats;
             histories
         });
         let all = edges

@@ -1,5 +1,7 @@
 //! What each user did, in order of time.
 
+use crate::settings::Repeats;
+
 /// Each source's targets from the oldest to the newest, with repeats.
 ///
 /// ```
@@ -13,6 +15,8 @@ pub struct Histories {
     starts: Vec<u32>,
     targets: Vec<u32>,
     pub(super) ranks: Option<Vec<u32>>,
+    /// How the events of one pair make up the weight of its edge.
+    pub repeats: Repeats,
 }
 
 impl Histories {
@@ -47,6 +51,7 @@ impl Histories {
             starts,
             targets,
             ranks: Some(ranks),
+            repeats: Repeats::default(),
         }
     }
 
@@ -62,7 +67,7 @@ impl Histories {
 
     /// For each of [`targets`](Self::targets), the number of events of any source that came before it.
     ///
-    /// It is `None` for [`Layout::Lists`](crate::Layout::Lists), which orders each user's items and no more.
+    /// It is `None` for lists and baskets, which order each user's items and no more.
     pub fn ranks(&self, source: usize) -> Option<&[u32]> {
         Some(self.part(self.ranks.as_ref()?, source))
     }

@@ -14,18 +14,15 @@ type Readings = [Option<f64>; 5];
 
 /// The time of each row, by the one reading that suits them all.
 pub fn of_rows(table: &Table, column: Column) -> Result<Vec<f64>> {
-    let next = table.column(column.index + 1);
-    let has_clock_beside = !next.is_blank()
-        && next.sampled().all(|cell| clock(cell).is_some())
-        && (column.sampled()).all(|cell| dates(cell).is_some() && !cell.contains(':'));
+    let halves = date_and_clock(table, column);
     let (mut suited, mut doubt) = ([const { Some(Vec::new()) }; 5], None);
     for row in table.rows() {
         let row = row?;
         let cell = column.cell(&row);
-        let readings = match table.parse_precise(cell) {
-            _ if has_clock_beside => readings(&format!("{cell} {}", next.cell(&row))),
-            Ok(number) => [Some(number), None, None, None, None],
-            Err(_) => readings(cell),
+        let readings = match (halves, table.parse_precise(cell)) {
+            (Some(halves), _) => readings(&halves.map(|half| half.cell(&row)).join(" ")),
+            (None, Ok(number)) => [Some(number), None, None, None, None],
+            (None, Err(_)) => readings(cell),
         };
         let place = || format!("{}: {}", column.place(&row), quoted(cell));
         require!(!is_rounded(cell), "{} was rounded by a spreadsheet", place(); "export that column in full");
@@ -55,6 +52,23 @@ pub fn of_rows(table: &Table, column: Column) -> Result<Vec<f64>> {
         "write dates as 2024-01-31, or sort the rows by time and pass <ordered>"
     );
     Ok(times)
+}
+
+/// The columns of dates and of clocks, if `column` is one of them and the other stands beside it.
+fn date_and_clock<'t>(table: &'t Table, column: Column<'t>) -> Option<[Column<'t>; 2]> {
+    let beside = [Some(column.index + 1), column.index.checked_sub(1)];
+    let are_halves = |[days, hours]: &[Column; 2]| {
+        !days.is_blank()
+            && !hours.is_blank()
+            && (days.sampled()).all(|cell| dates(cell).is_some() && !cell.contains(':'))
+            && hours.sampled().all(|cell| clock(cell).is_some())
+    };
+    (beside
+        .into_iter()
+        .flatten()
+        .map(|index| table.column(index)))
+    .flat_map(|other| [[column, other], [other, column]])
+    .find(are_halves)
 }
 
 /// Whether `cell` is a date, a time of day or both.

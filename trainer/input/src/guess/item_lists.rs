@@ -19,6 +19,9 @@ pub const SEPARATORS: [char; 4] = ['|', ';', ',', ' '];
 /// What to do with a matrix that is written as a table.
 pub const RESHAPE: &str = "reshape it to one edge a line, as pandas' melt and a spreadsheet's unpivot do, or save it as .npy, .npz or .mtx";
 
+const LOG: &str =
+    "put each user's items alone on one line; training also takes a log, with <bipartite>";
+
 /// The number of title lines, and whether a header follows them.
 ///
 /// A line of any length may be a list, so those are known only by having nothing in common with the rest.
@@ -105,7 +108,7 @@ pub fn recurring_separator(column: Column, with_spaces: bool) -> Option<char> {
 }
 
 /// Refuses a table whose cells after the first `users` are not all items.
-pub fn check(table: &Table, users: usize) -> Result<()> {
+pub fn check(table: &Table, users: usize, knows: Knows) -> Result<()> {
     let (first, later) = (table.column(0), table.columns().skip(1));
     require!(
         users == 1 || !(names_a_key(first.name()) || Role::User.is_named_by(first.name()) || first.is_row_index()),
@@ -117,7 +120,7 @@ pub fn check(table: &Table, users: usize) -> Result<()> {
         .skip(users)
         .find(|column| is_measure(column.name()))
     {
-        fail!(Ambiguous, "{column} seems to hold no items"; "for a user and an item on each row, pass <bipartite> instead");
+        fail!(Ambiguous, "{column} seems to hold no items"; LOG);
     }
     // Beside `Item 1` and `Item 2`, `Notes` holds something else.
     let stem = |column: Column| column.name().replace(char::is_numeric, "");
@@ -155,7 +158,8 @@ pub fn check(table: &Table, users: usize) -> Result<()> {
     // In `ann: tea, milk` the delimiter of the items does not set off the user.
     let items: HashSet<&str> = cells.collect();
     let holds_item = |cell: &&str| {
-        (cell.split_once([' ', ':'])).is_some_and(|(_, rest)| items.contains(rest.trim()))
+        (cell.split_once([' ', ':']))
+            .is_some_and(|(_, rest)| items.contains(rest.trim()) || knows(rest.trim()))
     };
     let joined = first.sampled().filter(holds_item).collect_vec();
     require!(
@@ -166,7 +170,7 @@ pub fn check(table: &Table, users: usize) -> Result<()> {
     if users == 1 && table.width > 2 && is_even && 2 * first.distinct() <= table.sample.len() {
         table.note(message!(
             "took every later cell for an item, though users recur and all lines are as long";
-            "if some are ratings or times, pass <bipartite> instead"
+            "if some are ratings or times, put each user's items alone on one line; training also takes a log, with <bipartite>"
         ));
     }
     Ok(())

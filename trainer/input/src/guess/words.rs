@@ -69,7 +69,9 @@ impl Role {
                 "weight w rating score stars count value strength plays playcount quantity qty \
                  frequency freq clicks confidence similarity"
             }
-            Role::Time => "time timestamp ts date datetime day year epoch unix created updated at",
+            Role::Time => {
+                "time timestamp ts date datetime day year epoch unix created updated at when"
+            }
             Role::Label => {
                 "label class category target y community cluster group topic truth species digit activity"
             }

@@ -1,6 +1,7 @@
 //! Edges from an edge list or an adjacency matrix.
 
 use crate::data::draft::Draft;
+use crate::decode::column::Column;
 use crate::decode::matrix::FileMatrix;
 use crate::decode::number::{BadNumber, is_blank_number};
 use crate::decode::split::Row;
@@ -41,9 +42,11 @@ pub fn from_table(
     let times = time
         .map(|column| time::of_rows(table, column))
         .transpose()?;
-    let unused = table
-        .columns()
-        .find(|column| Role::Time.is_named_by(column.name()));
+    let holds_times = |column: &Column| {
+        Role::Time.is_named_by(column.name())
+            || (!column.is_blank() && column.sampled().all(time::is_time))
+    };
+    let unused = table.columns().find(holds_times);
     if let Some(unused) = unused.filter(|_| draft.is_ordered && time.is_none()) {
         table.note(message!("took the order of the rows, and not {unused}"; "<time_column> orders them by a column"));
     }
@@ -74,6 +77,13 @@ pub fn from_table(
         let (blanks, line) = (counted(blanks.len(), "row"), table.line(line));
         table.note(message!(
             "gave the mean weight, {mean:.2}, to {blanks} with none, from {line}"
+        ));
+    }
+    let tied = draft.tied_edges();
+    if 10 * tied > rows {
+        table.note(message!(
+            "{tied} of {rows} rows have the time of an earlier one of their user, and keep the file's order";
+            "if that is no order of time, as when a day's rows are sorted by item, shuffle the rows, or it is learned as one"
         ));
     }
     let weights = match weights {

@@ -95,7 +95,7 @@ fn for_each(
         let Content::Table(table) = content else {
             fail!("it is a matrix, and lines of ids are needed"; "a matrix with a row for each user needs only <bipartite>");
         };
-        item_lists::check(table, users)?;
+        item_lists::check(table, users, knows)?;
         let separator = item_lists::inner_separator(table, users, knows);
         if let Some(mark) = separator {
             table.note(message!("split {} into items at each {}", table.column(users), quoted(&mark.to_string())));

@@ -150,9 +150,30 @@ fn times_of_every_usual_form_put_the_rows_in_order() {
             "{times:?}"
         );
     }
-    let apart = graph("u a 2024-01-31 18:30:00\nu b 2024-01-31 09:00:00\n").bipartite();
-    let apart = apart.with(|files| files.columns.time = Some("3".into()));
-    assert_eq!(histories(&apart.read()), "u:b,a");
+}
+
+#[test]
+fn a_date_and_a_clock_in_two_columns_are_one_time_whichever_is_named() {
+    for log in [
+        "u a 2024-01-31 18:30\nu b 2024-01-31 09:00\nu c 2024-01-30 23:00\n",
+        "u a 18:30 2024-01-31\nu b 09:00 2024-01-31\nu c 23:00 2024-01-30\n",
+    ] {
+        for named in ["3", "4"] {
+            let log = graph(log).bipartite();
+            let log = log.with(|files| files.columns.time = Some(named.into()));
+            assert_eq!(histories(&log.read()), "u:c,b,a");
+        }
+    }
+}
+
+#[test]
+fn an_order_that_may_not_be_of_time_gets_a_note() {
+    timed(&["2024-01-31", "2024-01-31", "2024-02-01"]).says("1 of 3 rows have the time of");
+    let (_, summary) = timed(&["2024-01-31", "2024-02-01"]).try_read().unwrap();
+    assert!(!summary.contains("have the time of"), "{summary}");
+    let log = graph("user,item,bought\nu,a,2024-02-01\nu,b,2024-01-31\n").bipartite();
+    log.with(|files| files.ordered = true)
+        .says("order of the rows, and not `bought`");
 }
 
 #[test]

@@ -42,13 +42,13 @@ impl LinkRoom {
 }
 
 /// A shape of code, and the numbers of links to choose from beside it, from few to many.
-pub(super) struct Split {
+pub(super) struct ByteSplit {
     pub shape: Shape,
     pub rooms: Vec<LinkRoom>,
 }
 
 /// The splits that the settings allow, from short codes to long.
-pub(super) fn splits(task: &TrainingTask) -> Result<Vec<Split>> {
+pub(super) fn splits(task: &TrainingTask) -> Result<Vec<ByteSplit>> {
     let all = task.dataset.node_count();
     let (nodes, sources) = (
         all - task.first_kept(),
@@ -62,11 +62,11 @@ pub(super) fn splits(task: &TrainingTask) -> Result<Vec<Split>> {
                 assemble::choose_shape(task, 0)?,
                 UNLIMITED_COUNTS.map(each).to_vec(),
             );
-            return Ok(vec![Split { shape, rooms }]);
+            return Ok(vec![ByteSplit { shape, rooms }]);
         }
         (LinkCount::Each(count), _) => {
             let shape = assemble::choose_shape(task, each(count).bytes(nodes))?;
-            return Ok(vec![Split {
+            return Ok(vec![ByteSplit {
                 shape,
                 rooms: vec![each(count)],
             }]);
@@ -98,7 +98,7 @@ pub(super) fn splits(task: &TrainingTask) -> Result<Vec<Split>> {
                 false => too_many = middle,
             }
         }
-        Ok(Split {
+        Ok(ByteSplit {
             shape,
             rooms: vec![LinkRoom::new(fits, sources)],
         })

@@ -27,7 +27,7 @@ use crate::math::dense::{Matrix, add_scaled};
 use crate::math::graph::tempered;
 use crate::math::random::Seed;
 use blend::Blend;
-use budget::{LinkRoom, Split};
+use budget::{ByteSplit, LinkRoom};
 use candidates::Candidates;
 use judge::{Judge, Marks};
 use trials::Trial;
@@ -72,7 +72,7 @@ pub(super) fn learn(task: &TrainingTask, engine: &Engine) -> Result<(ModelParts,
         trials: trials::trials(task, &whole),
         candidates: Candidates::count(task, task.graph, choices)?,
     };
-    let start = |split: &Split, steps| {
+    let start = |split: &ByteSplit, steps| {
         tuned::warmed(task, attributes.as_ref(), split.shape.dims(), steps, engine)
     };
     let (split, mut network, blend) = match &splits[..] {
@@ -125,13 +125,20 @@ struct Fit {
     marks: Marks,
 }
 
+/// The split at `place`, after a short training.
+struct Screened<'a> {
+    place: usize,
+    network: TunedNetwork<'a>,
+    fit: Fit,
+}
+
 impl<'a> Bench<'a> {
     /// Climbs from the middle of `splits` towards longer codes, or else shorter ones, while the trials gain.
     fn screen<'s>(
         &mut self,
-        splits: &'s [Split],
-        start: impl Fn(&Split) -> Result<(FloatModel, TunedNetwork<'a>)>,
-    ) -> Result<(&'s Split, TunedNetwork<'a>, Blend)> {
+        splits: &'s [ByteSplit],
+        start: impl Fn(&ByteSplit) -> Result<(FloatModel, TunedNetwork<'a>)>,
+    ) -> Result<(&'s ByteSplit, TunedNetwork<'a>, Blend)> {
         let mut try_out = |place: usize| {
             let (floats, network) = start(&splits[place])?;
             let turn = network.turn()?;
@@ -143,38 +150,42 @@ impl<'a> Bench<'a> {
                 usual,
                 Effort::Screening,
             )?;
-            Result::<_>::Ok((place, network, fit))
+            Result::<_>::Ok(Screened {
+                place,
+                network,
+                fit,
+            })
         };
         let middle = (splits.len() - 1) / 2;
         let mut best = try_out(middle)?;
         for direction in [1, -1] {
             while let Some(next) = best
-                .0
+                .place
                 .checked_add_signed(direction)
                 .filter(|&next| next < splits.len())
             {
                 let rival = try_out(next)?;
                 // Longer codes have more to gain from the rest of training, so shorter ones need a clear lead.
                 let is_better = match direction {
-                    1 => rival.2.marks.mean() > best.2.marks.mean(),
-                    _ => rival.2.marks.clearly_beat(&best.2.marks),
+                    1 => rival.fit.marks.mean() > best.fit.marks.mean(),
+                    _ => rival.fit.marks.clearly_beat(&best.fit.marks),
                 };
                 if !is_better {
                     break;
                 }
                 best = rival;
             }
-            if best.0 != middle {
+            if best.place != middle {
                 break;
             }
         }
-        Ok((&splits[best.0], best.1, best.2.blend))
+        Ok((&splits[best.place], best.network, best.fit.blend))
     }
 
     /// Fits a blend to the codes of `vectors`, and takes the fewest links that more do not clearly beat.
     fn fit(
         &mut self,
-        split: &Split,
+        split: &ByteSplit,
         vectors: Matrix,
         turn: Option<Matrix>,
         blend: Blend,
@@ -292,7 +303,8 @@ fn finish(
         model.links = Some(links);
     }
     if count > 0 && model.users > 0 {
-        task.progress.note(message!("links start from items, so they serve <like> and not a user's id"; "<items_only> leaves the users out"));
+        task.progress.note(message!("links start from items, so they serve a history and not a user's id, and this model is judged by histories";
+            "ask with <like> or <histories>; <items_only> leaves the users out"));
     }
     if task.settings.links == LinkCount::Auto {
         let each = count as f64 / (model.nodes() - model.users as usize) as f64;
