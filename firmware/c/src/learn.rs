@@ -165,8 +165,8 @@ pub unsafe extern "C" fn sneq_learn_step(learner: *mut SneqLearner) -> SneqStatu
 /// Stops taking every window as normal. The steps that follow make the monitor.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sneq_learn_finish_teaching(learner: *mut SneqLearner) -> SneqStatus {
-    // SAFETY: the header's contract.
     status(|| {
+        // SAFETY: the header's contract.
         unsafe { started(learner)? }
             .finish_teaching()
             .map_err(of_monitoring)
