@@ -255,6 +255,10 @@ impl Knowledge<'_> {
     /// Gives each prototype the state of most of the windows whose prototypes are within its reach.
     #[inline(never)]
     fn regroup(&mut self, clusters: usize) -> Stage {
+        // One cluster is also what an uneven sample gives, so it is no reason to merge all states.
+        if clusters == 1 && self.table.states().count_ones() > 1 {
+            return Stage::Drift { next: 0 };
+        }
         let numbers = self.numbers(clusters, u32::MAX, self.free_numbers());
         for index in 0..self.table.len {
             let row = self.table.get(index);

@@ -14,7 +14,7 @@ pub(super) const FAR_MORE: usize = 6;
 /// Writes each row's region, and returns their number.
 ///
 /// A peak is a row that has no heavier one near it. The heaviest founds the first region, and the peak
-/// that is farthest from all founders the next, until none is well beyond its reach from them.
+/// that is farthest from all founders the next, until none is beyond its reach from them.
 pub(super) fn divide(table: &Table, regions: &mut [u8]) -> usize {
     let apart = |one: usize, other: usize| distance(table.get(one).centre, table.get(other).centre);
     let rank = |row: usize| (table.get(row).weight, row);
@@ -29,7 +29,7 @@ pub(super) fn divide(table: &Table, regions: &mut [u8]) -> usize {
     while count < MAX_REGIONS {
         let gap = |regions: &[u8], row| apart(row, at(&founders, at(regions, row).into()).into());
         let peaks = (0..table.len)
-            .filter(|&row| at(&is_peak, row) && 2 * gap(regions, row) > 3 * table.get(row).reach);
+            .filter(|&row| at(&is_peak, row) && gap(regions, row) > table.get(row).reach);
         let Some(founder) = peaks.max_by_key(|&row| gap(regions, row)) else {
             break;
         };

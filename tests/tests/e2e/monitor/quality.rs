@@ -123,8 +123,16 @@ fn states_are_found_and_left_out_faults_are_caught() {
 /// Streams 50,000 windows, of which class `common` takes 90% if there is one, and teaches the first 2,000.
 /// Returns the accuracy on all classes alike at the end, and the mean percentage of the stream's windows that
 /// kept their state across a refit.
-fn endless(description: Description, windows: &[Window], common: Option<usize>) -> [f64; 2] {
-    let (random, memory) = (&mut SmallRng::seed_from_u64(1), &mut memory(&description));
+fn endless(
+    description: Description,
+    windows: &[Window],
+    common: Option<usize>,
+    seed: u64,
+) -> [f64; 2] {
+    let (random, memory) = (
+        &mut SmallRng::seed_from_u64(seed),
+        &mut memory(&description),
+    );
     let learner = &mut Learner::new(description, memory).unwrap();
     let (often, others): (Vec<_>, Vec<_>) =
         windows.iter().partition(|window| Some(window.0) == common);
@@ -164,14 +172,27 @@ fn numbers_and_accuracy_outlast_50_000_windows_of_mostly_one_state() {
         let Some((description, windows)) = machine(index) else {
             return;
         };
-        let [balanced, _] = endless(description, &windows, None);
-        let classes = 0..=windows.last().unwrap().0;
-        let (skewed, kept): (Vec<_>, Vec<_>) = classes
-            .map(|class| endless(description, &windows, Some(class)).into())
-            .unzip();
+        // One run says little: an early refit that goes another way changes all that follows.
+        let runs = |common| (1..=3).map(move |seed| (common, seed));
+        let run = |(common, seed)| endless(description, &windows, common, seed);
+        let balanced = mean(&Vec::from_iter(
+            runs(None).map(run).map(|figures| figures[0]),
+        ));
+        let classes = (0..=windows.last().unwrap().0).map(Some);
+        let (skewed, kept): (Vec<_>, Vec<_>) =
+            classes.flat_map(runs).map(|each| run(each).into()).unzip();
+        let shown = |all: &[f64]| {
+            format!(
+                "{:.1} ({:.1})",
+                mean(all),
+                all.iter().fold(f64::MAX, |a, &b| a.min(b))
+            )
+        };
         let report = format!(
-            "{}: accuracy {skewed:.1?} against {balanced:.1}; kept {kept:.1?}",
-            REAL[index].0
+            "{}: kept {}; accuracy {} against {balanced:.1}",
+            REAL[index].0,
+            shown(&kept),
+            shown(&skewed)
         );
         println!("{report}");
         assert!(
