@@ -168,7 +168,7 @@ fn mean(values: &[f64]) -> f64 {
 #[test]
 fn numbers_and_accuracy_outlast_50_000_windows_of_mostly_one_state() {
     // The points of accuracy that may be lost, on average over the class that is common.
-    for (index, loss) in [5.0, 6.0, 10.0].into_iter().enumerate() {
+    for (index, loss) in [5.0, 2.0, 9.0].into_iter().enumerate() {
         let Some((description, windows)) = machine(index) else {
             return;
         };
