@@ -24,7 +24,7 @@ pub enum SplitRule {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Protocol {
-    /// The number of seeds, from that of the training settings on. Each has a random split of its own. 1 by default.
+    /// The number of seeds, from that of the training settings on. A random split is drawn anew for each. 1 by default.
     pub runs: usize,
     /// The share of the labelled nodes whose labels training sees. 0.1 by default.
     pub label_share: f64,

@@ -103,18 +103,18 @@ fn last_novelties(events: &[(u32, u32)], nodes: usize) -> Vec<usize> {
 
 /// The edges of `graph` that are among the `early` events. A summed weight loses the share of the later ones.
 fn graph_of(graph: &Sparse, early: &[(u32, u32)], all: &[(u32, u32)], repeats: Repeats) -> Sparse {
-    let [early, all] = [early, all].map(|events| {
+    let counts = |events: &[(u32, u32)]| {
         let both_ways = events.iter().flat_map(|&(a, b)| [(a, b, 1.0), (b, a, 1.0)]);
         Sparse::from_entries(graph.rows(), graph.rows(), both_ways.collect(), f32::add)
-    });
+    };
+    let early = counts(early);
+    if repeats != Repeats::Sum {
+        return graph.filter_map(|a, b, weight| early.contains(a, b).then_some(weight));
+    }
+    let all = counts(all);
     graph.filter_map(|a, b, weight| {
         let [early, all] = [&early, &all].map(|counts| counts.get(a as usize, b as usize));
-        let share = early? / all?;
-        Some(if repeats == Repeats::Sum {
-            weight * share
-        } else {
-            weight
-        })
+        Some(weight * (early? / all?))
     })
 }
 

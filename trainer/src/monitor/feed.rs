@@ -1,7 +1,7 @@
 //! Handing recordings to the runtime, here or on a device, a window at a time.
 
 use sneq_formats::monitor::{Description, Framing};
-use sneq_input::{Recording, message};
+use sneq_input::{Recording, counted, message};
 use sneq_runtime::monitor::Verdict;
 use sneq_runtime::signal::Extractor;
 
@@ -42,14 +42,9 @@ impl Feed {
     fn check_kind(&self, piece: &Recording) -> Result<()> {
         let Recording { name, channels, .. } = piece;
         let (wanted, rate) = (self.framing.channels(), self.rate);
-        let noun = if *channels == 1 {
-            "channel"
-        } else {
-            "channels"
-        };
         require!(
             *channels == wanted, Settings,
-            "{name} has {channels} {noun} and the monitor has {wanted}"; "give it the same channels, or choose <columns>"
+            "{name} has {} and the monitor has {wanted}", counted(*channels, "channel"); "give it the same channels, or choose <columns>"
         );
         let own = piece.rate.filter(|_| rate != 0).unwrap_or(rate);
         require!(

@@ -46,8 +46,10 @@ pub fn from_table(
         Role::Time.is_named_by(column.name())
             || (!column.is_blank() && column.sampled().all(time::is_time))
     };
-    let unused = table.columns().find(holds_times);
-    if let Some(unused) = unused.filter(|_| draft.is_ordered && time.is_none()) {
+    if draft.is_ordered
+        && time.is_none()
+        && let Some(unused) = table.columns().find(holds_times)
+    {
         table.note(message!("took the order of the rows, and not {unused}"; "<time_column> orders them by a column"));
     }
 

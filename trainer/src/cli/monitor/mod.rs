@@ -6,6 +6,7 @@ pub(super) mod verdicts;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use sneq_input::counted;
 
 use self::flags::{RecordingArgs, TeachingArgs, WatchingArgs};
 use self::verdicts::{Printer, RowArgs};
@@ -217,10 +218,9 @@ pub(super) fn write(mut outputs: Files, path: &Path, monitor: &MonitorFile) -> R
 
 /// As in `monitor 0a1b2c3d: 3 states in 1204 bytes`.
 pub(super) fn in_brief(monitor: &MonitorFile) -> String {
-    let (view, states) = (monitor.view(), monitor.states().len());
-    let noun = if states == 1 { "state" } else { "states" };
+    let (view, states) = (monitor.view(), counted(monitor.states().len(), "state"));
     format!(
-        "monitor {:08x}, of {states} {noun} in {} bytes",
+        "monitor {:08x}, of {states} in {} bytes",
         view.checksum(),
         view.as_bytes().len()
     )
