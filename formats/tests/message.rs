@@ -74,6 +74,12 @@ fn requests() {
     pin(Request::Watch { hold: 3, learn: true }, &[15, 3, 1]);
     pin(Request::Samples { after_gap: true, bytes: &[0xfe, 0xff] }, &[16, 1, 2, 0xfe, 0xff]);
     pin(Request::Accept { state: Some(2) }, &[17, 1, 2]);
+    let lists = sneq_formats::message::Lists { history: 1, dislikes: 2, denied: 300, vector: 4, is_node: true };
+    pin(Request::Put { offset: 256, bytes: &[7] }, &[18, 0x80, 2, 1, 7]);
+    pin(Request::Ask { lists, k: 30, skip: 20, allow_seen: false, diverse: 50 }, &[19, 1, 2, 0xac, 2, 4, 1, 30, 20, 0, 50]);
+    pin(Request::Explain { lists, node: 9 }, &[20, 1, 2, 0xac, 2, 4, 1, 9]);
+    pin(Request::Title { node: 9 }, &[21, 9]);
+    pin(Request::Stamp { stored: 9 }, &[22, 9]);
 }
 
 #[test]
@@ -97,6 +103,7 @@ fn replies() {
     pin(Reply::Learning(96), &[11, 96]);
     pin(Reply::Verdict(Finding { state: 2, novelty: 1001, alarm: true, feature: 5, excess: -2 }), &[12, 2, 0xe9, 7, 1, 5, 3]);
     pin(Reply::State(4), &[13, 4]);
+    pin(Reply::Stamp { own: 9, keeps: true }, &[14, 9, 1]);
 }
 
 #[test]
@@ -105,6 +112,7 @@ fn refusals() {
     pin(Refusal::Unsupported, &[0]);
     pin(Refusal::OutOfRange, &[1]);
     pin(Refusal::OutOfOrder, &[2]);
+    pin(Refusal::NothingPopular, &[15]);
     pin(Refusal::TooLarge { room: 5 }, &[3, 5]);
     pin(Refusal::BadModel(ModelFault::Damaged), &[5, 1]);
     pin(Refusal::BadModel(ModelFault::Version { found: 9, supported: 1 }), &[5, 2, 9, 1]);

@@ -5,7 +5,7 @@ use sneq_formats::message::checksum;
 use sneq_formats::model::{
     Class, EdgeParts, LEVELS, Link, LinkParts, Model, ModelParts, OrderParts, Shape,
 };
-use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan, Weighted};
+use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan, Taste, Weighted};
 
 use crate::arrays::damage;
 
@@ -124,6 +124,11 @@ fn question(file: &[u8]) {
         Query::Node(last),
         Query::Set(&history),
         Query::History(&[0, last, 0]),
+        Query::Taste(&Taste {
+            history: &[last],
+            dislikes: &[0, 0],
+        }),
+        Query::Vector(&vec![i32::MIN; model.shape().dims()]),
     ] {
         let [small, fast] = [Scan::Small, Scan::Fast].map(|scan| answers(&model, scan, query));
         assert_eq!(small, fast);

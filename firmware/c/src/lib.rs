@@ -14,7 +14,8 @@ pub mod retrieve;
 
 pub mod source;
 
-pub mod cluster;
+pub mod asking;
+mod cluster;
 
 pub mod watch;
 

@@ -65,6 +65,34 @@ pub unsafe extern "C" fn sneq_model_checksum(model: *const SneqModel) -> u32 {
     unsafe { opened(model) }.map_or(0, Model::checksum)
 }
 
+/// What one unit of a vector's values stands for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_model_scale(model: *const SneqModel) -> f32 {
+    // SAFETY: the header's contract.
+    unsafe { opened(model) }.map_or(0.0, Model::scale)
+}
+
+/// What stands for the model's numbering of its nodes. Store it beside a history.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_model_stamp(model: *const SneqModel) -> u32 {
+    // SAFETY: the header's contract.
+    unsafe { opened(model) }.map_or(0, Model::stamp)
+}
+
+/// Whether a history that was stored under `stamp` means the same nodes in this model.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_model_keeps(model: *const SneqModel, stamp: u32) -> bool {
+    // SAFETY: the header's contract.
+    unsafe { opened(model) }.is_ok_and(|model| model.keeps(stamp))
+}
+
+/// Whether `node` has left the catalogue. It is never recommended, and still counts in a history.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_node_is_gone(model: *const SneqModel, node: u32) -> bool {
+    // SAFETY: the header's contract.
+    unsafe { opened(model) }.is_ok_and(|model| model.is_gone(node))
+}
+
 /// Finds the node called `name`. In a model of users and items, `is_item` says which is meant.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sneq_find_node(
@@ -96,6 +124,23 @@ pub unsafe extern "C" fn sneq_node_name(
     status(|| unsafe {
         let name = opened(model)?.names().get(node);
         write_name(name, array_mut(text.cast(), capacity)?)
+    })
+}
+
+/// Writes the title of `node`, in the same way. It is empty if the node has none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_node_title(
+    model: *const SneqModel,
+    node: u32,
+    text: *mut c_char,
+    capacity: usize,
+) -> SneqStatus {
+    // SAFETY: the header's contract.
+    status(|| unsafe {
+        write_name(
+            opened(model)?.title(node),
+            array_mut(text.cast(), capacity)?,
+        )
     })
 }
 

@@ -112,7 +112,8 @@ pub unsafe extern "C" fn sneq_top_k(
 }
 
 /// `sneq_top_k` for a `history` of nodes, oldest first. A model that was trained `--ordered` knows how much each age
-/// counts, and in any other all count alike. With `allow_seen`, the history's own nodes may be answers.
+/// counts, and in any other all count alike. With `allow_seen`, the history's own nodes may be answers. An empty
+/// history gets the popular nodes, and a short one leans on them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sneq_top_k_after(
     model: *const SneqModel,
@@ -182,7 +183,7 @@ pub unsafe extern "C" fn sneq_classify(
 /// # Safety
 ///
 /// The header's contract.
-unsafe fn retriever<'a>(
+pub(crate) unsafe fn retriever<'a>(
     model: *const SneqModel,
     workspace: *mut c_void,
     bytes: usize,
@@ -210,7 +211,7 @@ unsafe fn query<'a>(members: *const SneqMember, count: usize) -> OrStatus<Query<
 /// # Safety
 ///
 /// The header's contract.
-unsafe fn top_k(
+pub(crate) unsafe fn top_k(
     mut retriever: Retriever<'_>,
     query: Query<'_>,
     filter: Option<&SneqFilter>,

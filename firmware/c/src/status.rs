@@ -21,7 +21,7 @@ pub const SNEQ_ERROR_NO_MODEL: SneqStatus = -3;
 pub const SNEQ_ERROR_DAMAGED: SneqStatus = -4;
 /// The model needs a newer library, or one built with SNEQ_EDGES.
 pub const SNEQ_ERROR_UNSUPPORTED: SneqStatus = -5;
-/// There is no such node, class, point or state.
+/// There is no such node, class, point, state or reason, or the model does not say what is popular.
 pub const SNEQ_ERROR_NOT_FOUND: SneqStatus = -6;
 /// The model was trained without labels.
 pub const SNEQ_ERROR_NO_CLASSES: SneqStatus = -7;
@@ -62,7 +62,7 @@ pub(crate) fn of_query(error: retrieve::Error) -> SneqStatus {
     use retrieve::Error::*;
     match error {
         Workspace { .. } => SNEQ_ERROR_MEMORY,
-        UnknownNode { .. } => SNEQ_ERROR_NOT_FOUND,
+        UnknownNode { .. } | NothingPopular => SNEQ_ERROR_NOT_FOUND,
         NoClasses => SNEQ_ERROR_NO_CLASSES,
         EdgesNotBuilt | LinksNotBuilt => SNEQ_ERROR_UNSUPPORTED,
         _ => SNEQ_ERROR_ARGUMENT,

@@ -106,12 +106,46 @@ static void querying(void) {
     EXPECT(sneq_top_k_after(&model, FAST, past, 2, false, NULL, hits, 3, &found) == SNEQ_ERROR_NOT_FOUND);
     EXPECT(sneq_top_k_after(&model, FAST, NULL, 1, false, NULL, hits, 3, &found) == SNEQ_ERROR_ARGUMENT);
 
-    const SneqMember history[] = {{0, 3}, {1, -1}}, second = {1, 1}, stranger = {SNEQ_MODEL_NODES, 1};
+    const SneqMember history[] = {{0, 3}, {1, 2}}, second = {1, 1}, stranger = {SNEQ_MODEL_NODES, 1};
     EXPECT(sneq_score(&model, FAST, &first, 1, best[2].node, &score) == SNEQ_OK && score == best[2].score);
     EXPECT(sneq_score(&model, FAST, &second, 1, best[2].node, &other) == SNEQ_OK);
     EXPECT(sneq_score(&model, FAST, history, 2, best[2].node, &score) == SNEQ_OK);
-    EXPECT(score == 3 * best[2].score - other);
+    EXPECT(score == 3 * best[2].score + 2 * other);
     EXPECT(sneq_score(&model, FAST, &stranger, 1, 0, &score) == SNEQ_ERROR_NOT_FOUND);
+}
+
+static void asking(void) {
+    SneqHit plain[3], hits[4 * 3 + 10];
+    size_t found;
+    uint32_t reason;
+    SneqQuery query = {0};
+    EXPECT(sneq_ask(&model, FAST, NULL, NULL, hits, 3, &found) == SNEQ_ERROR_ARGUMENT);
+    EXPECT(sneq_ask(&model, FAST, &query, NULL, hits, 3, &found) == SNEQ_OK && found == 3);
+    EXPECT(sneq_explain(&model, FAST, &query, hits[0].node, &reason) == SNEQ_ERROR_NOT_FOUND);
+
+    const uint32_t history[] = {0};
+    query.history = history, query.history_count = 1;
+    EXPECT(sneq_ask(&model, FAST, &query, NULL, plain, 3, &found) == SNEQ_OK);
+    EXPECT(sneq_explain(&model, FAST, &query, plain[0].node, &reason) == SNEQ_OK && reason == 0);
+    EXPECT(sneq_diverse_pool(3, 0) == 3 && sneq_diverse_pool(3, 90) == LENGTH(hits));
+    EXPECT(sneq_ask(&model, FAST, &query, NULL, hits, LENGTH(hits), &found) == SNEQ_OK);
+    EXPECT(sneq_diversify(&model, FAST, hits, found, 3, 90, &found) == SNEQ_OK && found == 3);
+    EXPECT(hits[0].node == plain[0].node && hits[2].score < plain[2].score);
+    query.dislikes = &plain[0].node, query.dislike_count = 1;
+    EXPECT(sneq_ask(&model, FAST, &query, NULL, hits, 3, &found) == SNEQ_OK && hits[0].score < plain[1].score);
+
+    const int32_t vector[SNEQ_MODEL_DIMS] = {1000};
+    query.vector = vector, query.vector_length = LENGTH(vector) - 1;
+    EXPECT(sneq_ask(&model, FAST, &query, NULL, hits, 3, &found) == SNEQ_ERROR_ARGUMENT);
+    query.vector_length++;
+    EXPECT(sneq_ask(&model, FAST, &query, NULL, hits, 3, &found) == SNEQ_OK && hits[0].score > plain[0].score);
+
+    char title[2] = "x";
+    const uint32_t stamp = sneq_model_stamp(&model);
+    EXPECT(sneq_model_keeps(&model, stamp) && !sneq_model_keeps(&model, ~stamp) && !sneq_node_is_gone(&model, 0));
+    EXPECT(sneq_node_title(&model, 0, title, sizeof title) == SNEQ_OK && title[0] == '\0');
+    EXPECT(sneq_node_title(&model, SNEQ_MODEL_NODES, title, sizeof title) == SNEQ_ERROR_NOT_FOUND);
+    EXPECT(sneq_model_scale(&model) > 0.0f);
 }
 
 /* Clusters in just the workspace that is said to be enough, and expects the even and the odd points apart. */
@@ -249,6 +283,7 @@ int main(void) {
     opening();
     naming();
     querying();
+    asking();
     clustering();
     monitoring();
     return 0;

@@ -124,6 +124,43 @@ pub enum Request<'a> {
         /// The state that the alarm belongs to, if it is no new one.
         state: Option<u8>,
     },
+    /// The next bytes of the [`Lists`] of a query, which wait in the workspace.
+    Put {
+        /// The bytes that came before. 0 starts anew.
+        offset: u32,
+        /// At most [`CHUNK_BYTES`].
+        bytes: &'a [u8],
+    },
+    /// Gets up to [`MAX_HITS`] of the [`Reply::Hits`] of a list of `k`, for the query that was put.
+    Ask {
+        /// What was put.
+        lists: Lists,
+        /// Up to [`MAX_RANK`].
+        k: u8,
+        /// The better ranks to pass over.
+        skip: u8,
+        /// Whether the query's own nodes may be answers.
+        allow_seen: bool,
+        /// How much score is traded for variety, from 0 to 100.
+        diverse: u8,
+    },
+    /// Gets [`Reply::Node`], the member of the history that counted most for `node`; with no history, `Done`.
+    Explain {
+        /// What was put.
+        lists: Lists,
+        /// The node's index.
+        node: u32,
+    },
+    /// Gets a node's title, which is empty if it has none.
+    Title {
+        /// The node's index.
+        node: u32,
+    },
+    /// Gets [`Reply::Stamp`].
+    Stamp {
+        /// The stamp that a history was stored under.
+        stored: u32,
+    },
 }
 
 /// What a device answers.
@@ -159,6 +196,28 @@ pub enum Reply<'a> {
     Verdict(Finding),
     /// The number of a state.
     State(u8),
+    /// How the model numbers its nodes.
+    Stamp {
+        /// Its [stamp](crate::model::Model::stamp).
+        own: u32,
+        /// Whether indices that were stored under the stamp in the request still mean the same nodes.
+        keeps: bool,
+    },
+}
+
+/// The lengths of the lists that [`Request::Put`] sends one after the other, as little-endian 32-bit integers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lists {
+    /// Nodes, oldest first.
+    pub history: u16,
+    /// Nodes that count against those like them.
+    pub dislikes: u16,
+    /// Nodes that are no answers.
+    pub denied: u16,
+    /// The values of a vector, which is then the query in place of the history and the dislikes.
+    pub vector: u16,
+    /// Whether a history of one node, with no dislikes, is that node's own query, which does not lean on what is popular.
+    pub is_node: bool,
 }
 
 /// A device's room, and what it holds. Sizes are in bytes.

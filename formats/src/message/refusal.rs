@@ -65,6 +65,9 @@ pub enum Refusal {
     /// No window has been novel since watching began, or since the last alarm was accepted.
     #[error("there is no alarm to accept")]
     NoAlarm,
+    /// There is no history, and the model does not say what is popular.
+    #[error("its model does not say what is popular")]
+    NothingPopular,
 }
 
 fn say_why_there_is_no_model(fault: &ModelFault, out: &mut fmt::Formatter<'_>) -> fmt::Result {

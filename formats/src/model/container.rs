@@ -24,6 +24,12 @@ pub(super) const EDGES: &str = "edges";
 pub(super) const ORDER: &str = "order";
 pub(super) const LINKS: &str = "links";
 pub(super) const ITEMS_ONLY: &str = "items-only";
+pub(super) const GONE: &str = "gone";
+pub(super) const POPULAR: &str = "popular";
+pub(super) const STAMPS: &str = "stamps";
+pub(super) const SPACE: &str = "space";
+#[cfg(feature = "alloc")]
+pub(super) const LEDGER: &str = "ledger";
 const TABLE: &str = "table";
 
 /// One named part of a model file.

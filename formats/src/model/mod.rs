@@ -16,7 +16,11 @@ mod names;
 mod order;
 #[cfg(feature = "alloc")]
 mod parts;
+mod popular;
 mod shape;
+mod space;
+#[cfg(feature = "alloc")]
+mod standing;
 mod view;
 
 pub use classes::Classes;
@@ -35,5 +39,13 @@ pub use order::OrderParts;
 pub use order::{BANDS, Order, band};
 #[cfg(feature = "alloc")]
 pub use parts::{Class, ModelParts};
+#[cfg(feature = "alloc")]
+pub use popular::PopularParts;
+pub use popular::{Boosts, Popular};
 pub use shape::Shape;
+pub use space::Space;
+#[cfg(feature = "alloc")]
+pub use space::SpaceParts;
+#[cfg(feature = "alloc")]
+pub use standing::{Gone, Standing};
 pub use view::Model;

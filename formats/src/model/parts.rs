@@ -5,13 +5,17 @@ use alloc::vec::Vec;
 
 use super::codes;
 use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
-use super::container::{ITEMS_ONLY, LINKS, ORDER, Section, ShapeSection, put};
+use super::container::{GONE, ITEMS_ONLY, LEDGER, LINKS, ORDER, POPULAR, SPACE, STAMPS};
+use super::container::{Section, ShapeSection, put};
 use super::edge_parts::EdgeParts;
 use super::error::Error;
 use super::link_parts::LinkParts;
 use super::names::{self, Names};
 use super::order::OrderParts;
+use super::popular::PopularParts;
 use super::shape::Shape;
+use super::space::SpaceParts;
+use super::standing::Standing;
 use super::view::{self, Model};
 
 /// A model as plain vectors: what a trainer fills in, and what an editor changes and writes again.
@@ -44,6 +48,14 @@ pub struct ModelParts {
     pub order: Option<OrderParts>,
     /// The links, with a list for every node. Not beside `edges`.
     pub links: Option<LinkParts>,
+    /// What most people choose.
+    pub popular: Option<PopularParts>,
+    /// Where the nodes lie among the vectors that they were packed from.
+    pub space: Option<SpaceParts>,
+    /// The [stamps](Model::stamp) of the models whose indices this one keeps, and last its own.
+    pub stamps: Vec<u32>,
+    /// The nodes that are gone, and those that were added.
+    pub standing: Standing,
 }
 
 /// One class, which scores `vector · x + intercept` on a node's decoded integer vector x.
@@ -74,6 +86,10 @@ impl ModelParts {
             edges: None,
             order: None,
             links: None,
+            popular: None,
+            space: None,
+            stamps: Vec::new(),
+            standing: Standing::default(),
         }
     }
 
@@ -95,6 +111,9 @@ impl ModelParts {
         let bias = (self.bias.iter().flatten()).flat_map(|entry| entry.to_le_bytes());
         let items_only = Vec::from_iter(self.is_items_only.then_some(1));
         let order = self.order.as_ref().map(OrderParts::pack);
+        let space = self.space.as_ref().map(SpaceParts::pack);
+        let stamps = self.stamps.iter().flat_map(|stamp| stamp.to_le_bytes());
+        let gone = self.standing.pack_gone(self.nodes());
         let names = |section, list: &Option<Vec<_>>| self.packed_names(section, list.as_deref());
         let contents = [
             (SHAPE, true, self.shape_section()?),
@@ -104,7 +123,12 @@ impl ModelParts {
             (EDGES, true, self.packed_edges()?),
             (ORDER, true, order.unwrap_or_default()),
             (LINKS, true, self.packed_links()?),
+            (GONE, true, gone.ok_or(Error::bad(GONE))?),
             (ITEMS_ONLY, false, items_only),
+            (POPULAR, false, self.packed_popular()?),
+            (SPACE, false, space.unwrap_or_default()),
+            (STAMPS, false, stamps.collect()),
+            (LEDGER, false, self.standing.pack_ledger()),
             (CLASSES, false, self.packed_classes()?),
             (NAMES, false, names(NAMES, &self.names)?),
             (DISPLAY, false, names(DISPLAY, &self.display_names)?),
@@ -151,6 +175,11 @@ impl ModelParts {
     fn packed_links(&self) -> Result<Vec<u8>, Error> {
         let packed = self.links.as_ref().map(|links| links.pack(self.nodes()));
         packed.unwrap_or(Some(Vec::new())).ok_or(Error::bad(LINKS))
+    }
+
+    fn packed_popular(&self) -> Result<Vec<u8>, Error> {
+        let packed = self.popular.as_ref().map(|all| all.pack(self.shape));
+        (packed.unwrap_or(Some(Vec::new()))).ok_or(Error::bad(POPULAR))
     }
 
     fn packed_names(&self, section: &str, list: Option<&[String]>) -> Result<Vec<u8>, Error> {
@@ -208,6 +237,10 @@ impl From<&Model<'_>> for ModelParts {
             edges: model.edges().map(EdgeParts::from),
             order: model.order().map(OrderParts::from),
             links: model.links().map(LinkParts::from),
+            popular: model.popular().map(PopularParts::from),
+            space: model.space().map(SpaceParts::from),
+            stamps: model.stamps().collect(),
+            standing: Standing::read(model).unwrap_or_default(),
         }
     }
 }

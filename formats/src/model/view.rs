@@ -5,13 +5,16 @@ use core::ops::Range;
 use super::classes::Classes;
 use super::codes::{self, Code};
 use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
-use super::container::{CHECKS_LISTS, LINKS, ORDER, Section, ShapeSection};
+use super::container::{CHECKS_LISTS, GONE, LINKS, ORDER, POPULAR, SPACE, STAMPS};
+use super::container::{Section, ShapeSection};
 use super::edges::Edges;
 use super::error::{Error, SectionName};
 use super::links::Links;
-use super::names::Names;
+use super::names::{Name, Names};
 use super::order::Order;
+use super::popular::Popular;
 use super::shape::Shape;
+use super::space::Space;
 
 /// A model, read in place from flash or memory at any alignment.
 ///
@@ -35,10 +38,11 @@ pub struct Model<'a> {
     edges: &'a [u8],
     order: &'a [u8],
     links: &'a [u8],
+    gone: &'a [u8],
 }
 
-const KNOWN_SECTIONS: [&str; 10] = [
-    SHAPE, WORDS, CODES, BIAS, NAMES, DISPLAY, CLASSES, EDGES, ORDER, LINKS,
+const KNOWN_SECTIONS: [&str; 11] = [
+    SHAPE, WORDS, CODES, BIAS, NAMES, DISPLAY, CLASSES, EDGES, ORDER, LINKS, GONE,
 ];
 
 impl<'a> Model<'a> {
@@ -46,7 +50,7 @@ impl<'a> Model<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = container::check(bytes)?;
         let [shape_section, words, codes, bias, optional @ ..] = known_sections(file)?;
-        let [names, display_names, classes, edges, order, links] = optional;
+        let [names, display_names, classes, edges, order, links, gone] = optional;
         let ShapeSection {
             nodes,
             users,
@@ -92,7 +96,7 @@ impl<'a> Model<'a> {
         let entries = bias.iter().map(|&entry| i32::from_le_bytes(entry));
         let bound = score_bound(shape, words, entries);
         let score_bound = i32::try_from(bound).map_err(|_| Error::ScoreOverflow)? as u32;
-        Ok(Model {
+        let model = Model {
             file,
             shape,
             nodes,
@@ -108,7 +112,39 @@ impl<'a> Model<'a> {
             edges,
             order,
             links,
-        })
+            gone,
+        };
+        match CHECKS_LISTS.then(|| model.malformed_extra()).flatten() {
+            Some(section) => Err(Error::bad(section)),
+            None => Ok(model),
+        }
+    }
+
+    /// The first malformed one of the sections that are found when they are asked for.
+    fn malformed_extra(&self) -> Option<&'static str> {
+        let has_boosts = |popular: Popular<'_>| popular.boosts.are_valid(self.nodes);
+        let checks = [
+            (GONE, self.gone.len() <= self.nodes.div_ceil(8) as usize),
+            (POPULAR, self.popular().is_some_and(has_boosts)),
+            (STAMPS, self.section(STAMPS).len().is_multiple_of(4)),
+            (SPACE, self.space().is_some()),
+            #[cfg(feature = "alloc")]
+            (container::LEDGER, super::Standing::read(self).is_some()),
+        ];
+        let is_bad = |&(name, is_valid): &(&str, bool)| !is_valid && !self.section(name).is_empty();
+        checks.into_iter().find(is_bad).map(|(name, _)| name)
+    }
+
+    /// The contents of a section, empty if it is absent. Few callers need these, so opening does not keep them.
+    #[inline(never)]
+    pub(super) fn section(&self, name: &str) -> &'a [u8] {
+        let mut contents = &[][..];
+        self.for_each_section(|section| {
+            if section.name == name.as_bytes() {
+                contents = section.bytes;
+            }
+        });
+        contents
     }
 
     /// The file's bytes, without whatever followed its end.
@@ -147,12 +183,28 @@ impl<'a> Model<'a> {
 
     /// Whether the nodes are the items of a graph whose users were left out. No answer depends on it.
     pub fn is_items_only(&self) -> bool {
-        let mut is_marked = false;
-        self.for_each_section(|section| {
-            is_marked |=
-                section.name == container::ITEMS_ONLY.as_bytes() && !section.bytes.is_empty();
-        });
-        is_marked
+        !self.section(container::ITEMS_ONLY).is_empty()
+    }
+
+    /// Whether `node` has left the catalogue. It is never recommended, and still counts in a history.
+    #[inline]
+    pub fn is_gone(&self, node: u32) -> bool {
+        (self.gone.get(node as usize / 8)).is_some_and(|byte| byte >> (node % 8) & 1 != 0)
+    }
+
+    /// What stands for this model's numbering of its nodes. Store it beside any indices that you keep.
+    pub fn stamp(&self) -> u32 {
+        self.stamps().last().unwrap_or(self.checksum())
+    }
+
+    /// Whether indices that were stored under `stamp` mean the same nodes in this model.
+    pub fn keeps(&self, stamp: u32) -> bool {
+        stamp == self.checksum() || self.stamps().any(|own| own == stamp)
+    }
+
+    pub(super) fn stamps(&self) -> impl Iterator<Item = u32> {
+        let stamps = self.section(STAMPS).as_chunks().0;
+        stamps.iter().map(|&stamp| u32::from_le_bytes(stamp))
     }
 
     /// What one unit of a word stands for in the trained embedding. No answer depends on it.
@@ -185,6 +237,12 @@ impl<'a> Model<'a> {
     fn entry(&self, codebook: usize, word: u8) -> Option<usize> {
         let (words, word) = (self.shape.words(), usize::from(word));
         (codebook < self.shape.codebooks() && word < words).then(|| codebook * words + word)
+    }
+
+    /// The bias of `node`: the sum of its words' biases.
+    pub fn bias(&self, node: u32) -> Option<i32> {
+        let words = self.code(node)?.enumerate();
+        Some(words.map(|(book, word)| self.word_bias(book, word)).sum())
     }
 
     /// Whether the model has a bias table.
@@ -232,6 +290,14 @@ impl<'a> Model<'a> {
         (!self.display_names.is_empty()).then(|| Names::new(self.nodes, self.display_names))
     }
 
+    /// The name to show for `node`, which is empty if it has none.
+    pub fn title(&self, node: u32) -> Option<Name<'a>> {
+        match self.display_names() {
+            Some(titles) => titles.get(node),
+            None => (node < self.nodes).then_some(Name::Text("")),
+        }
+    }
+
     /// The classes, if the model was trained with labels.
     pub fn classes(&self) -> Option<Classes<'a>> {
         Classes::read(self.shape.dims(), self.classes)
@@ -250,6 +316,16 @@ impl<'a> Model<'a> {
     /// The links, if the model was trained with `--links`.
     pub fn links(&self) -> Option<Links<'a>> {
         Links::read(self.nodes, self.links)
+    }
+
+    /// What most people choose, if training recorded it.
+    pub fn popular(&self) -> Option<Popular<'a>> {
+        Popular::read(self.shape, self.section(POPULAR))
+    }
+
+    /// Where the nodes lie among the vectors that they were packed from, if they were moved or scaled.
+    pub fn space(&self) -> Option<Space<'a>> {
+        Space::read(self.shape, self.section(SPACE))
     }
 
     /// Whether the model has an order or links. It then scores a query by the mean of its members, not their sum.

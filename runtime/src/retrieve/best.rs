@@ -16,7 +16,7 @@ pub struct Hit {
 impl Hit {
     /// The order of every answer: by falling score, then by rising index.
     #[inline]
-    fn beats(&self, other: &Hit) -> bool {
+    pub(super) fn beats(&self, other: &Hit) -> bool {
         // With no branch, which the heap would mispredict. No score reaches `i64::MAX`.
         self.score.wrapping_add((self.node < other.node).into()) > other.score
     }

@@ -35,6 +35,15 @@ pub enum Error {
     /// The model has an order or links, and the runtime was built without its `links` feature.
     #[error("the model has an order or links; build sneq-runtime with its `links` feature")]
     LinksNotBuilt,
+    /// The history is empty, and the model does not say what is popular.
+    #[error("there is no history, and the model does not say what is popular")]
+    NothingPopular,
+    /// A vector does not have the model's number of values.
+    #[error("a vector must have {dims} values")]
+    VectorLength {
+        /// The values that it must have.
+        dims: usize,
+    },
 }
 
 impl Error {

@@ -47,6 +47,16 @@ impl<'a> Linked<'a> {
         self.evidence(sum)
     }
 
+    /// The part of that which comes from the member `source`.
+    pub fn evidence_from(&self, source: u32, node: u32) -> i64 {
+        let Some(link) = self.links.of(source).find(|link| link.target == node) else {
+            return 0;
+        };
+        let own = sources(self.query, self.links.age_weights()).filter(|member| member.0 == source);
+        let strength = u32::from(self.links.strengths()[usize::from(link.level) % LEVELS]);
+        self.evidence(own.map(|(_, weight)| weight * self.unit * strength).sum())
+    }
+
     /// Calls `visit` once for each node below `nodes` that a link leads to, with its evidence.
     ///
     /// Masses are added up in a hash table in `room`. Where they outgrow it, the nodes are taken a range at a time.

@@ -1,4 +1,4 @@
-//! Models with an order or links against a naive oracle.
+//! Models with an order, links or a crowd against a naive oracle.
 
 extern crate std;
 
@@ -43,26 +43,31 @@ fn random_links(nodes: usize, most_each: usize, gain_bits: u32, seed: u32) -> Li
 }
 
 /// Every node's score, as the specification words it.
-fn scores(parts: &ModelParts, query: Query<'_>) -> Vec<i64> {
+pub(super) fn scores(parts: &ModelParts, query: Query<'_>) -> Vec<i64> {
     const BAND_STARTS: [usize; BANDS] = [
         0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024, 1536,
         2048, 3072,
     ];
     let band = |age| BAND_STARTS.iter().rposition(|&start| start <= age).unwrap();
+    let lists = query.lists();
     let members = |ages: [u8; BANDS]| -> Vec<(usize, i64)> {
-        match query {
-            Query::Node(node) | Query::History(&[node]) => vec![(node as usize, 1)],
-            Query::Set(set) => set
-                .iter()
-                .map(|member| (member.node as usize, member.weight.into()))
-                .collect(),
-            Query::History(nodes) => nodes
-                .iter()
-                .rev()
-                .enumerate()
-                .map(|(age, &node)| (node as usize, ages[band(age)].into()))
-                .collect(),
-        }
+        let Some([history, dislikes]) = lists else {
+            let own = query.members();
+            return Vec::from_iter(own.map(|member| (member.node as usize, member.weight.into())));
+        };
+        let weight = |age| {
+            if history.len() > 1 {
+                ages[band(age)].into()
+            } else {
+                1
+            }
+        };
+        let likes = history.iter().rev().enumerate();
+        let mut members = Vec::from_iter(likes.map(|(age, &node)| (node as usize, weight(age))));
+        let total: i64 = members.iter().map(|member| member.1).sum();
+        let average = (total / history.len().max(1) as i64).max(1);
+        members.extend(dislikes.iter().map(|&node| (node as usize, -average)));
+        members
     };
     let dot = |a: &[i64], b: &[i64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<i64>();
     let (Oracle(nodes), dims) = (Oracle::new(parts), parts.shape.dims());
@@ -73,18 +78,32 @@ fn scores(parts: &ModelParts, query: Query<'_>) -> Vec<i64> {
             .as_ref()
             .map_or([1; BANDS], |order| order.age_weights),
     );
-    let size = weighted
-        .iter()
-        .map(|member| member.1.abs())
-        .sum::<i64>()
-        .max(1);
+    let signed =
+        |sign: i64| -> i64 { weighted.iter().map(|member| (sign * member.1).max(0)).sum() };
+    let (likes, dislikes, crowd) = (signed(1), signed(-1), parts.popular.as_ref());
+    let lean = match (lists, crowd) {
+        (Some([[], _]), Some(_)) => 1,
+        (Some([history, _]), Some(crowd))
+            if history.len() < 16 && history.iter().all(|&node| node >= parts.users) =>
+        {
+            i64::from(crowd.lean) * (likes / history.len() as i64).max(1)
+        }
+        _ => 0,
+    };
+    let whole = dislikes.max(likes + lean);
+    let is_mean = parts.order.is_some() || parts.links.is_some();
+    let divided = |sum: i64| if is_mean { sum / whole.max(1) } else { sum };
     let sum = |dim: usize| {
-        weighted
+        let own: i64 = weighted
             .iter()
             .map(|&(node, weight)| weight * nodes[node].0[dim])
-            .sum::<i64>()
+            .sum();
+        own + (whole - likes + dislikes) * crowd.map_or(0, |crowd| crowd.vector[dim].into())
     };
-    let mut vector: Vec<i64> = (0..dims).map(|dim| sum(dim) / size).collect();
+    let mut vector: Vec<i64> = (0..dims).map(|dim| divided(sum(dim))).collect();
+    if is_mean {
+        (vector.iter_mut()).for_each(|value| *value = (*value).clamp(-8192, 8192));
+    }
     if let Some(order) = &parts.order {
         let turn: Vec<i64> = order.turn.iter().map(|&entry| entry.into()).collect();
         vector = turn
@@ -94,8 +113,11 @@ fn scores(parts: &ModelParts, query: Query<'_>) -> Vec<i64> {
     }
     let mut scores: Vec<i64> = nodes
         .iter()
-        .map(|(other, bias)| 2 * dot(&vector, other) + bias)
+        .map(|(other, bias)| 2 * dot(&vector, other) + bias * if is_mean { 1 } else { whole })
         .collect();
+    for &[node, boost] in crowd.iter().flat_map(|crowd| &crowd.boosts) {
+        scores[node as usize] += i64::from(boost) * divided(256 * (whole - likes)) / 256;
+    }
 
     if let Some(links) = &parts.links {
         let mut sources = members(links.age_weights);
@@ -120,7 +142,7 @@ fn scores(parts: &ModelParts, query: Query<'_>) -> Vec<i64> {
     scores
 }
 
-fn best(scores: &[i64], allowed: impl Iterator<Item = u32>, k: usize) -> Vec<Hit> {
+pub(super) fn best(scores: &[i64], allowed: impl Iterator<Item = u32>, k: usize) -> Vec<Hit> {
     let mut hits: Vec<Hit> = allowed
         .map(|node| Hit {
             node,
@@ -133,7 +155,7 @@ fn best(scores: &[i64], allowed: impl Iterator<Item = u32>, k: usize) -> Vec<Hit
 }
 
 prop_compose! {
-    fn linked_models()(
+    pub(super) fn linked_models()(
         mut parts in models(), sections in 1..4u8, seed: u32,
         most_each in prop_oneof![0..8usize, 0..=255usize], gain_bits in 12..=32u32,
     ) -> ModelParts {
@@ -163,6 +185,7 @@ proptest! {
         let query = match (kind, history.first()) {
             (0, Some(&node)) => Query::Node(node),
             (1, _) => Query::Set(&set),
+            (_, None) => Query::Set(&[]),
             _ => Query::History(&history),
         };
         let filter = Filter::default().except(&except);

@@ -23,25 +23,36 @@ mod best;
 mod cells;
 mod copied;
 mod error;
+mod explain;
 mod heap;
 mod linked;
 #[cfg(all(test, feature = "links"))]
 mod linked_tests;
+#[cfg(feature = "vectors")]
+mod outside;
 mod query;
 mod ranking;
 mod retriever;
 mod scan;
 mod search;
 mod table;
+#[cfg(all(test, feature = "taste", feature = "vectors", feature = "links"))]
+mod taste_tests;
 #[cfg(test)]
 mod tests;
+mod variety;
 mod vector;
 mod walk;
+mod weights;
 
 pub use best::Hit;
 pub use cells::Cells;
 pub use error::{Error, MAX_TOTAL_WEIGHT};
+#[cfg(feature = "taste")]
+pub use query::Taste;
 pub use query::{Filter, Query, Weighted};
 pub use retriever::{Retriever, Scan};
 pub use search::Search;
+pub(crate) use variety::Entry;
+pub use variety::Variety;
 pub use walk::Hubs;

@@ -1,8 +1,6 @@
-//! What is asked: a node, a history or a weighted set, and which nodes may be answers.
+//! What is asked: a node, a history, a weighted set or a vector, and which nodes may be answers.
 
 use sneq_formats::model::{BANDS, band};
-
-use super::error::{Error, MAX_TOTAL_WEIGHT};
 
 /// One node of a weighted set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +12,16 @@ pub struct Weighted {
     pub weight: i16,
 }
 
+/// A history, and what its owner has turned down.
+#[cfg(feature = "taste")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Taste<'a> {
+    /// Nodes, oldest first.
+    pub history: &'a [u32],
+    /// Each counts against the nodes that are like it, as much as an average member of the history counts for them.
+    pub dislikes: &'a [u32],
+}
+
 /// The source of a recommendation. Its own nodes are not among the answers, unless the filter
 /// [allows them](Filter::allow_seen).
 ///
@@ -23,13 +31,34 @@ pub struct Weighted {
 pub enum Query<'a> {
     /// One node a, for which b scores 2 a·b + bias(b).
     Node(u32),
-    /// Nodes with weights of the caller's choice, for which b scores Σ wᵢ · score(i→b).
+    /// Nodes with weights of the caller's choice, for which b scores Σ wᵢ · score(i→b). A dislike takes
+    /// nothing from the bias.
     Set(&'a [Weighted]),
     /// Nodes, oldest first. An ordered model knows how much each age counts; in any other, each has weight 1.
+    ///
+    /// With the `taste` feature, an empty history gets the popular nodes, and a short one leans on them.
     History(&'a [u32]),
+    /// A history with dislikes.
+    #[cfg(feature = "taste")]
+    Taste(&'a Taste<'a>),
+    /// A vector v, for which b scores 2 v·b + bias(b). Each value is the real one divided by the model's
+    /// [scale](sneq_formats::model::Model::scale); any scale will do where the model was packed for cosines or dot products.
+    #[cfg(feature = "vectors")]
+    Vector(&'a [i32]),
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
+    /// The history and the dislikes of a query that has a history.
+    #[inline(always)]
+    pub(super) fn lists(self) -> Option<[&'a [u32]; 2]> {
+        match self {
+            Query::History(nodes) => Some([nodes, &[]]),
+            #[cfg(feature = "taste")]
+            Query::Taste(taste) => Some([taste.history, taste.dislikes]),
+            _ => None,
+        }
+    }
+
     pub(super) fn members(self) -> impl Iterator<Item = Weighted> {
         self.members_by_age(None)
     }
@@ -39,52 +68,44 @@ impl Query<'_> {
         self,
         ages: Option<&[u8; BANDS]>,
     ) -> impl Iterator<Item = Weighted> {
-        let count = match self {
-            Query::Node(_) => 1,
-            Query::Set(members) => members.len(),
-            Query::History(nodes) => nodes.len(),
-        };
-        (0..count).map_while(move |index| match self {
-            Query::Node(node) => Some(Weighted { node, weight: 1 }),
+        let [history, dislikes] = self.lists().unwrap_or_default();
+        // A lone member has weight 1, so that it scores exactly as that node does.
+        let ages = ages.filter(|_| cfg!(feature = "links") && history.len() > 1);
+        let of_age = move |age| ages.and_then(|ages| ages.get(band(age))).map_or(1, |&w| w);
+        let total =
+            || (0..history.len()).fold(0, |sum: u32, age| sum.saturating_add(of_age(age).into()));
+        let dislike = dislikes
+            .first()
+            .map_or(0, |_| average(total(), history.len()));
+        (0..usize::MAX).map_while(move |index| match self {
+            Query::Node(node) => (index == 0).then_some(Weighted { node, weight: 1 }),
             Query::Set(members) => members.get(index).copied(),
-            Query::History(nodes) => {
-                // A lone member has weight 1, so that it scores exactly as that node does.
-                let ages = ages.filter(|_| cfg!(feature = "links") && count > 1);
-                let weight = ages.and_then(|ages| ages.get(band(count - 1 - index)));
-                Some(Weighted {
-                    node: *nodes.get(index)?,
-                    weight: weight.map_or(1, |&weight| weight.into()),
-                })
+            _ => {
+                let (node, weight) = match history.get(index) {
+                    Some(&node) => (node, of_age(history.len() - 1 - index).into()),
+                    None => (*dislikes.get(index - history.len())?, -(dislike as i16)),
+                };
+                Some(Weighted { node, weight })
             }
         })
     }
 
     pub(super) fn contains(self, node: u32) -> bool {
+        // `contains` is unrolled, which costs flash.
+        let is_in = |nodes: &[u32]| nodes.iter().rposition(|&own| own == node).is_some();
         match self {
             Query::Node(own) => own == node,
             Query::Set(members) => members.iter().any(|member| member.node == node),
-            // `contains` is unrolled, which costs flash.
-            Query::History(nodes) => nodes.iter().rposition(|&own| own == node).is_some(),
-        }
-    }
-
-    /// Σ w and Σ |w|, once every member is known to be one of the model's `nodes`.
-    pub(super) fn weights(
-        self,
-        nodes: u32,
-        ages: Option<&[u8; BANDS]>,
-    ) -> Result<(i32, u32), Error> {
-        let (mut sum, mut size) = (0, 0);
-        for Weighted { node, weight } in self.members_by_age(ages) {
-            Error::check_node(node, nodes)?;
-            sum += i32::from(weight);
-            size += u32::from(weight.unsigned_abs());
-            if size > MAX_TOTAL_WEIGHT {
-                return Err(Error::TooMuchWeight);
+            _ => {
+                (self.lists()).is_some_and(|[history, dislikes]| is_in(history) || is_in(dislikes))
             }
         }
-        Ok((sum, size))
     }
+}
+
+/// The weight of an average one of a history's `count` members, and at least 1.
+pub(super) fn average(total: u32, count: usize) -> u32 {
+    total.checked_div(count as u32).unwrap_or(0).max(1)
 }
 
 /// Which nodes may be recommended. The default allows every candidate.

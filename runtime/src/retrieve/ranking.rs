@@ -37,11 +37,11 @@ impl<'a> Ranking<'a, '_> {
     /// [`offer`](Self::offer), from a scan that has the node's exact deficit.
     #[inline]
     pub fn offer_at(&mut self, node: u32, deficit: u32) {
-        // A node that the walks reach was offered before, with its evidence. So was one that a link leads to,
-        // and as that evidence is never negative, it would be kept now only if it still is.
+        // A node that the walks reach was offered before, with its evidence. So was a popular one, or one that
+        // a link leads to, and as that evidence is never negative, it would be kept now only if it still is.
         if let Some(hit) = self.hit_to_keep(node, deficit, self.group_evidence())
             && (self.walk()).is_none_or(|walk| !walk.reaches(node))
-            && !(self.linked().is_some() && self.best.holds(node))
+            && !(self.has_offered_some() && self.best.holds(node))
         {
             self.keep(hit);
         }
@@ -63,6 +63,23 @@ impl<'a> Ranking<'a, '_> {
                 }
             });
         }
+    }
+
+    /// Offers the popular nodes that the query leans on, unless the filter's list will.
+    #[inline]
+    pub fn offer_popular(&mut self) {
+        let boosts = self.vector.boosts();
+        for [node, _] in boosts.iter().filter(|_| self.filter.only.is_none()) {
+            if !self.best.holds(node) {
+                self.offer_alone(node);
+            }
+        }
+    }
+
+    /// Whether links or popularity have put nodes forward.
+    #[inline]
+    fn has_offered_some(&self) -> bool {
+        self.linked().is_some() || !self.vector.boosts().is_empty()
     }
 
     /// Prepares for a scan of nodes that all have this evidence, unless they were offered before.
@@ -88,14 +105,20 @@ impl<'a> Ranking<'a, '_> {
         for &node in nodes {
             // A rising list has no repeats to look for, unless links have led to its nodes.
             if (Some(node) > highest && self.linked().is_none()) || !self.best.holds(node) {
-                let evidence = self.walk().map_or(0, |walk| walk.evidence_for(node));
-                self.offer_with(node, evidence);
+                self.offer_alone(node);
             }
             highest = highest.max(Some(node));
         }
     }
 
+    #[inline]
+    fn offer_alone(&mut self, node: u32) {
+        let evidence = self.walk().map_or(0, |walk| walk.evidence_for(node));
+        self.offer_with(node, evidence);
+    }
+
     fn offer_with(&mut self, node: u32, evidence: i64) {
+        let evidence = evidence + self.vector.boost(node);
         let threshold = self.best.threshold().saturating_sub(evidence);
         if let Some(deficit) = self.deficit(node, self.table.slack(threshold))
             && let Some(hit) = self.hit_to_keep(node, deficit, evidence)
@@ -117,6 +140,7 @@ impl<'a> Ranking<'a, '_> {
         let hit = Hit { node, score };
         let is_kept = self.best.would_keep(&hit)
             && self.model.candidates().contains(&node)
+            && !self.model.is_gone(node)
             && (self.filter.allows_seen || !self.is_seen(node))
             && self.filter.allows(node);
         is_kept.then_some(hit)

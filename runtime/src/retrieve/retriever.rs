@@ -74,7 +74,7 @@ fn walk_words(model: &Model<'_>) -> usize {
         .map_or(0, |edges| walk::workspace_words(edges.beam()))
 }
 
-fn start_walk<'a>(
+pub(super) fn start_walk<'a>(
     model: &Model<'a>,
     hubs: Option<&'a Hubs<'a>>,
     query: Query<'_>,
@@ -85,7 +85,7 @@ fn start_walk<'a>(
     Some(Walk::new(Graph { edges, users, hubs }, query, room))
 }
 
-fn follow_links<'a>(model: &Model<'a>, query: Query<'a>) -> Option<Linked<'a>> {
+pub(super) fn follow_links<'a>(model: &Model<'a>, query: Query<'a>) -> Option<Linked<'a>> {
     let links = cfg!(feature = "links").then(|| model.links())??;
     Some(Linked::new(links, query))
 }
@@ -95,13 +95,13 @@ fn follow_links<'a>(model: &Model<'a>, query: Query<'a>) -> Option<Linked<'a>> {
 /// With a model that has edges, it hides the query's known neighbours and adds evidence from short
 /// walks to the scores. With one that has links, it adds theirs.
 pub struct Retriever<'a> {
-    model: &'a Model<'a>,
-    vector: &'a mut [i32],
+    pub(super) model: &'a Model<'a>,
+    pub(super) vector: &'a mut [i32],
     deficits: &'a mut [u32],
-    walks: &'a mut [u32],
-    hubs: Option<&'a Hubs<'a>>,
+    pub(super) walks: &'a mut [u32],
+    pub(super) hubs: Option<&'a Hubs<'a>>,
     /// For the turn, then the links, then the scan's rounded tables.
-    spare: &'a mut [u32],
+    pub(super) spare: &'a mut [u32],
     pub(super) method: Method,
 }
 
@@ -203,6 +203,7 @@ impl<'a> Retriever<'a> {
             ranking.offer_reached(merge_room);
         }
         ranking.offer_linked(self.spare);
+        ranking.offer_popular();
         let mut rounded = bytemuck::cast_slice_mut(self.spare);
         if cfg!(feature = "links") {
             // The links may have needed more room than the scan does.
@@ -215,7 +216,8 @@ impl<'a> Retriever<'a> {
     /// The score that [`top_k`](Self::top_k) gives `target`, whether or not it could be an answer.
     pub fn score(&mut self, query: Query<'_>, target: u32) -> Result<i64, Error> {
         Error::check_node(target, self.model.nodes())?;
-        let score = QueryVector::new(self.model, query, self.vector, self.spare)?.score(target);
+        let vector = QueryVector::new(self.model, query, self.vector, self.spare)?;
+        let score = vector.score(target) + vector.boost(target);
         let evidence = start_walk(self.model, self.hubs, query, self.walks)
             .map_or(0, |(walk, _)| walk.evidence_for(target));
         let linked =
@@ -242,7 +244,7 @@ impl<'a> Retriever<'a> {
     /// The score of `node` in each class, in the order of the model's class names.
     pub fn class_scores(&mut self, node: u32) -> Result<impl Iterator<Item = i64>, Error> {
         let classes = self.model.classes().ok_or(Error::NoClasses)?;
-        let own = QueryVector::sum(self.model, Query::Node(node), self.vector)?;
+        let own = QueryVector::of_node(self.model, node, self.vector)?;
         Ok(classes
             .iter()
             .map(move |(vector, intercept)| own.dot(vector) + i64::from(intercept)))

@@ -68,19 +68,17 @@ impl Oracle {
 
     pub fn score(&self, query: Query<'_>, target: u32) -> i64 {
         let (b, bias) = &self.0[target as usize];
-        let pair = |source: u32| {
-            2 * self.0[source as usize]
-                .0
-                .iter()
-                .zip(b)
-                .map(|(a, b)| a * b)
-                .sum::<i64>()
-                + bias
+        let product = |source: u32| -> i64 {
+            let pairs = self.0[source as usize].0.iter().zip(b);
+            pairs.map(|(a, b)| 2 * a * b).sum()
         };
-        query
+        let weights = || query.members().map(|member| i64::from(member.weight));
+        let [likes, dislikes] =
+            [1, -1].map(|sign| weights().map(|w| (sign * w).max(0)).sum::<i64>());
+        let products = query
             .members()
-            .map(|member| i64::from(member.weight) * pair(member.node))
-            .sum()
+            .map(|member| i64::from(member.weight) * product(member.node));
+        products.sum::<i64>() + likes.max(dislikes) * bias
     }
 
     fn top_k(&self, query: Query<'_>, allowed: impl Iterator<Item = u32>, k: usize) -> Vec<Hit> {

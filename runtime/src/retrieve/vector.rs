@@ -1,25 +1,28 @@
 //! A query as one vector: the weighted sum of its nodes' words.
 
-use sneq_formats::model::{Model, Order};
+use sneq_formats::model::{Boosts, Model, Order};
 
 use super::error::Error;
 use super::query::{Query, Weighted};
+use super::weights::{Weights, ages};
 use crate::fixed;
 
 /// The values that are multiplied in a loop of known length, which is vectorised even for short words.
 const RUN: usize = if cfg!(target_os = "none") { 1 } else { 16 };
+/// No value of a node's vector is larger in size.
+const LARGEST: i32 = 8192;
 
 /// q = Σ wᵢ aᵢ, or what [`QueryVector::new`] makes of that. No value is beyond `MAX_TOTAL_WEIGHT` × 8,192, which is less than 2³¹.
 #[derive(Clone, Copy)]
 pub(super) struct QueryVector<'a> {
     model: &'a Model<'a>,
     pub values: &'a [i32],
-    /// Σ wᵢ, by which the bias is multiplied.
+    /// What the bias is multiplied by.
     pub weight: i32,
-    /// Σ |wᵢ|.
-    pub size: u32,
     /// No score, and no partial sum in one, is larger in size.
     pub score_bound: u64,
+    /// The popular nodes, and the 256ths of their boosts that they get. Without the feature it takes no stack.
+    lean: [(Boosts<'a>, u32); cfg!(feature = "taste") as usize],
 }
 
 impl<'a> QueryVector<'a> {
@@ -31,53 +34,74 @@ impl<'a> QueryVector<'a> {
         values: &'a mut [i32],
         spare: &mut [u32],
     ) -> Result<Self, Error> {
-        if !(cfg!(feature = "links") && model.ranks_by_means()) {
-            return Self::sum(model, query, values);
+        let bound = u64::from(model.score_bound());
+        #[cfg(feature = "vectors")]
+        if let Query::Vector(given) = query {
+            super::outside::place(model, given, values)?;
+            return Ok(Self::of_values(model, values, bound + square(values)));
         }
-        // Dividing towards zero lengthens no vector, so the model's bound holds for the mean.
-        let size = QueryVector::sum(model, query, values)?.size.max(1);
-        (values.iter_mut()).for_each(|value| *value = value.checked_div(size as i32).unwrap_or(0));
-        let mut score_bound = u64::from(model.score_bound());
-        if let Some(order) = model.order() {
-            turn(order, values, bytemuck::cast_slice_mut(spare));
-            // No value of a node's vector is beyond 128 M.
-            let sizes = values.iter().map(|value| u64::from(value.unsigned_abs()));
-            score_bound += sizes.sum::<u64>() * (256 * model.shape().codebooks()) as u64;
+        let weights = Weights::of(model, query)?;
+        values.fill(0);
+        for Weighted { node, weight } in query.members_by_age(ages(model)) {
+            add_node(model, node, weight.into(), values);
         }
+        let (mut weight, mut share) = (weights.whole, 256 * weights.crowd());
+        let mut score_bound = u64::from(weight + weights.dislikes) * bound;
+        if let Some(crowd) = weights.popular {
+            // A dislike counts for how it differs from the crowd, so what is popular stays so.
+            let times = weights.crowd() + weights.dislikes;
+            add_word(crowd.vector, times as i32, values);
+            let squares = crowd.vector.iter().map(|&v| i32::from(v).pow(2) as u32);
+            score_bound += u64::from(times) * (bound + u64::from(squares.sum::<u32>()));
+        }
+        if cfg!(feature = "links") && model.ranks_by_means() {
+            let mean = |sum: i32| sum.checked_div(weight as i32).unwrap_or(0);
+            (values.iter_mut()).for_each(|sum| *sum = mean(*sum).clamp(-LARGEST, LARGEST));
+            if let Some(order) = model.order() {
+                turn(order, values, bytemuck::cast_slice_mut(spare));
+            }
+            (weight, share) = (1, share.checked_div(weight).unwrap_or(0));
+            score_bound = bound + square(values);
+        }
+        let leant_on = weights.popular.filter(|_| share > 0);
         Ok(QueryVector {
-            model,
-            values,
-            weight: 1,
-            size: 1,
-            score_bound,
+            weight: weight as i32,
+            lean: [(leant_on.map(|all| all.boosts).unwrap_or_default(), share); _],
+            ..Self::of_values(model, values, score_bound)
         })
     }
 
-    /// The weighted sum of the members' vectors.
-    pub fn sum(
-        model: &'a Model<'a>,
-        query: Query<'_>,
-        values: &'a mut [i32],
-    ) -> Result<Self, Error> {
-        let order = cfg!(feature = "links").then(|| model.order()).flatten();
-        let ages = order.map(|order| order.age_weights);
-        let (weight, size) = query.weights(model.nodes(), ages)?;
+    /// A node's own vector, with no turn.
+    pub fn of_node(model: &'a Model<'a>, node: u32, values: &'a mut [i32]) -> Result<Self, Error> {
+        Error::check_node(node, model.nodes())?;
         values.fill(0);
-        for Weighted { node, weight } in query.members_by_age(ages) {
-            for (codebook, word) in code(model, node) {
-                let word = model.word(codebook, word).unwrap_or_default();
-                for (sum, &value) in values.iter_mut().zip(word) {
-                    *sum += i32::from(weight) * i32::from(value);
-                }
-            }
-        }
-        let score_bound = u64::from(size) * u64::from(model.score_bound());
-        Ok(QueryVector {
+        add_node(model, node, 1, values);
+        Ok(Self::of_values(model, values, model.score_bound().into()))
+    }
+
+    #[inline(always)]
+    fn of_values(model: &'a Model<'a>, values: &'a [i32], score_bound: u64) -> Self {
+        QueryVector {
             model,
             values,
-            weight,
-            size,
+            weight: 1,
             score_bound,
+            lean: [Default::default(); _],
+        }
+    }
+
+    /// The nodes that gain from leaning on the crowd.
+    #[inline]
+    pub fn boosts(&self) -> Boosts<'a> {
+        self.lean.first().map(|lean| lean.0).unwrap_or_default()
+    }
+
+    /// What `node` gains by that. It is never negative.
+    #[inline]
+    pub fn boost(&self, node: u32) -> i64 {
+        let lean = self.lean.first().filter(|lean| !lean.0.is_empty());
+        lean.map_or(0, |(boosts, share)| {
+            (i64::from(boosts.of(node)) * i64::from(*share)) >> 8
         })
     }
 
@@ -119,6 +143,26 @@ impl<'a> QueryVector<'a> {
             .map(|(codebook, word)| self.word_score(codebook, word))
             .sum()
     }
+}
+
+/// Adds `times` the vector of `node`.
+#[inline]
+pub(super) fn add_node(model: &Model<'_>, node: u32, times: i32, sums: &mut [i32]) {
+    for (codebook, word) in code(model, node) {
+        add_word(model.word(codebook, word).unwrap_or_default(), times, sums);
+    }
+}
+
+#[inline]
+fn add_word(word: &[i8], times: i32, sums: &mut [i32]) {
+    for (sum, &value) in sums.iter_mut().zip(word) {
+        *sum += times * i32::from(value);
+    }
+}
+
+/// |q|², for at most 2¹⁴ values within 2²⁴. With the model's bound it bounds a score, since 2 q·b ≤ |q|² + |b|².
+pub(super) fn square(values: &[i32]) -> u64 {
+    values.iter().map(|&v| i64::from(v).pow(2) as u64).sum()
 }
 
 /// Multiplies a mean vector by the order's matrix. A row's sum is of at most 2¹⁰ products of at most 2²⁰.

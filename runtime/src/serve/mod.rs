@@ -2,10 +2,12 @@
 //!
 //! The link is not authenticated. Whoever can write to it can replace the model.
 
+mod asking;
 mod clustering;
 mod monitoring;
 mod port;
 mod queries;
+mod ranks;
 #[cfg(test)]
 mod tests;
 mod transfer;

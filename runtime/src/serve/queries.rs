@@ -6,14 +6,13 @@ use sneq_formats::message::{
 };
 use sneq_formats::model::{Model, Name};
 
+use super::asking::{Asking, Wanted};
 use super::port::{Port, Stop};
-use crate::retrieve::{Error, Filter, Hit, Query, Retriever, Scan, Weighted};
+use super::ranks::{Record, for_each_rank, refusal, retriever};
+use crate::retrieve::{Entry, Filter, Query, Retriever, Scan, Weighted};
 use crate::store::{MappedFlash, Store};
 
-/// The ranks that one scan finds. Later ones take another, since all of them at once would fill a small chip's stack.
-const SCAN_HITS: usize = 2 * MAX_HITS;
-
-type PackedHits = Vec<[u8; 12], MAX_HITS>;
+type PackedHits = Vec<Record, MAX_HITS>;
 
 #[inline(never)]
 pub(super) fn answer<F: MappedFlash>(
@@ -24,7 +23,7 @@ pub(super) fn answer<F: MappedFlash>(
 ) -> Result<(), Stop> {
     let opened = store.model().map_err(ModelFault::from);
     let model = opened.as_ref().map_err(|&fault| Refusal::NoModel(fault));
-    let packed = &mut PackedHits::new();
+    let (packed, asking) = (&mut PackedHits::new(), &mut Asking::new(workspace));
     loop {
         let (request, replier) = port.request()?;
         let answer = match request {
@@ -33,7 +32,7 @@ pub(super) fn answer<F: MappedFlash>(
                 board,
                 slot_bytes: store.slot_bytes() as u32,
                 points_bytes: store.points().len() as u32,
-                workspace_bytes: workspace.len() as u32,
+                workspace_bytes: asking.room() as u32,
                 model: opened.as_ref().map(describe).map_err(|&fault| fault),
             })),
             Request::Recommend {
@@ -46,7 +45,12 @@ pub(super) fn answer<F: MappedFlash>(
                     count,
                     allow_seen: false,
                 };
-                answer_set(&mut retriever(model, workspace)?, members, page, packed)
+                answer_set(
+                    &mut retriever(model, asking.clear())?,
+                    members,
+                    page,
+                    packed,
+                )
             }),
             Request::History {
                 nodes,
@@ -59,15 +63,39 @@ pub(super) fn answer<F: MappedFlash>(
                     count,
                     allow_seen,
                 };
-                answer_history(&mut retriever(model, workspace)?, nodes, page, packed)
+                answer_history(&mut retriever(model, asking.clear())?, nodes, page, packed)
             }),
             Request::Classify { node } => model.and_then(|model| {
-                let class = retriever(model, workspace)?.classify(node);
+                let class = retriever(model, asking.clear())?.classify(node);
                 let (class, classes) = (class.map_err(refusal)?, model.classes());
                 name(classes.and_then(|classes| classes.names().get(class)))
             }),
             Request::Find { name, item } => model.and_then(|model| find(model, name.into(), item)),
             Request::Name { node } => model.and_then(|model| name(model.names().get(node))),
+            Request::Put { offset, bytes } => asking.put(offset as usize, bytes),
+            Request::Ask {
+                lists,
+                k,
+                skip,
+                allow_seen,
+                diverse,
+            } => {
+                let wanted = Wanted {
+                    k,
+                    skip,
+                    allow_seen,
+                    diverse,
+                };
+                model.and_then(|model| asking.ask(model, lists, wanted))
+            }
+            Request::Explain { lists, node } => {
+                model.and_then(|model| asking.explain(model, lists, node))
+            }
+            Request::Title { node } => model.and_then(|model| name(model.title(node))),
+            Request::Stamp { stored } => model.map(|model| Reply::Stamp {
+                own: model.stamp(),
+                keeps: model.keeps(stored),
+            }),
             Request::BeginModel { .. }
             | Request::BeginPoints { .. }
             | Request::Cluster { .. }
@@ -86,12 +114,6 @@ fn describe(model: &Model<'_>) -> ModelInfo {
         fast_workspace_bytes: Scan::Fast.workspace_bytes(model) as u32,
         small_workspace_bytes: Scan::Small.workspace_bytes(model) as u32,
     }
-}
-
-fn retriever<'a>(model: &'a Model<'a>, workspace: &'a mut [u8]) -> Result<Retriever<'a>, Refusal> {
-    let fast_fits = Scan::Fast.workspace_bytes(model) <= workspace.len();
-    let scan = if fast_fits { Scan::Fast } else { Scan::Small };
-    Retriever::new(model, scan, workspace).map_err(refusal)
 }
 
 /// Which ranks of a list to send, and whether the query's own nodes are in it.
@@ -145,26 +167,13 @@ fn recommend<'a>(
     if count > MAX_HITS || skip + count > MAX_RANK {
         return Err(Refusal::OutOfRange);
     }
-    let hits = &mut [Hit::default(); SCAN_HITS];
-    let mut ranked = Vec::<u32, MAX_RANK>::new();
+    let ranked = &mut [0; MAX_RANK][..skip + count];
+    let filter = Filter::default().allow_seen(page.allow_seen);
     packed.clear();
-    loop {
-        let wanted = SCAN_HITS.min(skip + count - ranked.len());
-        let filter = Filter::default()
-            .except(&ranked)
-            .allow_seen(page.allow_seen);
-        let best = (retriever.top_k(query, &filter, &mut hits[..wanted])).map_err(refusal)?;
-        for hit in best {
-            if ranked.len() >= skip {
-                let record = message::pack_hit(hit.node, hit.score);
-                packed.push(record).map_err(|_| Refusal::OutOfRange)?;
-            }
-            ranked.push(hit.node).map_err(|_| Refusal::OutOfRange)?;
-        }
-        if best.len() < SCAN_HITS || ranked.len() == skip + count {
-            break;
-        }
-    }
+    for_each_rank(retriever, query, filter, ranked, &mut |rank, hit| {
+        // The page has room for every rank that is left.
+        let _ = (rank >= skip).then(|| packed.push(Record::of(hit)));
+    })?;
     Ok(Reply::Hits(packed.as_flattened()))
 }
 
@@ -179,16 +188,4 @@ fn name(name: Option<Name<'_>>) -> Result<Reply<'_>, Refusal> {
         Name::Number(number) => Reply::Number(number),
         Name::Text(text) => Reply::Text(text),
     })
-}
-
-fn refusal(error: Error) -> Refusal {
-    match error {
-        Error::Workspace { needed } => Refusal::Workspace {
-            needed: needed as u32,
-        },
-        Error::UnknownNode { .. } => Refusal::UnknownNode,
-        Error::EdgesNotBuilt | Error::LinksNotBuilt => Refusal::NoModel(ModelFault::UnknownSection),
-        Error::NoClasses => Refusal::NoClasses,
-        _ => Refusal::OutOfRange,
-    }
 }

@@ -170,6 +170,89 @@ fn a_history_is_answered_as_the_retriever_does_unless_it_is_too_long() {
 }
 
 #[test]
+#[cfg(feature = "taste")]
+fn lists_that_were_put_are_answered_as_the_retriever_does_in_just_their_room() {
+    use crate::retrieve::{Taste, Variety};
+
+    let (file, words) = (model(1), [&[3, 9].repeat(40)[..], &[4, 5, 6]].concat());
+    let model = Model::open(&file).unwrap();
+    let lists = message::Lists {
+        history: 80,
+        dislikes: 1,
+        denied: 2,
+        ..Default::default()
+    };
+    let (query, variety) = (
+        Query::Taste(&Taste {
+            history: &words[..80],
+            dislikes: &[4],
+        }),
+        Variety::percent(50),
+    );
+    let (workspace, hits) = (
+        &mut [0; WORKSPACE_BYTES],
+        &mut vec![Hit::default(); variety.pool(8)],
+    );
+    let mut retriever = Retriever::new(&model, Scan::Small, workspace).unwrap();
+    let found = retriever
+        .top_k(query, &Filter::default().except(&[5, 6]), hits)
+        .unwrap()
+        .len();
+    let picks = retriever.diversify(&mut hits[..found], 8, variety);
+    let expected = Vec::from_iter(
+        picks[2..]
+            .iter()
+            .flat_map(|hit| message::pack_hit(hit.node, hit.score)),
+    );
+    let (node, bytes) = (
+        picks[0].node,
+        Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes())),
+    );
+    let reason = Reply::Node(retriever.explain(query, node).unwrap().unwrap());
+
+    let [first, second] = [(0, &bytes[..256]), (256, &bytes[256..])]
+        .map(|(offset, bytes)| Request::Put { offset, bytes });
+    let ask = Request::Ask {
+        lists,
+        k: 8,
+        skip: 2,
+        allow_seen: false,
+        diverse: 50,
+    };
+    let needed = bytes.len() + 16 * variety.pool(8) + Scan::Small.workspace_bytes(&model);
+    let room = needed.next_multiple_of(4);
+    let script = Script::run_in(
+        room,
+        &mut with_model(),
+        &wire(&[first, second, ask, Request::Explain { lists, node }, ask]),
+    );
+    assert_eq!(
+        script.replies()[2..],
+        [Reply::Hits(&expected), reason, Reply::Hits(&expected)]
+    );
+    let script = Script::run_in(room - 4, &mut with_model(), &wire(&[first, second, ask]));
+    assert_eq!(
+        script.last(),
+        Reply::Refused(Refusal::Workspace {
+            needed: needed as u32
+        })
+    );
+
+    // Another query takes the workspace, and a reset loses it.
+    let member = message::pack_member(7, 1);
+    for requests in [
+        &[first, second, top(&member, 0, 1), ask][..],
+        &[first, ask],
+        &[second],
+    ] {
+        assert_eq!(
+            Script::run(&mut with_model(), &wire(requests)).last(),
+            Reply::Refused(Refusal::OutOfOrder)
+        );
+    }
+}
+
+#[test]
 fn a_request_that_is_sent_again_is_answered_again_and_carried_out_once() {
     let file = model(2);
     let twice: Vec<u8> = frames(&push(&file))

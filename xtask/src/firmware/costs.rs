@@ -38,6 +38,8 @@ const ROWS: &[(&str, &str, [f64; 3])] = &[
     ("retrieve",          "Flash to open and retrieve, bytes",              [8.0 * KIB; 3]),
     ("edges",             "  More with the `edges` feature",                [NONE; 3]),
     ("links",             "  More with the `links` feature",                [NONE; 3]),
+    ("taste",             "  More with the `taste` feature",                [NONE; 3]),
+    ("vectors",           "  More with the `vectors` feature",              [NONE; 3]),
     ("cluster-sign",      "  More to cluster with the sign kernel",         [16.0 * KIB; 3]),
     ("cluster-binary",    "  More with the binarised kernel",               [16.0 * KIB; 3]),
     ("cluster-quantised", "  More with the 2-bit kernel",                   [16.0 * KIB; 3]),

@@ -68,12 +68,12 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
         costs.record(name, core, size(name)? - retrieve)?;
     }
 
-    for feature in ["edges", "links"] {
+    for feature in ["edges", "links", "taste", "vectors"] {
         sized_can_panic |= link(&["retrieve"], feature)?;
         costs.record(feature, core, size("retrieve")? - retrieve)?;
     }
 
-    let can_panic = link(&["every-call"], "edges links")?;
+    let can_panic = link(&["every-call"], "edges links taste vectors")?;
     let every_call = built(target, "every-call");
     if can_panic {
         bail!(
@@ -83,7 +83,7 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
     }
     ensure!(
         !sized_can_panic,
-        "the runtime can panic when it is built without `edges` or without `links`"
+        "the runtime can panic when it is built with only some of its features"
     );
     let unwanted = unwanted_symbols(&every_call)?;
     ensure!(unwanted.is_empty(), "the runtime links {unwanted:?}");

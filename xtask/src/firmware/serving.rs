@@ -147,6 +147,14 @@ impl Rig<'_> {
             ("recommend", nodes.clone()),
             ("recommend", format!("--like {nodes} -k 100")),
             ("recommend", format!("--like {nodes} --allow-seen")),
+            (
+                "recommend",
+                format!(
+                    "--like {nodes} --dislike {} --diverse 0.5 --explain",
+                    names[1]
+                ),
+            ),
+            ("recommend", "--popular".to_owned()),
         ];
         if !described.contains("classes,0") {
             queries.push(("classify", nodes));

@@ -7,7 +7,7 @@ use sneq_formats::message::{Frame, Receiver, Reply, Request};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
 use sneq_runtime::model::{Cursor, Links, Model, Name, Shape, band};
 use sneq_runtime::monitor::{Framing, Hold, Learner, Monitor, Verdict, Watcher, judge};
-use sneq_runtime::retrieve::{Cells, Filter, Hubs, Retriever, Scan};
+use sneq_runtime::retrieve::{Cells, Filter, Hubs, Retriever, Scan, Variety};
 use sneq_runtime::serve::{Link, serve};
 use sneq_runtime::signal::{Extractor, features};
 use sneq_runtime::store::{RamFlash, Store};
@@ -35,7 +35,14 @@ fn main() -> ! {
 
 fn read(model: &Model<'_>) {
     keep((model.as_bytes(), model.checksum(), model.candidates()));
-    keep(model.is_items_only());
+    keep((model.is_items_only(), model.is_gone(unknown())));
+    keep((model.stamp(), model.keeps(unknown()), model.bias(unknown())));
+    keep(model.title(unknown()));
+    if let Some(popular) = model.popular() {
+        keep(popular.boosts.of(unknown()));
+        popular.boosts.iter().for_each(keep);
+    }
+    (model.space().iter()).for_each(|space| space.centre().for_each(keep));
     model.for_each_section(keep);
     keep(model.word(unknown(), unknown()));
     keep(model.word_bias(unknown(), unknown()));
@@ -86,6 +93,9 @@ fn retrieve(model: &Model<'_>) -> Option<()> {
     keep(retriever.approximate_top_k(unknown(), unknown(), unknown(), unknown(), unknown()));
     keep(retriever.score(unknown(), unknown()));
     keep(retriever.for_each_reached(unknown(), |node, bonus| keep((node, bonus))));
+    keep(retriever.explain(unknown(), unknown()));
+    let variety = Variety::percent(unknown());
+    keep(retriever.diversify(unknown(), variety.pool(unknown()), variety));
     keep(retriever.classify(unknown()));
     retriever.class_scores(unknown()).ok()?.for_each(keep);
     Some(())

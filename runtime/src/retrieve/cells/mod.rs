@@ -53,7 +53,9 @@ impl Cells<'_> {
             .iter()
             .map(|&value| u64::from(value.unsigned_abs()).pow(2));
         let length = squares.fold(0, u64::saturating_add).isqrt();
-        let size = length.div_ceil(self.longest.max(1)).max(vector.size.into());
+        let size = length
+            .div_ceil(self.longest.max(1))
+            .max(vector.weight as u64);
         let scale = Rescaler::new(self.longest * size);
         let weight = (i64::from(vector.weight) << 14).checked_div(size as i64);
         let room = &mut [0; MOST_CELLS];
