@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod device;
 pub mod planted;
+pub mod ratings;
 pub mod signals;
 
 use std::path::{Path, PathBuf};
@@ -74,6 +75,36 @@ pub fn succeeds(folder: &Path, line: &str) -> String {
 pub fn refuses(folder: &Path, line: &str) -> String {
     let run = sneq(folder).args(line.split_whitespace()).assert().code(1);
     String::from_utf8_lossy(&run.get_output().stderr).into_owned()
+}
+
+/// Runs `sneq` in `folder` with the words of `line`, expects success, and returns standard error.
+pub fn says(folder: &Path, line: &str) -> String {
+    let run = sneq(folder)
+        .args(line.split_whitespace())
+        .assert()
+        .success();
+    String::from_utf8_lossy(&run.get_output().stderr).into_owned()
+}
+
+/// The column `name` of what the command prints, as text. An empty cell is an empty string.
+pub fn column(folder: &Path, line: &str, name: &str) -> Vec<String> {
+    let printed = succeeds(folder, &format!("{line} --format json"));
+    let rows: Vec<serde_json::Value> = serde_json::from_str(&printed).expect("it prints JSON");
+    let text = |row: &serde_json::Value| match row.get(name).expect("it has the column") {
+        serde_json::Value::String(text) => text.clone(),
+        serde_json::Value::Null => String::new(),
+        number => number.to_string(),
+    };
+    rows.iter().map(text).collect()
+}
+
+/// The value of the property `name` that `inspect` or `device info` prints.
+pub fn property(folder: &Path, line: &str, name: &str) -> String {
+    let printed = succeeds(folder, &format!("{line} --format csv"));
+    let value = printed
+        .lines()
+        .find_map(|row| row.strip_prefix(name)?.strip_prefix(','));
+    value.expect("it has the property").to_owned()
 }
 
 /// The file `name` under `SNEQ_DATA`, or `None`, with a notice, when that is not set.

@@ -17,7 +17,7 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Train, or add nodes to a model | [`learn`] |
+//! | Train, add nodes to a model, or pack vectors | [`learn`] |
 //! | Measure a recipe against baselines | [`eval`] |
 //! | Recommend, score and classify | [`ModelFile`], [`query`] |
 //! | Cluster points, and choose a kernel for them | [`cluster`], [`plan`], [`theory`] |
@@ -27,6 +27,7 @@
 //! The library prints nothing. A long call takes a [`Progress`], which hears its notes and can cancel it, and a
 //! failure is an [`Error`] that says what to do.
 
+mod catalogue;
 mod cli;
 pub mod cluster;
 mod csv;

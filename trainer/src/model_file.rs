@@ -154,6 +154,8 @@ impl ModelFile {
         let bytes = if model.has_names() || model.display_names().is_some() {
             let mut parts = ModelParts::from(model);
             (parts.names, parts.display_names) = (None, None);
+            // Nothing can be added to it, so it need not know what was.
+            parts.standing.added.clear();
             parts.to_bytes()?
         } else {
             model.as_bytes().to_vec()

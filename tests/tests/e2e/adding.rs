@@ -113,6 +113,35 @@ fn a_version_1_encoder_still_codes_new_nodes() {
 }
 
 #[test]
+fn a_stored_placement_still_places_new_items() {
+    let folder = tempdir().unwrap();
+    let files: [(&str, &[u8]); 3] = [
+        (
+            "model.sneq",
+            include_bytes!("../../../runtime/tests/fixtures/catalogue.sneq"),
+        ),
+        (
+            "model.encoder",
+            include_bytes!("../../fixtures/encoder-v1-placement.safetensors"),
+        ),
+        (
+            "new.csv",
+            b"user,item\nann,2\nann,8\nann,62\nbo,11\nbo,14\nbo,62\n",
+        ),
+    ];
+    for (name, bytes) in files {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    succeeds(folder.path(), &format!("{ADD} --edges new.csv"));
+    let near = sneq_tests::column(folder.path(), "recommend grown.sneq 62", "node");
+    assert!(
+        near.iter()
+            .all(|item| item.parse::<u32>().unwrap() % 3 == 2),
+        "{near:?}"
+    );
+}
+
+#[test]
 fn a_grown_model_grows_again_and_hides_its_new_edges() {
     let folder = trained("--with-edges");
     succeeds(folder.path(), &format!("{ADD} --edges new-edges.csv"));
@@ -163,6 +192,77 @@ fn new_items_are_placed_by_the_histories_of_their_users() {
                 "recommend grown.sneq --like fresh --format csv"
             )),
             [3; 10]
+        );
+    }
+}
+
+#[test]
+fn a_node_known_by_its_attributes_is_coded_again_when_its_edges_arrive() {
+    let folder = trained("");
+    let folder = folder.path();
+    let tags = fs::read_to_string(folder.join("tags.csv")).unwrap();
+    fs::write(folder.join("tags.csv"), tags + "loner,t1a|t1c\n").unwrap();
+    succeeds(
+        folder,
+        "train edges.csv --features tags.csv -o model.sneq --save-encoder model.encoder",
+    );
+    succeeds(folder, &format!("{ADD} --features new-tags.csv"));
+    let add = |neighbours: &[u32]| {
+        let edges = neighbours
+            .iter()
+            .map(|node| format!("tagged,n{node}\nloner,n{node}\n"));
+        fs::write(
+            folder.join("later.csv"),
+            format!("source,target\n{}", String::from_iter(edges)),
+        )
+        .unwrap();
+        sneq_tests::says(
+            folder,
+            "add grown.sneq --encoder model.encoder --edges later.csv -o grown.sneq",
+        )
+    };
+    assert!(add(&[2, 6, 10, 14]).contains("0 of them new and 2 coded again"));
+    // Fewer edges than it was coded from say less.
+    assert!(!add(&[3]).contains("coded again"));
+    for node in ["tagged", "loner"] {
+        let found = planted::communities(&succeeds(
+            folder,
+            &format!("recommend grown.sneq {node} --format csv"),
+        ));
+        assert!(
+            found.iter().filter(|&&found| found == 2).count() >= 8,
+            "{node}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn a_new_item_gets_the_links_that_training_would_give_it() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    planted::write_shop(folder);
+    let log = fs::read_to_string(folder.join("purchases.csv")).unwrap();
+    let earlier = log.lines().filter(|row| !row.contains(",comb,"));
+    fs::write(folder.join("old.csv"), Vec::from_iter(earlier).join("\n")).unwrap();
+    succeeds(
+        folder,
+        "train old.csv --bipartite --items-only --time-column when --links 3 -o model.sneq --save-encoder model.encoder",
+    );
+    assert!(
+        sneq_tests::says(folder, &format!("{ADD} --edges purchases.csv"))
+            .contains("pass --time-column")
+    );
+    succeeds(
+        folder,
+        &format!("{ADD} --edges purchases.csv --time-column when"),
+    );
+    let grown = parts(folder, "grown.sneq");
+    let (names, lists) = (grown.names.unwrap(), grown.links.unwrap().lists);
+    for [from, to] in [["conditioner", "comb"], ["comb", "razor"]] {
+        let list = &lists[names.iter().position(|name| name == from).unwrap()];
+        assert!(
+            list.iter().any(|link| names[link.target as usize] == to),
+            "{from}"
         );
     }
 }

@@ -85,9 +85,6 @@ fn a_device_answers_as_the_host_does_with_or_without_names() {
     }
     assert!(refusal(folder, "recommend node-7").contains("--names MODEL or an index below 300"));
     assert!(refusal(folder, "recommend 7 --names old.sneq").contains("another model"));
-    assert!(
-        refusal(folder, &format!("recommend --like{}", " 7".repeat(43))).contains("at most 42")
-    );
 }
 
 #[test]

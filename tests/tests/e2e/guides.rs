@@ -98,6 +98,25 @@ fn a_purchase_log_becomes_what_to_offer_next_on_a_device() {
 }
 
 #[test]
+fn a_catalogue_changes_and_a_device_keeps_its_history() {
+    let folder = tempfile::tempdir().unwrap();
+    planted::write_shop(folder.path());
+    let guide = include_str!("../../../docs/guides/catalogue.md");
+    let blocks = follow(guide, folder.path(), Board::PICO);
+
+    let after_removal = printed_by(&blocks, "sneq remove");
+    assert!(
+        after_removal.contains("hair oil") && !after_removal.contains("comb"),
+        "{after_removal}"
+    );
+    assert!(
+        printed_by(&blocks, "info --stamp")
+            .trim_end()
+            .ends_with("yes")
+    );
+}
+
+#[test]
 fn vibration_becomes_alarms_on_a_device() {
     let Some(data) = real_data("signals/fan.npz") else {
         return;

@@ -48,18 +48,19 @@ fn each_history_of_a_file_gets_the_list_that_like_gives() {
             &format!("recommend shop.sneq --histories histories.txt --format csv {options}"),
         );
         let rows = Vec::from_iter(lists.lines().skip(1));
-        assert_eq!(rows.len(), 42 * 3);
+        assert_eq!(rows.len(), 43 * 3);
         for (place, name, history) in [
             (0, "ann", "razor shampoo"),
-            (40, "u49", "p49"),
-            (41, "ann", "comb comb p9"),
+            (41, "u49", "p49"),
+            (42, "ann", "comb comb p9"),
         ] {
             let alone = ask(&format!("--like {history} {options}"));
             let alone = Vec::from_iter(alone.lines().skip(1).map(|row| format!("{name}{row}")));
             assert_eq!(rows[3 * place..][..3], alone);
         }
         assert!(
-            said.contains("unknown items (2), such as `new`") && said.contains("no list for `bo`"),
+            said.contains("unknown items (2), such as `new`")
+                && said.contains("popular items for `bo`"),
             "{said}"
         );
     }

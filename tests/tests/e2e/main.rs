@@ -1,5 +1,9 @@
 //! End-to-end tests of the built binary, in one executable so that they link once.
 mod adding;
+#[cfg(unix)]
+mod asking;
+#[cfg(unix)]
+mod catalogue;
 mod cluster;
 mod demo;
 #[cfg(unix)]
@@ -16,7 +20,10 @@ mod limits;
 mod manual;
 mod monitor;
 mod names;
+#[cfg(unix)]
+mod packing;
 mod plan;
 mod quality;
+mod retraining;
 mod retrieval;
 mod training;

@@ -77,6 +77,7 @@ mod read {
     pub mod stream;
     pub mod summary;
     pub mod truth;
+    pub mod vectors;
 }
 
 #[cfg(test)]
@@ -99,4 +100,5 @@ pub use read::recording::{Recording, read_recording};
 pub use read::stream::RecordingStream;
 pub use read::summary::Summary;
 pub use read::truth::read_truth;
+pub use read::vectors::read_vectors;
 pub use settings::{Columns, Decimal, Encoding, Layout, Notation, Repeats, TableOptions};

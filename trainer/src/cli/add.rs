@@ -34,8 +34,12 @@ pub(super) fn run(args: Args) -> Result<()> {
         Extender::new(&model, &encoder).with_context(|| args.encoder.display().to_string())?;
     let additions = summarised(extender.read(&args.additions.additions())?);
     let extended = extender.add(&additions, progress())?;
+    let recoded = match extended.recoded {
+        0 => String::new(),
+        count => format!(" and {count} coded again"),
+    };
     let what = format!(
-        "{} nodes, {} of them new, {} bytes in all",
+        "{} nodes, {} of them new{recoded}, {} bytes in all",
         extended.nodes,
         extended.added,
         extended.bytes.len()

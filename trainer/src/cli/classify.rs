@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::report::{self, Cell, FormatArgs};
-use super::{recommend, terminal};
+use super::terminal;
 use crate::ModelFile;
 use crate::query::NodeList;
 
@@ -29,7 +29,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
         _ => NodeList::Names(args.nodes),
     };
     let classes = model.classify(&nodes, terminal::progress())?;
-    let titles = recommend::titles(args.output.format, &model);
+    // Only the table, which people read, has titles.
+    let is_shown = args.output.format == report::Format::Table;
+    let titles = Some(model.directory()).filter(|names| is_shown && names.has_display_names());
     let mut header = vec!["node", "label"];
     header.extend(titles.map(|_| "name"));
     let rows = classes.into_iter().map(|(node, label)| {

@@ -36,6 +36,9 @@ pub(crate) struct Args {
     /// Leave out the nodes' names, so that nodes go by index: `--as names` lists them
     #[arg(long)]
     no_names: bool,
+    /// With `--as npy`, end each row with its bias: the row's dot product with a query and a 1 then ranks as the codes do
+    #[arg(long)]
+    with_biases: bool,
     /// The name of the C array; in capitals, its macros' prefix [default: sneq_model, or sneq_monitor]
     #[arg(long, value_name = "NAME")]
     symbol: Option<Symbol>,
@@ -113,6 +116,13 @@ impl Args {
             );
         }
         Ok(match self.form {
+            ExportArg::Npy if self.with_biases => (
+                export::vectors_with_biases(model)?,
+                format!(
+                    "{nodes} × {} floats, the last a bias",
+                    model.shape().dims() + 1
+                ),
+            ),
             ExportArg::Npy => (
                 export::vectors(model)?,
                 format!("{nodes} × {} floats", model.shape().dims()),
@@ -173,6 +183,7 @@ impl Args {
             Npy | Names if is_placed => "--board and --address go with a form for flash",
             Names if self.no_names => "--no-names would leave no names to write",
             form if form != Uf2 && self.uf2_family.is_some() => "--uf2-family goes with --as uf2",
+            form if form != Npy && self.with_biases => "--with-biases goes with --as npy",
             form if form != C && self.symbol.is_some() => "--symbol goes with --as c",
             _ => return None,
         })

@@ -23,12 +23,6 @@ pub(crate) struct GraphArgs {
     /// Edges join a user to an item, with ids kept apart; attributes and labels describe items
     #[arg(long)]
     pub bipartite: bool,
-    /// Earlier in the file is earlier in time
-    #[arg(long)]
-    ordered: bool,
-    /// The column of each edge's time, as numbers or dates
-    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["ordered", "lists", "baskets"])]
-    time_column: Option<String>,
     #[command(flatten)]
     reading: ReadingArgs,
     /// The only columns of --features to train on
@@ -57,6 +51,12 @@ struct ReadingArgs {
     /// A line is items alone; training implies --bipartite --items-only
     #[arg(long)]
     baskets: bool,
+    /// Earlier in the file is earlier in time
+    #[arg(long)]
+    ordered: bool,
+    /// The column of each edge's time, as numbers or dates
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["ordered", "lists", "baskets"])]
+    time_column: Option<String>,
     /// What a repeated edge weighs: the `max` or the `sum` of its weights
     #[arg(long, value_name = "max|sum", value_parser = repeats, default_value = "max")]
     repeats: Repeats,
@@ -98,6 +98,7 @@ impl ReadingArgs {
     fn columns(&self) -> Columns {
         let mut columns = self.pairs.columns();
         columns.weight = self.weight_column.clone();
+        columns.time = self.time_column.clone();
         columns.node = self.node_column.clone();
         columns.display_name = self.name_column.clone();
         columns
@@ -116,13 +117,12 @@ impl GraphArgs {
         files.labels = self.labels.clone();
         files.bipartite = self.bipartite;
         files.layout = self.reading.layout();
-        files.ordered = self.ordered;
+        files.ordered = self.reading.ordered;
         files.repeats = self.reading.repeats;
         files.unweighted = self.reading.unweighted;
         files.communities = self.communities;
         files.table = self.reading.table.options();
         files.columns = self.reading.columns();
-        files.columns.time = self.time_column.clone();
         files.columns.label = self.label_column.clone();
         files.columns.only = self.feature_columns.clone();
         files.columns.ignored = self.ignore_columns.clone();
@@ -156,7 +156,7 @@ pub(crate) struct AdditionArgs {
     /// The new nodes' attributes, in the columns that training had
     #[arg(long, value_name = "FILE", required_unless_present = "edges")]
     features: Option<PathBuf>,
-    /// Edges of the new nodes, to old nodes or to each other
+    /// Edges of the new nodes, to old nodes or to each other; for new items, their users' histories, or the whole log
     #[arg(long, value_name = "FILE")]
     edges: Option<PathBuf>,
     #[command(flatten)]
@@ -169,6 +169,7 @@ impl AdditionArgs {
             edges: self.edges.as_deref(),
             features: self.features.as_deref(),
             layout: self.reading.layout(),
+            ordered: self.reading.ordered,
             repeats: self.reading.repeats,
             unweighted: self.reading.unweighted,
             table: self.reading.table.options(),

@@ -23,7 +23,24 @@ pub(crate) struct Args {
     #[arg(long, value_parser = board::parser(), value_name = "NAME")]
     board: Option<Board>,
     #[command(flatten)]
+    stamp: StampArgs,
+    #[command(flatten)]
     output: FormatArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct StampArgs {
+    /// Say whether a history that was stored under this stamp, another model's, still fits
+    #[arg(long, value_name = "STAMP", value_parser = |text: &str| u32::from_str_radix(text.trim_start_matches("0x"), 16))]
+    pub stamp: Option<u32>,
+}
+
+/// The rows for a model's `own` stamp, and for whether it `keeps` the indices of the one that was asked about.
+pub(super) fn stamp_rows(own: Option<u32>, keeps: Option<bool>) -> impl Iterator<Item = Row> {
+    let own = own.map(|stamp| ("stamp", Cell::Text(format!("{stamp:08x}"))));
+    let answer = |keeps| Cell::Text(if keeps { "yes" } else { "no" }.to_owned());
+    own.into_iter()
+        .chain(keeps.map(|keeps| ("history_fits", answer(keeps))))
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -43,6 +60,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut rows = Vec::from_iter(counts.iter().map(|(name, value)| (&**name, count(value))));
     let checksum = format!("{:08x}", model.view().checksum());
     rows.push(("checksum", Cell::Text(checksum)));
+    let keeps = args.stamp.stamp.map(|stamp| model.view().keeps(stamp));
+    rows.extend(Vec::from_iter(stamp_rows(
+        Some(model.view().stamp()),
+        keeps,
+    )));
     if let Some(board) = &args.board {
         rows.extend(comparison(&model, board)?);
     }

@@ -8,6 +8,7 @@ use clap::{Parser, Subcommand};
 
 #[cfg(feature = "train")]
 mod add;
+mod asking;
 mod board;
 mod classify;
 mod cluster;
@@ -23,8 +24,11 @@ mod graph_args;
 mod inspect;
 mod manual;
 mod monitor;
+#[cfg(feature = "train")]
+mod pack;
 mod plan;
 mod recommend;
+mod remove;
 mod report;
 mod score;
 #[cfg(feature = "train")]
@@ -56,6 +60,9 @@ enum Command {
     Eval(eval::Args),
     #[cfg(feature = "train")]
     Add(add::Args),
+    #[cfg(feature = "train")]
+    Pack(pack::Args),
+    Remove(remove::Args),
     Recommend(recommend::Args),
     Score(score::Args),
     Classify(classify::Args),
@@ -100,6 +107,9 @@ fn run(cli: Cli) -> Result<()> {
         Command::Eval(args) => eval::run(args),
         #[cfg(feature = "train")]
         Command::Add(args) => add::run(args),
+        #[cfg(feature = "train")]
+        Command::Pack(args) => pack::run(args),
+        Command::Remove(args) => remove::run(args),
         Command::Plan(args) => plan::run(args),
         Command::Completions(args) => manual::completions(args),
         Command::Man(args) => manual::man(args),

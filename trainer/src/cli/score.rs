@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::recommend::list_file;
 use super::report::{self, Cell, FormatArgs};
 use super::table_args::ListArgs;
 use super::terminal;
@@ -26,7 +25,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let model = ModelFile::read(&args.model)?;
-    let pairs = PairList::File(list_file(&args.pairs, &args.lists));
+    let pairs = PairList::File(args.lists.file(args.pairs));
     let scores = model.score(&pairs, terminal::progress())?.into_iter();
     let name = |node| Cell::Text(model.directory().name(node));
     let rows = scores.map(|([a, b], score)| vec![name(a), name(b), Cell::Integer(score)]);

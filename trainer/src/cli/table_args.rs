@@ -1,10 +1,11 @@
 //! The flags that say how tables are written and which of their columns to read.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sneq_input::{Columns, Decimal, Encoding, TableOptions};
 
 use crate::cluster::PointFiles;
+use crate::query::ListFile;
 
 pub(super) const HEADING: &str = "Reading tables";
 
@@ -92,18 +93,29 @@ pub(crate) struct ListArgs {
     pairs: PairColumnArgs,
     /// In a file of pairs, a line is a node and then all that it is paired with
     #[arg(long, conflicts_with_all = ["source_column", "target_column"], help_heading = HEADING)]
-    pub lists: bool,
+    lists: bool,
     /// The column to read, where a list of nodes is a table
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     node_column: Option<String>,
 }
 
 impl ListArgs {
-    pub fn options(&self) -> TableOptions {
-        self.table.options()
+    pub fn file(&self, path: PathBuf) -> ListFile {
+        ListFile {
+            path,
+            table: self.table.options(),
+            columns: self.columns(),
+            has_lists: self.lists,
+        }
     }
 
-    pub fn columns(&self) -> Columns {
+    pub fn vectors(&self, path: PathBuf) -> PointFiles {
+        let mut files = PointFiles::new(path);
+        (files.table, files.columns.node) = (self.table.options(), self.node_column.clone());
+        files
+    }
+
+    fn columns(&self) -> Columns {
         let mut columns = self.pairs.columns();
         columns.node = self.node_column.clone();
         columns

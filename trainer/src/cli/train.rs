@@ -8,7 +8,7 @@ use super::files::{Files, say_written};
 use super::graph_args::GraphArgs;
 use super::settings_args::SettingsArgs;
 use super::terminal::progress;
-use crate::learn;
+use crate::{ModelFile, learn};
 
 /// Train on a graph and write a model
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub(super) struct Args {
     /// Also write the encoder, with which `sneq add` codes new nodes
     #[arg(long, value_name = "FILE")]
     save_encoder: Option<PathBuf>,
+    /// Keep this model's indices and start from its vectors; its items that the data lacks are never recommended
+    #[arg(long, value_name = "OLD_MODEL")]
+    from: Option<PathBuf>,
     #[command(flatten)]
     graph: GraphArgs,
     #[command(flatten)]
@@ -30,20 +33,14 @@ pub(super) fn run(args: Args) -> Result<()> {
     settings.with_encoder = args.save_encoder.is_some();
     let paths = [&args.output].into_iter().chain(&args.save_encoder);
     let mut files = Files::claim(paths, args.graph.paths())?;
+    // Read once the output is claimed, since it may be the same file.
+    if let Some(path) = &args.from {
+        settings.from = Some(learn::Predecessor::new(&ModelFile::read(path)?)?);
+    }
     let dataset = args.graph.read()?;
 
     let trained = learn::train_with(&dataset, &settings, progress())?;
-    let links = match trained.links {
-        0 => String::new(),
-        links => format!(" with {links} links"),
-    };
-    let what = format!(
-        "{} nodes at {} bits{links}, {} bytes in all, after {:.1} s",
-        trained.nodes,
-        trained.code_bits,
-        trained.bytes.len(),
-        trained.time.as_secs_f64()
-    );
+    let what = summary(&trained);
     files.put(&args.output, trained.bytes)?;
     if let Some((path, encoder)) = args.save_encoder.zip(trained.encoder) {
         files.put(&path, encoder.to_bytes()?)?;
@@ -51,4 +48,18 @@ pub(super) fn run(args: Args) -> Result<()> {
     files.write()?;
     say_written(&args.output, &what);
     Ok(())
+}
+
+pub(super) fn summary(trained: &learn::TrainedModel) -> String {
+    let links = match trained.links {
+        0 => String::new(),
+        links => format!(" with {links} links"),
+    };
+    format!(
+        "{} nodes at {} bits{links}, {} bytes in all, after {:.1} s",
+        trained.nodes,
+        trained.code_bits,
+        trained.bytes.len(),
+        trained.time.as_secs_f64()
+    )
 }

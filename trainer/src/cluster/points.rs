@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use sneq_formats::model::{Error as Fault, Model};
 use sneq_input::{
     Columns, FilePoints, InputFile, Notes, TableOptions, read_nodes, read_points, read_truth,
+    read_vectors,
 };
 
 use crate::error::{Result, require};
@@ -97,7 +98,7 @@ impl PointSet {
         self.dims
     }
 
-    pub(super) fn row(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
+    pub(crate) fn row(&self, index: usize) -> impl Iterator<Item = f64> + Clone {
         let value = |at: usize| {
             self.precise
                 .get(at)
@@ -107,7 +108,7 @@ impl PointSet {
         (index * self.dims..(index + 1) * self.dims).map(value)
     }
 
-    pub(super) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = f64> + Clone> {
+    pub(crate) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = f64> + Clone> {
         (0..self.count()).map(|index| self.row(index))
     }
 }
@@ -159,6 +160,20 @@ impl PointFiles {
         let sets = self.read_noting(&mut notes);
         notes.into_iter().for_each(|note| progress.note(note));
         sets
+    }
+
+    /// The points as vectors to pack or to ask with: a table's column of ids names them, and `columns.display_name` gives titles.
+    pub fn read_vectors(&self, progress: Progress<'_>) -> Result<PointSet> {
+        let (source, mut notes) = (InputFile::open(&self.points)?, Notes::new());
+        let read = read_vectors(&source, self.table, &self.columns, &mut notes);
+        notes.into_iter().for_each(|note| progress.note(note));
+        let (mut points, display_names) = read?;
+        let names = Some(std::mem::take(&mut points.ids)).filter(|ids| !ids.is_empty());
+        Ok(PointSet {
+            names,
+            display_names,
+            ..PointSet::of_file(points)?
+        })
     }
 
     fn read_noting(&self, notes: &mut Notes) -> Result<(PointSet, Option<PointSet>)> {

@@ -21,7 +21,6 @@ pub struct Device {
     pub(super) link: Link,
     /// Where names are looked up, if not on the device.
     pub(super) copy: Option<ModelFile>,
-    pub(super) allows_seen: bool,
     /// What it said when it was connected, or last given a model.
     pub status: Status,
 }
@@ -47,12 +46,7 @@ impl Device {
     pub fn connect(port: &str, baud: u32, timeout: Duration) -> Result<Device> {
         let mut link = Link::open(port, baud, timeout)?;
         let (status, copy) = (status(&mut link)?, None);
-        Ok(Device {
-            link,
-            copy,
-            allows_seen: false,
-            status,
-        })
+        Ok(Device { link, copy, status })
     }
 
     /// The model in use.
@@ -64,10 +58,39 @@ impl Device {
     /// Replaces the model, and confirms that the new one is in use. If that is cut short, the old one stays.
     pub fn push(&mut self, model: &ModelFile, progress: Progress<'_>) -> Result<()> {
         (self.status.room.check(model)).map_err(|why| why.at(format!("{model} does not fit")))?;
+        if let Ok(old) = self.model()
+            && old.checksum != model.view().checksum()
+            && self
+                .stamp()?
+                .is_some_and(|stamp| !model.view().keeps(stamp))
+        {
+            progress.warn(message!("{model} does not keep the indices of the device's model, so a history stored there no longer fits";
+                "to keep them, train with <from>"));
+        }
         self.replace(model.view().as_bytes(), progress)?;
         require!(self.model()?.checksum == model.view().checksum(), Device,
             "it took the model, but uses another"; "push it again");
         Ok(())
+    }
+
+    /// What stands for its model's numbering of the nodes. `None` if its firmware is from before stamps.
+    pub fn stamp(&mut self) -> Result<Option<u32>> {
+        match self.ask_stamp(0) {
+            Err(Error::Refused(Refusal::Unsupported, _)) => Ok(None),
+            answer => Ok(Some(answer?.0)),
+        }
+    }
+
+    /// Whether indices that were stored under `stamp` mean the same nodes in its model.
+    pub fn keeps(&mut self, stamp: u32) -> Result<bool> {
+        Ok(self.ask_stamp(stamp)?.1)
+    }
+
+    fn ask_stamp(&mut self, stored: u32) -> Result<(u32, bool)> {
+        match self.link.ask(Request::Stamp { stored })? {
+            Reply::Stamp { own, keeps } => Ok((own, keeps)),
+            _ => Err(unexpected()),
+        }
     }
 
     /// Sends a model or a monitor to the spare slot.

@@ -143,6 +143,7 @@ pub(super) fn refused(refusal: Refusal, workspace_bytes: u32) -> Error {
             "send one with `sneq device push`, or teach it with `sneq device monitor fit`"
         }
         Refusal::NoAlarm => "end the recordings with the windows that raise it",
+        Refusal::NothingPopular => "train it again, or give a history",
         Refusal::NoClasses => "train it with <labels>",
         Refusal::NameTooLong => "give <names> MODEL",
         Refusal::TooLarge { .. } => "send fewer points, or keep only a <sketch> of each",

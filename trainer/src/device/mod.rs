@@ -6,6 +6,7 @@ mod link;
 mod monitoring;
 mod port;
 mod queries;
+mod recommend;
 
 pub use clustering::DeviceClustering;
 pub use connection::{Device, Status};

@@ -135,6 +135,7 @@ fn run(
     require!(!split.non_edges.is_empty(), Settings,
         "the graph is too small or too dense to test on: that needs an edge that its nodes can spare, and a pair with no edge";
         "it can still be trained on");
+    require!(settings.from.is_none(), Settings, "an earlier model has seen the pairs that would be tested on"; "drop <from>");
     let graph = split.learnable();
     let task = TrainingTask {
         dataset: &split.known,

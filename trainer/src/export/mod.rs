@@ -10,4 +10,4 @@ mod tables;
 pub use fit::Room;
 pub use image::{check_span, hex, uf2};
 pub use source::{Embedded, Symbol, c_array, rust_module};
-pub use tables::{names, vectors};
+pub use tables::{names, vectors, vectors_with_biases};

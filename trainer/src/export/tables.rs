@@ -10,12 +10,38 @@ use crate::names::{Directory, Side};
 
 /// A `.npy` file with a row of `float32` a node: the sum of its words, times the model's scale.
 pub fn vectors(model: &Model<'_>) -> io::Result<Vec<u8>> {
+    rows(model, false)
+}
+
+/// [`vectors`] with a last column of biases. With a 1 after a query's vector, its dot products with the rows rank as
+/// the codes do.
+pub fn vectors_with_biases(model: &Model<'_>) -> io::Result<Vec<u8>> {
+    rows(model, true)
+}
+
+fn rows(model: &Model<'_>, with_biases: bool) -> io::Result<Vec<u8>> {
     let (mut file, mut sums) = (Cursor::new(Vec::new()), vec![0; model.shape().dims()]);
     let options = WriteOptions::new().default_dtype().writer(&mut file);
-    let mut array = options.begin_2d(sums.len() as u64)?;
+    let mut array = options.begin_2d((sums.len() + usize::from(with_biases)) as u64)?;
+    // A packed model's nodes go back to where their vectors were.
+    let mut centre = Vec::from_iter(
+        model
+            .space()
+            .iter()
+            .flat_map(|space| space.centre())
+            .map(f64::from),
+    );
+    centre.resize(sums.len(), 0.0);
+    let scale = f64::from(model.scale());
     for node in 0..model.nodes() {
         model.decode(node, &mut sums);
-        array.extend(sums.iter().map(|&sum| f32::from(sum) * model.scale()))?;
+        let values = || sums.iter().map(|&sum| f64::from(sum)).zip(&centre);
+        array.extend(values().map(|(value, centre)| ((value + centre) * scale) as f32))?;
+        if with_biases {
+            let moved: f64 = values().map(|(value, centre)| value * centre).sum();
+            let bias = model.bias(node).map_or(0.0, f64::from);
+            array.push(&(((bias / 2.0 - moved) * scale * scale) as f32))?;
+        }
     }
     array.finish()?;
     Ok(file.into_inner())

@@ -1,13 +1,16 @@
 //! From what a recipe learned to a whole model, and the size that it will have.
 
-use sneq_formats::model::{BANDS, Class, ModelParts, OrderParts, Shape};
+use sneq_formats::model::{BANDS, Class, ModelParts, OrderParts, PopularParts, Shape};
 
 use super::classes::Classifier;
 use super::evidence::EvidenceWeights;
+use super::popular;
 use super::quantise::Codebooks;
+use super::room::{Room, blank_codes};
 use super::settings::{CodeSize, Recipe};
 use super::task::{Learned, TrainingTask};
-use crate::error::{Result, require};
+use crate::catalogue;
+use crate::error::Result;
 use crate::math::random::Seed;
 
 pub(super) fn model(task: &TrainingTask, learned: &Learned) -> Result<ModelParts> {
@@ -37,32 +40,36 @@ fn described(task: &TrainingTask, mut model: ModelParts) -> ModelParts {
 
 /// The shape that the settings ask for, or the one with the most bits whose file fits their limit beside `link_bytes`.
 pub(super) fn choose_shape(task: &TrainingTask, link_bytes: usize) -> Result<Shape> {
-    let shapes = task.settings.shapes()?;
-    let CodeSize::FileBytes(limit) = task.settings.size else {
-        return Ok(shapes[0]);
-    };
-    let smallest = file_bytes(task, shapes[0])?;
-    require!(smallest > limit || smallest + link_bytes <= limit, DoesNotFit,
-        "the links would take {link_bytes} of the {limit} bytes, and the shortest codes need {smallest}";
-        "raise <max_size>, lower <links>, or let it be auto");
-    require!(smallest <= limit, DoesNotFit,
-        "no model of this graph fits in {limit} bytes: the smallest, at {} bits a node, takes {smallest} with its names",
-        shapes[0].code_bits(); "raise <max_size>, or number the nodes from 0 so that names cost nothing");
-    let fits =
-        |&shape: &Shape| file_bytes(task, shape).is_ok_and(|bytes| bytes + link_bytes <= limit);
-    Ok(shapes[shapes.partition_point(fits) - 1])
+    let fitting = within_limit(task, |room| room.longest(link_bytes))?;
+    Ok(fitting.unwrap_or(task.settings.shapes()?[0]))
 }
 
-/// A file's size does not depend on its values, so a blank model measures it. Links are left out.
+/// Says what takes the room of the codes, where the file has a limit.
+pub(super) fn account(task: &TrainingTask) -> Result<()> {
+    within_limit(task, |room| room.account(task.progress)).map(drop)
+}
+
+fn within_limit<T>(task: &TrainingTask, work: impl Fn(Room) -> Result<T>) -> Result<Option<T>> {
+    let CodeSize::FileBytes(limit) = task.settings.size else {
+        return Ok(None);
+    };
+    let (shapes, blank) = (&task.settings.shapes()?, &|shape| blank(task, shape));
+    work(Room {
+        limit,
+        shapes,
+        blank,
+    })
+    .map(Some)
+}
+
+/// The size of the file, but for its links.
 pub(super) fn file_bytes(task: &TrainingTask, shape: Shape) -> Result<usize> {
-    let codes = vec![0; task.dataset.names.len() * shape.codebooks()];
-    let mut model = ModelParts::new(
-        shape,
-        1.0,
-        vec![0; shape.total_words() * shape.dims()],
-        codes,
-    );
-    model.bias = (task.settings.recipe == Recipe::Tuned).then(|| vec![0; shape.total_words()]);
+    Ok(blank(task, shape).to_bytes()?.len())
+}
+
+fn blank(task: &TrainingTask, shape: Shape) -> ModelParts {
+    let is_tuned = task.settings.recipe == Recipe::Tuned;
+    let mut model = blank_codes(shape, task.dataset.node_count(), is_tuned);
     let blank = |name: &String| Class {
         name: name.clone(),
         vector: vec![0; shape.dims()],
@@ -82,5 +89,16 @@ pub(super) fn file_bytes(task: &TrainingTask, shape: Shape) -> Result<usize> {
     if task.settings.with_edges {
         EvidenceWeights::default().store(&mut model, task.whole.unwrap_or(task.graph));
     }
-    Ok(described(task, model).to_bytes()?.len())
+    let mut model = described(task, model);
+    let listed = popular::listed(model.nodes() - model.users as usize);
+    model.popular = Some(PopularParts {
+        lean: 0,
+        vector: vec![0; shape.dims()],
+        boosts: (model.users..).take(listed).map(|node| [node, 0]).collect(),
+    });
+    if let Some(old) = &task.settings.from {
+        model = old.reorder(model).0;
+    }
+    catalogue::stamp(&mut model);
+    model
 }

@@ -13,6 +13,25 @@ pub(crate) struct FloatModel {
 }
 
 impl FloatModel {
+    /// From rows of a vector and then its bias.
+    pub fn from_rows(rows: &Matrix) -> Self {
+        let dims = rows.width() - 1;
+        let vector = |node, row: &mut [f32]| row.copy_from_slice(&rows.row(node)[..dims]);
+        FloatModel {
+            vectors: Matrix::from_rows(rows.height(), dims, vector),
+            bias: rows.rows().map(|row| row[dims]).collect(),
+        }
+    }
+
+    /// A row for each of `nodes`: its vector, and then its bias.
+    pub fn rows(&self, nodes: &[u32]) -> Matrix {
+        let dims = self.vectors.width();
+        Matrix::from_rows(nodes.len(), dims + 1, |place, row| {
+            row[..dims].copy_from_slice(self.vectors.row(nodes[place] as usize));
+            row[dims] = self.bias[nodes[place] as usize];
+        })
+    }
+
     /// A function that gives a row of every node's score for each of its queries.
     pub fn scorer(&self) -> impl Fn(&[u32]) -> Matrix + Sync {
         let mut doubled = self.vectors.transposed();

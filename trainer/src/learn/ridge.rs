@@ -1,5 +1,6 @@
-//! Least squares: on sparse rows, and for a line.
+//! Least squares: on sparse rows, on dense ones, and for a line.
 
+use nalgebra::DMatrix;
 use sneq_input::{Sparse, SparseRows};
 
 use crate::error::Result;
@@ -41,6 +42,24 @@ pub(crate) fn solve(rows: &Sparse, wanted: &Matrix, progress: Progress) -> Resul
     Ok(solution)
 }
 
+/// The same for dense `rows` of few columns, solved exactly. Each row counts for its weight.
+pub(crate) fn solve_dense(rows: &Matrix, wanted: &Matrix, weights: &[f32]) -> Matrix {
+    let mut weighted = rows.clone();
+    weighted.update_rows(|row, values| values.iter_mut().for_each(|value| *value *= weights[row]));
+    let (columns, size) = (weighted.transposed(), rows.width());
+    let products = |right: &Matrix| {
+        let products = columns.product(right).into_values().into_iter();
+        DMatrix::from_row_iterator(size, right.width(), products.map(f64::from))
+    };
+    let mut normal = products(rows);
+    // The share of the diagonal outweighs the rounding of long sums.
+    normal.set_diagonal(&(normal.diagonal() * 1.0001).add_scalar(PENALTY.into()));
+    let solved = normal.lu().solve(&products(wanted));
+    let solved = solved.unwrap_or_else(|| DMatrix::zeros(size, wanted.width()));
+    let values = Vec::from_iter(solved.transpose().iter().map(|&value| value as f32));
+    Matrix::new(values, wanted.width())
+}
+
 /// The intercept and slope of a line under most of `points`: their trend if it rises, lowered to their first quartile.
 pub(crate) fn low_line(points: &[(f32, f32)]) -> [f32; 2] {
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
@@ -79,6 +98,14 @@ mod tests {
                 .iter()
                 .all(|value| (value - 1.0).abs() < 1e-4),
             "{solution:?}"
+        );
+        let (rows, wanted) = (vec![1.0, 0.0, 1.0, 1.0], vec![1.0, 3.0]);
+        let dense = solve_dense(&Matrix::new(rows, 2), &Matrix::new(wanted, 1), &[1.0; 2]);
+        assert!(
+            dense
+                .values()
+                .iter()
+                .all(|value| (value - 1.0).abs() < 1e-3)
         );
         let [intercept, slope] = low_line(&[(0.0, 1.0), (1.0, 3.0), (2.0, 5.0)]);
         assert!((intercept - 1.0).abs() < 1e-4 && (slope - 2.0).abs() < 1e-4);

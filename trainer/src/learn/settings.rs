@@ -5,6 +5,7 @@ use sneq_formats::model::Shape;
 use sneq_input::message;
 
 use super::ops::{Engine, OpForm};
+use super::predecessor::Predecessor;
 use crate::error::{Error, Result, fail, require};
 
 /// How to train.
@@ -115,6 +116,8 @@ pub struct Settings {
     pub links: LinkCount,
     /// Has [`train_with`](super::train_with) fit an encoder too, with which new nodes can be coded later.
     pub with_encoder: bool,
+    /// The model whose indices the new one keeps, and whose vectors it starts from.
+    pub from: Option<Predecessor>,
     /// Parts of the tuned recipe to leave out, to measure what they add.
     pub(crate) without: Vec<RecipePart>,
 }
@@ -149,6 +152,7 @@ impl Default for Settings {
             with_edges: false,
             links: LinkCount::NONE,
             with_encoder: false,
+            from: None,
             without: Vec::new(),
         }
     }

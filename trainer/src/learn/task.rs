@@ -6,6 +6,7 @@ use sneq_formats::model::ModelParts;
 use sneq_input::{Dataset, Sparse};
 
 use super::embedding::{Checkpoint, FloatModel};
+use super::link_rule::LinkRule;
 use super::quantise::AdditiveCodes;
 use super::settings::Settings;
 use crate::math::graph::Pair;
@@ -34,6 +35,14 @@ impl TrainingTask<'_> {
         let users = self.dataset.users.unwrap_or(0);
         if self.settings.items_only { users } else { 0 }
     }
+
+    /// The number of nodes that the model will have.
+    pub fn model_nodes(&self) -> usize {
+        match &self.settings.from {
+            Some(old) => old.nodes_with(&self.dataset.names[self.dataset.users.unwrap_or(0)..]),
+            None => self.dataset.node_count() - self.first_kept(),
+        }
+    }
 }
 
 /// What a recipe learned.
@@ -41,6 +50,10 @@ pub(crate) struct Learned {
     pub floats: FloatModel,
     pub quantised: AdditiveCodes,
     pub curve: Vec<Checkpoint>,
+    /// The members that the crowd should count for in a short history.
+    pub lean: u8,
+    /// How the links were chosen, if there are any.
+    pub link_rule: Option<LinkRule>,
 }
 
 /// A finished task.

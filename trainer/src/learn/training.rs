@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use sneq_formats::model::ModelParts;
+use sneq_formats::model::{ModelParts, PopularParts};
 use sneq_input::Dataset;
 
 use super::encoder::Encoder;
@@ -10,7 +10,8 @@ use super::evidence::EvidenceWeights;
 use super::ops::Engine;
 use super::settings::{LinkCount, Recipe, Settings};
 use super::task::{Learned, TrainingRun, TrainingTask, VALIDATION_SHARE};
-use super::{assemble, links, paper, tuned};
+use super::{assemble, links, paper, popular, tuned};
+use crate::catalogue;
 use crate::error::{Result, require};
 use crate::math::graph::tempered;
 use crate::math::hold_out::hold_out;
@@ -94,8 +95,15 @@ pub fn train_with(
         whole: Some(&dataset.adjacency),
         progress,
     };
-    let run = run(&task)?;
+    if let Some(old) = &settings.from {
+        old.check(dataset, settings.items_only)?;
+    }
+    let mut run = run(&task)?;
     let encoder = settings.with_encoder.then(|| Encoder::fit(&task, &run));
+    if let Some(old) = &settings.from {
+        run.model = old.succeed(run.model, progress)?;
+        catalogue::stamp(&mut run.model);
+    }
     Ok(TrainedModel {
         bytes: run.model.to_bytes()?,
         encoder: encoder.transpose()?,
@@ -125,10 +133,15 @@ pub(super) fn run_on(task: &TrainingTask, engine: &Engine) -> Result<TrainingRun
         require!(task.dataset.users.is_some(), Settings, "an order is that of each user's items, and the graph has no users";
             "add <bipartite>, or drop <ordered> and <time_column>");
     }
-    let (model, learned) = match is_ordered || settings.links != LinkCount::NONE {
+    assemble::account(task)?;
+    let (mut model, learned) = match is_ordered || settings.links != LinkCount::NONE {
         true => links::learn(task, engine)?,
         false => learn_codes(task, engine)?,
     };
+    let (graph, lean) = (task.whole.unwrap_or(task.graph), learned.lean);
+    let crowd = popular::crowd(&model, graph, task.first_kept())?;
+    model.popular = Some(PopularParts { lean, ..crowd });
+    catalogue::stamp(&mut model);
     Ok(TrainingRun {
         model,
         learned,

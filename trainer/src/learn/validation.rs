@@ -8,7 +8,7 @@ use super::task::TrainingTask;
 use crate::math::graph::Pair;
 
 /// With fewer pairs any figure is noise.
-const FEWEST_PAIRS: usize = 30;
+pub(super) const FEWEST_PAIRS: usize = 30;
 
 pub(super) struct Validation<'a> {
     graph: &'a Sparse,

@@ -59,6 +59,15 @@ impl ModelFile {
         Ok(answers)
     }
 
+    /// The number of nodes that are never recommended, having been removed or left out of the data.
+    pub fn gone(&self) -> usize {
+        let model = self.view();
+        model
+            .candidates()
+            .filter(|&node| model.is_gone(node))
+            .count()
+    }
+
     /// The model's counts and sizes, under the names that `sneq inspect` prints.
     pub fn describe(&self) -> Vec<(String, usize)> {
         let model = self.view();
@@ -81,6 +90,9 @@ impl ModelFile {
             let of = |links: Links<'_>| (0..model.nodes()).map(|node| links.of(node).len()).sum();
             counts.push(("ordered".to_owned(), model.order().is_some().into()));
             counts.push(("links".to_owned(), model.links().map_or(0, of)));
+        }
+        if self.gone() > 0 {
+            counts.push(("gone".to_owned(), self.gone()));
         }
         model.for_each_section(|section| {
             let name = format!("{}_section_bytes", section.name.escape_ascii());

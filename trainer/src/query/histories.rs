@@ -6,7 +6,8 @@ use sneq_input::{InputFile, Notes, file_name, listed, message, quoted, read_hist
 
 use super::lists::ListFile;
 use crate::error::{Result, require};
-use crate::names::{Directory, Side};
+use crate::model_file::ModelFile;
+use crate::names::Side;
 use crate::progress::Progress;
 
 /// Histories, each with a name of its own and its items, oldest first.
@@ -24,9 +25,10 @@ impl HistoryList {
     /// Each history's name and the items that the model has. A log is often ahead of its model, so others are no error.
     pub(super) fn find(
         &self,
-        directory: &Directory<'_>,
+        model: &ModelFile,
         progress: Progress<'_>,
     ) -> Result<Vec<(String, Vec<u32>)>> {
+        let directory = model.directory();
         let read;
         let (source, histories) = match self {
             HistoryList::Names(histories) => ("the histories".to_owned(), histories),
@@ -47,11 +49,9 @@ impl HistoryList {
         let find = |(name, items): &(String, Vec<String>)| {
             (name.clone(), Vec::from_iter(items.iter().filter_map(index)))
         };
-        let (empty, found): (Vec<_>, Vec<_>) = histories
-            .iter()
-            .map(find)
-            .partition(|history| history.1.is_empty());
-        require!(!found.is_empty() || empty.is_empty(), UnknownName,
+        let mut found = Vec::from_iter(histories.iter().map(find));
+        let is_blank = |history: &(String, Vec<String>)| history.1.is_empty();
+        require!(found.iter().any(|history| !history.1.is_empty()) || histories.iter().all(is_blank), UnknownName,
             "{source}: the model has none of the items"; "check that each line is a name and then the ids of its items");
         let names: HashSet<_> = found.iter().map(|history| &history.0).collect();
         require!(names.len() == found.len() || found.iter().any(|history| history.1.len() > 1), Settings,
@@ -68,11 +68,16 @@ impl HistoryList {
                 quoted(first)
             ));
         }
-        if !empty.is_empty() {
-            let names = listed(empty.iter().map(|history| quoted(&history.0)));
-            progress.warn(message!(
-                "{source}: there is no list for {names}, with no item that the model has"
-            ));
+        let empty = found.iter().filter(|history| history.1.is_empty());
+        match (listed(empty.map(|history| quoted(&history.0))), model.view().popular()) {
+            (names, _) if names.is_empty() => {}
+            (names, Some(_)) => progress.note(message!(
+                "{source}: the list is of popular items for {names}, with no item that the model has"
+            )),
+            (names, None) => {
+                progress.warn(message!("{source}: there is no list for {names}, with no item that the model has"));
+                found.retain(|history| !history.1.is_empty());
+            }
         }
         Ok(found)
     }

@@ -112,16 +112,24 @@ impl ListFile {
         }
     }
 
-    /// The notes are passed on even if reading fails, since they may explain why.
     fn read<T>(
         &self,
         reader: Reader<T>,
         directory: &Directory<'_>,
         progress: Progress<'_>,
     ) -> Result<T> {
+        self.read_knowing(reader, &|name| directory.knows(name), progress)
+    }
+
+    /// The notes are passed on even if reading fails, since they may explain why.
+    fn read_knowing<T>(
+        &self,
+        reader: Reader<T>,
+        knows: &dyn Fn(&str) -> bool,
+        progress: Progress<'_>,
+    ) -> Result<T> {
         let (source, mut notes) = (InputFile::open(&self.path)?, Notes::new());
-        let knows = |name: &str| directory.knows(name);
-        let rows = reader(&source, self.table, &self.columns, &knows, &mut notes);
+        let rows = reader(&source, self.table, &self.columns, knows, &mut notes);
         notes.into_iter().for_each(|note| progress.note(note));
         Ok(rows?)
     }
@@ -131,6 +139,18 @@ impl NodeList {
     /// These names.
     pub fn of(names: impl IntoIterator<Item: Into<String>>) -> Self {
         NodeList::Names(names.into_iter().map(Into::into).collect())
+    }
+
+    /// The names, where no model is at hand. `None` stands for all.
+    pub(crate) fn names(&self, progress: Progress<'_>) -> Result<Option<Vec<String>>> {
+        Ok(match self {
+            NodeList::All => None,
+            NodeList::Names(names) => Some(names.clone()),
+            NodeList::File(file) => {
+                let rows = file.read_knowing(read_nodes, &|_| false, progress)?;
+                Some(rows.into_iter().map(|row| row.name).collect())
+            }
+        })
     }
 
     pub(super) fn find(

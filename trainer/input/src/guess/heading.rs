@@ -36,6 +36,9 @@ pub fn usual_width(rows: &[Row]) -> usize {
 /// The number of rows at the top of `rows` that are neither the header nor data.
 pub fn titles(rows: &[Row], expected: &Expected) -> usize {
     let width = usual_width(rows);
+    if expected.ids == 0 && states_sizes(rows, width) {
+        return 1;
+    }
     let top = |at: usize| TopRow::new(&rows[at..], expected);
     let candidates = 0..rows.len().saturating_sub(1).min(MOST_TITLES);
     let above_data = candidates.take_while(|&at| !top(at).looks_like_data());
@@ -58,6 +61,17 @@ pub fn titles(rows: &[Row], expected: &Expected) -> usize {
         !heads_columns && !is_of_r && (is_padded || is_short || is_long)
     };
     above_data.take_while(is_title).count()
+}
+
+/// Whether the first row is a count and the number of values after each id, as word2vec writes them.
+fn states_sizes(rows: &[Row], width: usize) -> bool {
+    let size = |column| rows.first()?.cell(column).parse::<usize>().ok();
+    let values = rows.get(1).map(|row| row.extent().saturating_sub(1));
+    width > 2
+        && rows[0].extent() == 2
+        && size(0).is_some()
+        && size(1).is_some()
+        && size(1) == values
 }
 
 /// Whether each row has its number and then a cell for each of `names`, as R writes them.

@@ -105,3 +105,30 @@ pub fn ids(table: &Table, columns: &Columns, dimensions: &[Column]) -> Result<Ve
     }
     Ok(Vec::new())
 }
+
+/// The column that names a table's vectors: one headed like ids, else one of text, else distinct whole numbers
+/// before columns of fractions. A row index does if it is all that there is.
+pub fn vector_ids<'t>(
+    table: &'t Table,
+    columns: &Columns,
+    title: Option<Column>,
+) -> Option<Column<'t>> {
+    let is_chosen = |column: &Column| {
+        (columns.only.iter().chain(&columns.ignored)).any(|name| table.find(name) == Some(*column))
+    };
+    let free = || (table.columns()).filter(|column| Some(*column) != title && !is_chosen(column));
+    let is_whole = |column: Column| column.sampled_numbers().all(|value| value.fract() == 0.0);
+    let leads = |&column: &Column| {
+        let stands_out =
+            column.never_repeats() && is_whole(column) && !free().skip(1).any(is_whole);
+        column.index == 0
+            && table.width > 1
+            && (stands_out || column.is_row_index() || counts_rows(table))
+    };
+    let is_text = |column: &Column| !column.is_numeric() && !column.is_blank();
+    (free().find(|column| names_a_key(column.name())))
+        .or_else(|| free().find(|column| column.index == 0 && is_text(column)))
+        .or_else(|| free().find(|column| leads(column) && !column.is_row_index()))
+        .or_else(|| free().find(|column| is_text(column) && column.never_repeats()))
+        .or_else(|| free().find(leads))
+}

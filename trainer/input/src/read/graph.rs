@@ -214,6 +214,8 @@ pub struct Additions<'a> {
     pub features: Option<&'a Path>,
     /// What a line of the edges holds.
     pub layout: Layout,
+    /// Earlier in the file is earlier in time.
+    pub ordered: bool,
     /// What a repeated edge weighs.
     pub repeats: Repeats,
     /// Every edge counts the same, whatever weights the file has.
@@ -233,7 +235,7 @@ impl Additions<'_> {
             "lists and baskets join users to items, and the known graph has neither"; "give one edge a line"
         );
         let mut draft = Draft::new(known.bipartite);
-        (draft.layout, draft.repeats) = (self.layout, self.repeats);
+        (draft.layout, draft.is_ordered, draft.repeats) = (self.layout, self.ordered, self.repeats);
         let mut assembly = Assembly::new(draft, self.table, &self.columns, known.knows);
         if let Some(path) = self.edges {
             assembly.add_edges(&open(path)?, !self.unweighted, |_| Ok(()))?;

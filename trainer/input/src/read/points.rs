@@ -94,7 +94,7 @@ pub fn read_points(
     })
 }
 
-fn from_arrays(
+pub(super) fn from_arrays(
     arrays: &Arrays,
     columns: &Columns,
     like: Option<&FilePoints>,
@@ -121,7 +121,7 @@ fn from_arrays(
     Ok(points)
 }
 
-fn from_table(
+pub(super) fn from_table(
     table: &Table,
     columns: &Columns,
     like: Option<&FilePoints>,

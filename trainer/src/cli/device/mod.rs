@@ -10,10 +10,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sneq_formats::message::Refusal;
 
-use super::report::{self, Cell, Format, FormatArgs};
+use super::inspect::{StampArgs, stamp_rows};
+use super::report::{self, Cell, FormatArgs};
 use super::terminal;
 use crate::ModelFile;
-use crate::device::Status;
+use crate::device::Device;
 use crate::monitor::MonitorFile;
 use port::PortArgs;
 
@@ -31,11 +32,11 @@ pub(crate) struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Print the device's room, and the model that it uses
-    Info(FormatArgs),
+    Info(InfoArgs),
     /// Replace the model or the monitor with either. If that is cut short, the old one stays
     Push(PushArgs),
-    /// Print the device's best nodes for a node, or for a history
-    Recommend(queries::RecommendArgs),
+    /// Print the device's best nodes for a node, a history or a vector
+    Recommend(Box<queries::RecommendArgs>),
     /// Print the class that the device gives each node
     Classify(queries::ClassifyArgs),
     /// Send points, and print the clusters that the device finds
@@ -45,6 +46,14 @@ enum Action {
         #[command(subcommand)]
         action: Box<monitor::Action>,
     },
+}
+
+#[derive(clap::Args)]
+struct InfoArgs {
+    #[command(flatten)]
+    stamp: StampArgs,
+    #[command(flatten)]
+    output: FormatArgs,
 }
 
 #[derive(clap::Args)]
@@ -58,7 +67,7 @@ struct PushArgs {
 
 pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
     match action {
-        Action::Info(output) => port.with_device(|device| info(&device.status, output.format)),
+        Action::Info(args) => port.with_device(|device| info(device, &args)),
         Action::Push(args) => push(&port, &args),
         Action::Recommend(args) => queries::recommend(&port, &args),
         Action::Classify(args) => queries::classify(&port, &args),
@@ -67,7 +76,14 @@ pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
     }
 }
 
-fn info(status: &Status, format: Format) -> Result<()> {
+fn info(device: &mut Device, args: &InfoArgs) -> Result<()> {
+    let own = device.model().map_or(Ok(None), |_| device.stamp())?;
+    let keeps = args
+        .stamp
+        .stamp
+        .map(|stamp| device.keeps(stamp))
+        .transpose()?;
+    let status = &device.status;
     let number = |value: u32| Cell::Integer(value.into());
     let mut rows = vec![
         ("board", Cell::Text(status.board.clone())),
@@ -86,7 +102,8 @@ fn info(status: &Status, format: Format) -> Result<()> {
         ]),
         (Err(fault), _) => terminal::say(&format!("note: {}", Refusal::NoModel(fault))),
     }
-    report::print_properties(format, rows)
+    rows.extend(stamp_rows(own, keeps));
+    report::print_properties(args.output.format, rows)
 }
 
 fn push(port: &PortArgs, args: &PushArgs) -> Result<()> {

@@ -3,35 +3,24 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::ArgGroup;
 use sneq_formats::message::MAX_RANK;
 
 use super::port::PortArgs;
 use crate::ModelFile;
-use crate::cli::recommend;
+use crate::cli::asking::AskingArgs;
 use crate::cli::report::{self, Cell, FormatArgs};
+use crate::cli::terminal;
 use crate::device::Device;
-use crate::query::Recommendations;
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("queries").required(true), allow_negative_numbers = true)]
 pub(super) struct RecommendArgs {
-    /// The nodes to recommend for; users, in a bipartite model
-    #[arg(group = "queries", value_name = "NODE")]
-    nodes: Vec<String>,
-    /// Give one list for a history of up to 42 nodes or items, oldest first, which are left out of it
-    #[arg(long, group = "queries", num_args = 1.., value_name = "NODE")]
-    like: Vec<String>,
     /// The length of each list, at most 100
     #[arg(short, default_value_t = 10, value_parser = clap::value_parser!(u8).range(..=MAX_RANK as i64))]
     k: u8,
-    /// Let a list hold its query's own nodes, for things that are bought again
-    #[arg(long)]
-    allow_seen: bool,
     #[command(flatten)]
     names: NameArgs,
     #[command(flatten)]
-    output: FormatArgs,
+    asking: AskingArgs,
 }
 
 #[derive(clap::Args)]
@@ -54,21 +43,14 @@ struct NameArgs {
 }
 
 pub(super) fn recommend(port: &PortArgs, args: &RecommendArgs) -> Result<()> {
-    let lists = args.names.with_device(port, |device| {
-        let (mut lists, k) = (Vec::new(), args.k.into());
-        device.allow_seen(args.allow_seen);
-        for name in &args.nodes {
-            let (query, best) = (Some(name.clone()), device.recommend_for(name, k)?);
-            lists.push(Recommendations { query, best });
-        }
-        if !args.like.is_empty() {
-            let history = Vec::from_iter(args.like.iter().map(String::as_str));
-            let best = device.recommend_like(&history, k)?;
-            lists.push(Recommendations { query: None, best });
-        }
-        Ok(lists)
-    })?;
-    recommend::print(args.output.format, None, lists)
+    let (queries, options) = (
+        args.asking.queries()?,
+        args.asking.options(args.k.into(), false),
+    );
+    let ask =
+        |device: &mut Device| Ok(device.recommend(&queries, &options, terminal::progress())?);
+    args.asking
+        .print(&options, args.names.with_device(port, ask)?)
 }
 
 pub(super) fn classify(port: &PortArgs, args: &ClassifyArgs) -> Result<()> {

@@ -7,6 +7,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use sneq_input::message;
 
+use super::placement::Placement;
 use super::{About, Encoder};
 use crate::error::{Error, Result, require};
 use crate::learn::attributes::AttributeScaling;
@@ -16,53 +17,66 @@ const VERSION: u64 = 1;
 /// The one key of the metadata. Several would be written in no fixed order.
 const KEY: &str = "sneq-encoder";
 const TENSORS: [&str; 3] = ["shifts", "factors", "projection"];
+/// A tensor that not every encoder has.
+const PLACEMENT: &str = "placement";
 
 #[derive(serde::Serialize, serde::Deserialize)]
 struct EncoderHeader<A> {
     version: u64,
     /// The CRC-32 of the tensors' bytes.
     checksum: u32,
+    /// That of the placement, if there is one.
+    #[serde(default)]
+    placement: Option<u32>,
     about: A,
 }
 
-fn checksum<'a>(tensors: impl Iterator<Item = &'a [u8]>) -> u32 {
+fn checksum(tensors: &[TensorView]) -> u32 {
     let mut checksum = flate2::Crc::new();
-    tensors.for_each(|bytes| checksum.update(bytes));
+    tensors.iter().for_each(|view| checksum.update(view.data()));
     checksum.sum()
+}
+
+fn floats(view: &TensorView) -> Vec<f32> {
+    let values = view.data().as_chunks().0.iter();
+    values.map(|&bytes| f32::from_le_bytes(bytes)).collect()
 }
 
 impl Encoder {
     /// The bytes of the encoder's file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let (columns, dims) = (self.about.columns.len(), self.projection.width());
-        let bytes = [
-            &self.scaling.shifts,
-            &self.scaling.factors,
-            self.projection.values(),
-        ]
-        .map(|values| {
-            values
-                .iter()
-                .flat_map(|value| value.to_le_bytes())
-                .collect::<Vec<u8>>()
+        let placement = self
+            .placement
+            .as_ref()
+            .map(|placement| placement.0.values());
+        let tensors = [
+            (vec![columns], &self.scaling.shifts[..]),
+            (vec![columns], &self.scaling.factors),
+            (vec![columns + 1, dims], self.projection.values()),
+        ];
+        let tensors =
+            (tensors.into_iter()).chain(placement.map(|all| (Placement::shape(dims).into(), all)));
+        let views = tensors.map(|(shape, values)| {
+            TensorView::new(Dtype::F32, shape, bytemuck::cast_slice(values))
         });
-        let shapes = [vec![columns], vec![columns], vec![columns + 1, dims]];
-        let views = shapes
-            .into_iter()
-            .zip(&bytes)
-            .map(|(shape, bytes)| TensorView::new(Dtype::F32, shape, bytes));
         let views = views
             .collect::<Result<Vec<_>, _>>()
             .map_err(Error::failed)?;
+        let (always, sometimes) = views.split_at(TENSORS.len());
         let header = EncoderHeader {
             version: VERSION,
-            checksum: checksum(bytes.iter().map(Vec::as_slice)),
+            checksum: checksum(always),
+            placement: placement.map(|_| checksum(sometimes)),
             about: &self.about,
         };
         let header = serde_json::to_string(&header).map_err(Error::failed)?;
         let metadata = HashMap::from([(KEY.to_owned(), header)]);
-        safetensors::serialize(TENSORS.into_iter().zip(views), Some(metadata))
-            .map_err(Error::failed)
+        safetensors::serialize(
+            TENSORS.into_iter().chain([PLACEMENT]).zip(views),
+            Some(metadata),
+        )
+        .map_err(Error::failed)
     }
 
     /// [`from_bytes`](Self::from_bytes) for the file at `path`.
@@ -99,12 +113,13 @@ impl Encoder {
                 serde_json::from_value::<About>(header.about).ok()?,
                 SafeTensors::deserialize(file).ok()?,
             );
-            let [shifts, factors, projection] = TENSORS.map(|name| {
+            let tensor = |name| {
                 tensors
                     .tensor(name)
                     .ok()
                     .filter(|view| view.dtype() == Dtype::F32)
-            });
+            };
+            let [shifts, factors, projection] = TENSORS.map(tensor);
             let views = [shifts?, factors?, projection?];
             let (columns, dims) = (
                 about.columns.len(),
@@ -112,17 +127,18 @@ impl Encoder {
             );
             let has_shapes = views[..2].iter().all(|view| view.shape() == [columns])
                 && views[2].shape() == [columns + 1, dims];
-            let is_whole =
-                has_shapes && checksum(views.iter().map(TensorView::data)) == header.checksum;
-            let [shifts, factors, projection] = views.map(|view| {
-                view.data()
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&bytes| f32::from_le_bytes(bytes))
-                    .collect()
-            });
+            let is_whole = has_shapes && checksum(&views) == header.checksum;
+            let [shifts, factors, projection] = views.each_ref().map(floats);
+            let placement = match header.placement {
+                Some(stated) => {
+                    let (view, shape) = ([tensor(PLACEMENT)?], Placement::shape(dims));
+                    (view[0].shape() == shape && checksum(&view) == stated).then_some(())?;
+                    Some(Placement(Matrix::new(floats(&view[0]), shape[1])))
+                }
+                None => None,
+            };
             is_whole.then(|| Encoder {
+                placement,
                 about,
                 scaling: AttributeScaling { shifts, factors },
                 projection: Matrix::new(projection, dims),

@@ -1,6 +1,7 @@
 //! The encoder: what a model's training leaves behind so that new nodes can be coded later.
 
 mod file;
+mod placement;
 
 use std::collections::VecDeque;
 
@@ -8,14 +9,17 @@ use sneq_formats::model::ModelParts;
 use sneq_input::{Dataset, Notation, Sparse, SparseRows};
 
 use super::attributes::AttributeScaling;
-use super::quantise::Targets;
+use super::embedding::FloatModel;
+use super::link_rule::LinkRule;
+use super::quantise::AdditiveCodes;
 use super::settings::Recipe;
 use super::task::{TrainingRun, TrainingTask};
 use super::{ridge, tuned};
 use crate::error::Result;
-use crate::math::dense::{Matrix, add_scaled, normalise};
+use crate::math::dense::{Matrix, add_scaled, dot, normalise};
 use crate::math::graph::{self, tempered};
 use crate::progress::Progress;
+use placement::{Owners, Placement};
 
 /// How many times a vector is passed on between new nodes. Each time reaches one edge further from the old ones;
 /// nodes that are further still are placed once, nearest first.
@@ -30,7 +34,12 @@ pub struct Encoder {
     scaling: AttributeScaling,
     /// A row for each attribute, then the mean vector.
     projection: Matrix,
+    /// For the items of a bipartite graph.
+    placement: Option<Placement>,
 }
+
+/// Each node's vector, where it has one.
+pub(super) type Vectors = Vec<Option<Vec<f32>>>;
 
 /// What the encoder's file keeps as JSON.
 #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -47,6 +56,11 @@ pub(super) struct About {
     /// A node's prior is the first, plus the second times ln(1 + degree). It errs low, or else
     /// new nodes, which lie at the centres of their likes, would crowd out the old ones.
     prior: [f32; 2],
+    /// The nodes that training had no edge for.
+    #[serde(default)]
+    pub loners: Vec<String>,
+    #[serde(default)]
+    pub links: Option<LinkRule>,
 }
 
 /// Of the codebooks alone, so that a model which has grown still matches.
@@ -90,7 +104,9 @@ impl Encoder {
             task.settings.recipe == Recipe::Tuned,
             dataset.users.is_some(),
         );
-        let degrees = graph::degrees(&tempered(&dataset.adjacency));
+        let graph = tempered(&dataset.adjacency);
+        let degrees = graph::degrees(&graph);
+        let loners = items.iter().filter(|&&node| degrees[node as usize] == 0.0);
         let points = items
             .iter()
             .map(|&node| (degrees[node as usize].ln_1p(), floats.bias[node as usize]));
@@ -114,12 +130,68 @@ impl Encoder {
             } else {
                 [0.0; 2]
             },
+            loners: Vec::from_iter(loners.map(|&node| dataset.names[node as usize].clone())),
+            links: trained.learned.link_rule,
         };
-        Ok(Encoder {
+        let mut encoder = Encoder {
             about,
             scaling,
             projection: Matrix::new(values, floats.vectors.width()),
-        })
+            placement: None,
+        };
+        if encoder.places_items() {
+            let coded = AdditiveCodes::of_model(&trained.model).floats(task.first_kept());
+            let of_item = |(node, vector): (usize, &[f32])| {
+                (Some(node) >= dataset.users).then(|| vector.to_vec())
+            };
+            let known = Vec::from_iter(coded.vectors.rows().enumerate().map(of_item));
+            let fit = |owners: &Owners| Placement::fit(owners, &coded.bias);
+            encoder.placement = Some(encoder.with_owners(dataset, &graph, &known, fit));
+        }
+        Ok(encoder)
+    }
+
+    fn places_items(&self) -> bool {
+        self.about.bipartite && self.about.unit_length
+    }
+
+    fn with_owners<T>(
+        &self,
+        dataset: &Dataset,
+        graph: &Sparse,
+        known: &Vectors,
+        work: impl FnOnce(&Owners) -> T,
+    ) -> T {
+        let (dims, first_bias) = (self.projection.width(), |degree| self.bias(degree, 1.0));
+        work(&Owners::new(
+            dataset,
+            graph,
+            dims,
+            [known, &self.suggested(dataset)],
+            &first_bias,
+        ))
+    }
+
+    /// The bias of a node of this degree whose vector has this squared length.
+    fn bias(&self, degree: f32, square: f32) -> f32 {
+        let [base, slope] = self.about.prior;
+        // A node known by its attributes alone is ranked like one with a single edge.
+        base + slope * degree.max(1.0).ln_1p() - self.about.length_penalty * square
+    }
+
+    /// What each node's attributes suggest.
+    fn suggested(&self, dataset: &Dataset) -> Vectors {
+        let attributes =
+            (dataset.attributes.as_ref()).map(|given| self.scaling.apply(&given.matrix));
+        let suggested = |node: usize| {
+            let row = Some(attributes.as_ref()?.row(node)).filter(|row| row.len() > 0)?;
+            let mut vector = self.projection.row(self.projection.height() - 1).to_vec();
+            row.for_each(|(column, value)| {
+                add_scaled(&mut vector, value, self.projection.row(column as usize))
+            });
+            Some(vector)
+        };
+        (0..dataset.node_count()).map(suggested).collect()
     }
 
     pub(super) fn belongs_to(&self, model: &ModelParts) -> bool {
@@ -132,26 +204,11 @@ impl Encoder {
         &self,
         additions: &Dataset,
         graph: &Sparse,
-        known: &[Option<Vec<f32>>],
+        known: &Vectors,
         progress: Progress,
-    ) -> Result<Vec<Option<Vec<f32>>>> {
+    ) -> Result<Vectors> {
         let dims = self.projection.width();
-        let attributes = additions
-            .attributes
-            .as_ref()
-            .map(|attributes| self.scaling.apply(&attributes.matrix));
-        let suggested = |node: usize| {
-            let row = attributes
-                .as_ref()
-                .map(|attributes| attributes.row(node))
-                .filter(|row| row.len() > 0)?;
-            let mut vector = self.projection.row(self.projection.height() - 1).to_vec();
-            row.for_each(|(column, value)| {
-                add_scaled(&mut vector, value, self.projection.row(column as usize))
-            });
-            Some(vector)
-        };
-        let suggested: Vec<_> = (0..graph.rows()).map(suggested).collect();
+        let suggested = self.suggested(additions);
         let estimate = |vectors: &[Option<Vec<f32>>], node: usize| {
             let neighbours = (graph.row(node))
                 .filter_map(|(other, weight)| Some((vectors[other as usize].as_ref()?, weight)));
@@ -198,16 +255,30 @@ impl Encoder {
         Ok(vectors)
     }
 
-    pub(super) fn targets(&self, vectors: Matrix, degrees: impl Iterator<Item = f32>) -> Targets {
-        let [base, slope] = self.about.prior;
-        Targets {
-            // A node known by its attributes alone is ranked like one with a single edge.
-            priors: degrees
-                .map(|degree| base + slope * degree.max(1.0).ln_1p())
-                .collect(),
-            weights: vec![1.0; vectors.height()],
-            length_penalty: self.about.length_penalty,
+    /// What the codes of `nodes` should decode to, given their first [`vectors`](Self::vectors), and the vectors and
+    /// `biases` that are `known`.
+    pub(super) fn settle(
+        &self,
+        additions: &Dataset,
+        graph: &Sparse,
+        (known, biases): (&Vectors, &[f32]),
+        nodes: &[usize],
+        vectors: Matrix,
+    ) -> FloatModel {
+        let bias = |(&node, vector): (&usize, &[f32])| {
+            self.bias(graph.values(node).iter().sum(), dot(vector, vector))
+        };
+        let mut floats = FloatModel {
+            bias: nodes.iter().zip(vectors.rows()).map(bias).collect(),
             vectors,
+        };
+        if self.places_items() {
+            self.with_owners(additions, graph, known, |owners| match &self.placement {
+                Some(placement) => placement.place(owners, nodes, &mut floats),
+                // An encoder from before placements learns from the old items among the additions.
+                None => Placement::fit(owners, biases).place(owners, nodes, &mut floats),
+            });
         }
+        floats
     }
 }

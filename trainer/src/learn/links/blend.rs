@@ -4,7 +4,8 @@ use rayon::prelude::*;
 use sneq_formats::model::{BANDS, LEVELS, Link, LinkParts, band};
 
 use super::budget::LinkRoom;
-use super::candidates::{Candidate, Candidates, TRAITS, Traits};
+use super::candidates::{Candidate, Candidates, Traits};
+use crate::learn::link_rule::{Levels, LinkRule, TRAITS};
 use crate::math::dense::dot;
 
 /// What validation fits. Scores are those of the trained embedding.
@@ -148,16 +149,22 @@ impl Blend {
         lists.into_iter().map(places).collect()
     }
 
+    /// The rule that `chosen` follows.
+    pub fn rule(&self, candidates: &Candidates, chosen: &[Vec<u16>], room: LinkRoom) -> LinkRule {
+        let worths = weigh(&self.worth, candidates, chosen);
+        LinkRule {
+            worth: self.worth,
+            least_worth: worths.into_iter().fold(f32::MAX, f32::min),
+            strength: self.strength,
+            levels: Levels::of(&weigh(&self.strength, candidates, chosen)),
+            most_each: room.most_each,
+            choices: candidates.most_each,
+        }
+    }
+
     /// The `chosen` links as a model stores them, where one unit of its scores stands for `unit`.
     pub fn links(&self, candidates: &Candidates, chosen: &[Vec<u16>], unit: f32) -> LinkParts {
-        let lists = || {
-            let lists = candidates.lists.iter().zip(chosen);
-            lists.map(|(list, places)| places.iter().map(|&place| &list[usize::from(place)]))
-        };
-        let strengths: Vec<f32> = lists()
-            .flatten()
-            .map(|link| dot(&self.strength, &link.traits.values()))
-            .collect();
+        let strengths = weigh(&self.strength, candidates, chosen);
         let levels = Levels::of(&strengths);
         let mut strengths = strengths.into_iter();
         let mut link = |candidate: &Candidate| Link {
@@ -176,12 +183,29 @@ impl Blend {
             (gains[band], total) = ((gain * 256.0 / 255.0 / unit) as u32, total + weight);
         }
         LinkParts {
-            lists: lists().map(|list| list.map(&mut link).collect()).collect(),
+            lists: (picked(candidates, chosen).map(|list| list.map(&mut link).collect())).collect(),
             strengths: std::array::from_fn(|level| as_byte(levels.strength(level) / strongest)),
             age_weights,
             gains,
         }
     }
+}
+
+/// Each node's `chosen` candidates.
+fn picked<'a>(
+    candidates: &'a Candidates,
+    chosen: &'a [Vec<u16>],
+) -> impl Iterator<Item = impl Iterator<Item = &'a Candidate>> {
+    let lists = candidates.lists.iter().zip(chosen);
+    lists.map(|(list, places)| places.iter().map(|&place| &list[usize::from(place)]))
+}
+
+/// The weighted sum of the traits of each of them.
+fn weigh(weights: &[f32; TRAITS], candidates: &Candidates, chosen: &[Vec<u16>]) -> Vec<f32> {
+    let links = picked(candidates, chosen).flatten();
+    links
+        .map(|link| dot(weights, &link.traits.values()))
+        .collect()
 }
 
 /// The ages of each band. The last is given an end like the others'.
@@ -201,38 +225,4 @@ fn age_weights(decay: f32) -> [u8; BANDS] {
 
 fn as_byte(share: f32) -> u8 {
     (255.0 * share).round().max(1.0) as u8
-}
-
-/// Even steps over the logarithms of the links' strengths.
-struct Levels {
-    mean: f32,
-    step: f32,
-}
-
-impl Levels {
-    const MIDDLE: f32 = (LEVELS - 1) as f32 / 2.0;
-
-    fn of(logarithms: &[f32]) -> Self {
-        let mean_of = |value: &dyn Fn(f32) -> f32| {
-            let sum: f64 = logarithms.iter().map(|&each| f64::from(value(each))).sum();
-            (sum / logarithms.len().max(1) as f64) as f32
-        };
-        let mean = mean_of(&|each| each);
-        // About the step at which eight levels lose least of a normal variable.
-        let step = 0.65 * mean_of(&|each| (each - mean).powi(2)).sqrt();
-        Levels {
-            mean,
-            step: step.max(1e-3),
-        }
-    }
-
-    fn nearest(&self, logarithm: f32) -> u8 {
-        let level = (logarithm - self.mean) / self.step + Self::MIDDLE;
-        level.round().clamp(0.0, 2.0 * Self::MIDDLE) as u8
-    }
-
-    /// Against a typical link's.
-    fn strength(&self, level: usize) -> f32 {
-        ((level as f32 - Self::MIDDLE) * self.step).exp()
-    }
 }

@@ -50,10 +50,7 @@ pub(super) struct ByteSplit {
 /// The splits that the settings allow, from short codes to long.
 pub(super) fn splits(task: &TrainingTask) -> Result<Vec<ByteSplit>> {
     let all = task.dataset.node_count();
-    let (nodes, sources) = (
-        all - task.first_kept(),
-        all - task.dataset.users.unwrap_or(0),
-    );
+    let (nodes, sources) = (task.model_nodes(), all - task.dataset.users.unwrap_or(0));
     let each = |count: usize| LinkRoom::new(count * sources, sources);
     let limit = match (task.settings.links, task.settings.size) {
         (LinkCount::Auto, CodeSize::FileBytes(limit)) => limit,

@@ -1,18 +1,17 @@
 //! The pairs that could become links, and what is known of each.
 
 use rayon::prelude::*;
-use sneq_input::{Sparse, SparseRows};
+use sneq_input::{Dataset, Sparse, SparseRows};
 
 use crate::error::Result;
+use crate::learn::link_rule::TRAITS;
 use crate::learn::order::Sequences;
 use crate::learn::partners::{self, Partner};
-use crate::learn::task::TrainingTask;
 use crate::math::dense::{Matrix, dot};
+use crate::progress::Progress;
 
 /// A candidate must be common for its own degree to this power.
 const DISCOUNT: f32 = 0.25;
-
-pub(super) const TRAITS: usize = 8;
 
 /// What is known of a pair. All but the share and the cosine are logarithms.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -56,6 +55,8 @@ pub(super) struct Candidate {
 /// Each node's candidates, by rising target, and two traits of the nodes themselves.
 pub(super) struct Candidates {
     pub lists: Vec<Vec<Candidate>>,
+    /// No list is longer.
+    pub most_each: usize,
     /// ln(1 + degree).
     pub popularity: Vec<f32>,
     pub lateness: Vec<f32>,
@@ -63,8 +64,13 @@ pub(super) struct Candidates {
 
 impl Candidates {
     /// The `most_each` nodes that go most with each node of `graph`. The traits that need vectors wait for [`Self::place`].
-    pub fn count(task: &TrainingTask, graph: &Sparse, most_each: usize) -> Result<Self> {
-        let (nodes, sequences) = (graph.rows(), Sequences::within(task.dataset, graph));
+    pub fn count(
+        dataset: &Dataset,
+        graph: &Sparse,
+        most_each: usize,
+        progress: Progress,
+    ) -> Result<Self> {
+        let (nodes, sequences) = (graph.rows(), Sequences::within(dataset, graph));
         let degrees = (0..nodes).map(|node| graph.columns(node).len() as f32);
         let popularity: Vec<f32> = degrees.map(f32::ln_1p).collect();
         let lateness = sequences.map_or(vec![0.0; nodes], |sequences| sequences.lateness(nodes));
@@ -80,7 +86,7 @@ impl Candidates {
                 ..Traits::default()
             },
         };
-        let partners = partners::best(task.dataset, graph, most_each, DISCOUNT, task.progress)?;
+        let partners = partners::best(dataset, graph, most_each, DISCOUNT, progress)?;
         let lists = partners.into_iter().enumerate();
         let lists = lists
             .map(|(source, list)| {
@@ -91,6 +97,7 @@ impl Candidates {
             .collect();
         Ok(Candidates {
             lists,
+            most_each,
             popularity,
             lateness,
         })

@@ -6,9 +6,9 @@ use sneq_formats::model::{BANDS, LinkParts, band};
 use super::blend::Blend;
 use super::budget::LinkRoom;
 use super::candidates::Candidates;
-use super::trials::Trial;
 use crate::error::Result;
 use crate::learn::embedding::FloatModel;
+use crate::learn::trials::{Marks, Trial};
 use crate::math::dense::{Matrix, add_scaled, dot, vectorised};
 use crate::math::ranking::best;
 use crate::progress::Progress;
@@ -32,30 +32,9 @@ pub(super) struct Judge<'a> {
     shortlists: Vec<Vec<u32>>,
 }
 
-/// What each trial earned.
-#[derive(Clone)]
-pub(super) struct Marks(Vec<f32>);
-
-impl Marks {
-    pub fn mean(&self) -> f32 {
-        self.0.iter().sum::<f32>() / self.0.len().max(1) as f32
-    }
-
-    /// Whether these lead `others` by more than a standard error.
-    pub fn clearly_beat(&self, others: &Marks) -> bool {
-        self.lead(others, 1.0)
-    }
-
-    /// Whether these lead by enough to change a blend. Few trials must be clear, or the blend would fit their noise.
-    fn improve_on(&self, others: &Marks) -> bool {
-        self.lead(others, (FEW_TRIALS / self.0.len() as f32).clamp(0.3, 1.0))
-    }
-
-    fn lead(&self, others: &Marks, standard_errors: f32) -> bool {
-        let leads = self.0.iter().zip(&others.0).map(|(own, other)| own - other);
-        leads.clone().sum::<f32>()
-            > standard_errors * leads.map(|lead| lead * lead).sum::<f32>().sqrt()
-    }
+/// Whether `marks` lead by enough to change a blend. Few trials must be clear, or the blend would fit their noise.
+fn improves(marks: &Marks, others: &Marks) -> bool {
+    marks.lead(others, (FEW_TRIALS / marks.0.len() as f32).clamp(0.3, 1.0))
 }
 
 impl<'a> Judge<'a> {
@@ -134,7 +113,7 @@ impl<'a> Judge<'a> {
                     let choice =
                         (other.worth != blend.worth).then(|| other.choose(self.candidates, room));
                     let earned = self.marks(&other, choice.as_ref().unwrap_or(&chosen));
-                    if !earned.improve_on(&marks) {
+                    if !improves(&earned, &marks) {
                         break;
                     }
                     (blend, marks, chosen) = (other, earned, choice.unwrap_or(chosen));
@@ -316,6 +295,7 @@ mod tests {
         let lists =
             (0..NODES).map(|node| (node % 29..NODES).step_by(29).map(&mut candidate).collect());
         let candidates = Candidates {
+            most_each: usize::MAX,
             lists: lists.collect(),
             popularity: vec![0.0; NODES as usize],
             lateness: vec![0.0; NODES as usize],

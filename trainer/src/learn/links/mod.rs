@@ -6,22 +6,24 @@
 mod blend;
 mod budget;
 mod candidates;
+mod growth;
 mod judge;
 #[cfg(test)]
 mod tests;
-mod trials;
 
 use sneq_formats::model::{ModelParts, Order, OrderParts, Shape};
 use sneq_input::message;
 
-use super::assemble;
 use super::embedding::FloatModel;
+use super::link_rule::LinkRule;
 use super::ops::Engine;
 use super::order::Sequences;
-use super::quantise::{quantise, quantise_roughly};
+use super::quantise::{AdditiveCodes, quantise, quantise_roughly};
 use super::settings::LinkCount;
 use super::task::{Learned, TrainingTask};
+use super::trials::{self, Marks, Trial};
 use super::tuned::{self, Prior, TunedNetwork};
+use super::{assemble, popular};
 use crate::error::{Result, require};
 use crate::math::dense::{Matrix, add_scaled};
 use crate::math::graph::tempered;
@@ -29,8 +31,8 @@ use crate::math::random::Seed;
 use blend::Blend;
 use budget::{ByteSplit, LinkRoom};
 use candidates::Candidates;
-use judge::{Judge, Marks};
-use trials::Trial;
+pub(super) use growth::Growth;
+use judge::Judge;
 
 /// Splits are compared after so many steps of training, with so many of a blend's dials fitted.
 const SCREENING_STEPS: usize = 60;
@@ -70,7 +72,7 @@ pub(super) fn learn(task: &TrainingTask, engine: &Engine) -> Result<(ModelParts,
     let mut bench = Bench {
         task,
         trials: trials::trials(task, &whole),
-        candidates: Candidates::count(task, task.graph, choices)?,
+        candidates: Candidates::count(task.dataset, task.graph, choices, task.progress)?,
     };
     let start = |split: &ByteSplit, steps| {
         tuned::warmed(task, attributes.as_ref(), split.shape.dims(), steps, engine)
@@ -85,12 +87,17 @@ pub(super) fn learn(task: &TrainingTask, engine: &Engine) -> Result<(ModelParts,
     };
     let vectors = network.warm_up(usize::MAX)?.vectors;
     let fit = bench.fit(split, vectors, network.turn()?, blend, Effort::Full)?;
+    let mut blind = fit.codes.clone().into_parts();
+    let users = task.dataset.users.unwrap_or(0);
+    fit.add_to(&mut blind, users, network.turn()?, &bench.candidates);
+    let lean = popular::fit_lean(task, blind, &bench.trials)?;
     drop(bench);
 
     let vectors = tuned::cooled(task, &mut network, attributes.as_ref())?;
-    let mut candidates = Candidates::count(task, &whole, choices)?;
-    candidates.place(&vectors, task.dataset.users.unwrap_or(0));
-    finish(task, split.shape, &fit, &candidates, vectors, network)
+    let mut candidates = Candidates::count(task.dataset, &whole, choices, task.progress)?;
+    candidates.place(&vectors, users);
+    let (model, learned) = finish(task, split.shape, &fit, &candidates, vectors, network)?;
+    Ok((model, Learned { lean, ..learned }))
 }
 
 /// How many candidates each node needs for a good choice.
@@ -123,6 +130,32 @@ struct Fit {
     blend: Blend,
     room: LinkRoom,
     marks: Marks,
+    /// The rough codes of the candidates, on which it was chosen.
+    codes: AdditiveCodes,
+}
+
+impl Fit {
+    /// Gives a `model` of the nodes from `first` on its order and its links. Returns the rule of any links.
+    fn add_to(
+        &self,
+        model: &mut ModelParts,
+        first: usize,
+        turn: Option<Matrix>,
+        candidates: &Candidates,
+    ) -> Option<LinkRule> {
+        let stored = |entry: &f32| (entry * Order::ONE as f32).round() as i8;
+        model.order = turn.map(|turn| OrderParts {
+            age_weights: self.blend.code_ages(),
+            turn: turn.values().iter().map(stored).collect(),
+        });
+        let chosen = self.blend.choose(candidates, self.room);
+        chosen.iter().find(|list| !list.is_empty())?;
+        let mut links = self.blend.links(candidates, &chosen, model.scale.powi(2));
+        links.lists.drain(..first);
+        (links.lists.iter_mut().flatten()).for_each(|link| link.target -= first as u32);
+        model.links = Some(links);
+        Some(self.blend.rule(candidates, &chosen, self.room))
+    }
 }
 
 /// The split at `place`, after a short training.
@@ -216,7 +249,7 @@ impl<'a> Bench<'a> {
         let judge = Judge::new(
             &self.trials,
             &self.candidates,
-            codes,
+            codes.floats(first),
             turn.as_ref(),
             &blend,
             first,
@@ -240,6 +273,7 @@ impl<'a> Bench<'a> {
             blend,
             room,
             marks,
+            codes,
         })
     }
 }
@@ -267,7 +301,7 @@ fn finish(
         );
     }
     let turn = network.turn()?;
-    let learned = Learned {
+    let mut learned = Learned {
         quantised: quantise(
             &targets,
             shape,
@@ -276,32 +310,14 @@ fn finish(
         )?,
         floats,
         curve: network.curve,
+        lean: 0,
+        link_rule: None,
     };
 
     let mut model = assemble::model(task, &learned)?;
-    model.order = turn.map(|turn| OrderParts {
-        age_weights: fit.blend.code_ages(),
-        turn: turn
-            .values()
-            .iter()
-            .map(|entry| (entry * Order::ONE as f32).round() as i8)
-            .collect(),
-    });
-    let chosen = fit.blend.choose(candidates, fit.room);
-    let count: usize = chosen.iter().map(Vec::len).sum();
-    if count > 0 {
-        let (mut links, first) = (
-            fit.blend.links(candidates, &chosen, model.scale.powi(2)),
-            task.first_kept(),
-        );
-        links.lists.drain(..first);
-        links
-            .lists
-            .iter_mut()
-            .flatten()
-            .for_each(|link| link.target -= first as u32);
-        model.links = Some(links);
-    }
+    learned.link_rule = fit.add_to(&mut model, task.first_kept(), turn, candidates);
+    let lists = model.links.iter().flat_map(|links| &links.lists);
+    let count: usize = lists.map(Vec::len).sum();
     if count > 0 && model.users > 0 {
         task.progress.note(message!("links start from items, so they serve a history and not a user's id, and this model is judged by histories";
             "ask with <like> or <histories>; <items_only> leaves the users out"));

@@ -273,7 +273,7 @@ fn what_cannot_be_had_is_refused_with_its_reason() -> Result<()> {
         (
             &log,
             settings(CodeSize::FileBytes(100), LinkCount::Auto),
-            "no model of this graph fits",
+            "no model fits in 100 bytes",
         ),
         (&singles, usual(), "no order to learn"),
         (&plain, usual(), "has no users"),

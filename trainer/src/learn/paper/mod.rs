@@ -79,6 +79,8 @@ pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Resul
         floats: by_distance(vectors),
         quantised,
         curve,
+        lean: 0,
+        link_rule: None,
     })
 }
 

@@ -2,6 +2,7 @@
 
 use sneq_formats::model::{ModelParts, Shape};
 
+use crate::learn::embedding::FloatModel;
 use crate::math::dense::{Matrix, add_scaled, dot};
 
 /// What the codes should stand for.
@@ -18,6 +19,16 @@ pub(crate) struct Targets {
 }
 
 impl Targets {
+    /// For codes that should decode to `floats` as they are.
+    pub fn of(floats: FloatModel) -> Self {
+        Targets {
+            weights: vec![1.0; floats.bias.len()],
+            vectors: floats.vectors,
+            priors: floats.bias,
+            length_penalty: 0.0,
+        }
+    }
+
     #[inline(always)]
     fn bias(&self, node: usize, decoded_square: f32) -> f32 {
         self.priors[node] - self.length_penalty * decoded_square

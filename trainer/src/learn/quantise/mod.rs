@@ -43,14 +43,29 @@ pub(crate) fn quantise(
     Ok(fitted)
 }
 
-/// About what the codes of the nodes from `first` on would decode to, in a tenth of the time. Other nodes get zeros.
+/// Codebooks alone, for targets that may have hundreds of values. The longer a round takes, the fewer there are.
+pub(super) fn fit_books(
+    targets: &Targets,
+    shape: Shape,
+    seed: Seed,
+    progress: Progress,
+) -> Result<Codebooks> {
+    /// Values times codebooks, over all the rounds: some ten seconds of one core.
+    const WORK: usize = 1 << 28;
+    const FEWEST_ROUNDS: usize = 6;
+    let sample = targets.vectors.height().min(NODES_A_WORD * shape.words());
+    let rounds = (WORK / (sample * shape.dims() * shape.codebooks())).clamp(FEWEST_ROUNDS, ROUNDS);
+    Ok(fit_to_sample(targets, shape, NODES_A_WORD, rounds, seed, progress)?.books)
+}
+
+/// About the codes of the nodes from `first` on, in a tenth of the time.
 pub(super) fn quantise_roughly(
     targets: &Targets,
     first: usize,
     shape: Shape,
     seed: Seed,
     progress: Progress,
-) -> Result<FloatModel> {
+) -> Result<AdditiveCodes> {
     let targets = targets.select(&Vec::from_iter(
         first as u32..targets.vectors.height() as u32,
     ));
@@ -64,15 +79,7 @@ pub(super) fn quantise_roughly(
     )?;
     fitted.codes = beam::encode(&fitted.books, &targets, FITTING_BEAM);
     fitted.refit(&targets);
-    let vectors = [
-        &vec![0.0; first * shape.dims()],
-        fitted.books.decode(&fitted.codes).values(),
-    ]
-    .concat();
-    Ok(FloatModel {
-        vectors: Matrix::new(vectors, shape.dims()),
-        bias: [vec![0.0; first], fitted.books.biases(&fitted.codes)].concat(),
-    })
+    Ok(fitted)
 }
 
 /// Codebooks, with the codes of a sample of the targets.
@@ -123,6 +130,16 @@ pub(crate) fn encode(books: &Codebooks, targets: &Targets, progress: Progress) -
     Ok(codes)
 }
 
+/// Gives `nodes` of `model`, which may go on past its last, these `codes`.
+pub(crate) fn store(model: &mut ModelParts, nodes: &[u32], codes: &[u8]) {
+    let length = model.shape.codebooks();
+    for (&node, code) in nodes.iter().zip(codes.chunks(length)) {
+        let end = (node as usize + 1) * length;
+        model.codes.resize(model.codes.len().max(end), 0);
+        model.codes[end - length..end].copy_from_slice(code);
+    }
+}
+
 impl AdditiveCodes {
     fn by_residuals(targets: &Targets, shape: Shape, random: &mut Generator) -> Self {
         let (codebooks, dims) = (shape.codebooks(), shape.dims());
@@ -169,6 +186,24 @@ impl AdditiveCodes {
                 .for_each(|(word, pick)| *word = pick);
         }
         fitted
+    }
+
+    /// What the codes decode to, after zeros for so many nodes `before` them.
+    pub fn floats(&self, before: usize) -> FloatModel {
+        let dims = self.books.shape.dims();
+        let decoded = self.books.decode(&self.codes);
+        FloatModel {
+            vectors: Matrix::new([&vec![0.0; before * dims], decoded.values()].concat(), dims),
+            bias: [vec![0.0; before], self.books.biases(&self.codes)].concat(),
+        }
+    }
+
+    /// The codes of a stored model, on the scale that they were trained at.
+    pub fn of_model(parts: &ModelParts) -> Self {
+        AdditiveCodes {
+            books: Codebooks::of_model(parts),
+            codes: parts.codes.clone(),
+        }
     }
 
     /// Fits the words to `vectors` by least squares, with the codes fixed.

@@ -3,6 +3,7 @@
 mod batch;
 mod network;
 mod prior;
+mod start;
 
 use sneq_formats::model::Shape;
 use sneq_input::{Sparse, SparseRows};
@@ -10,11 +11,11 @@ use sneq_input::{Sparse, SparseRows};
 use super::attributes::AttributeScaling;
 use super::embedding::FloatModel;
 use super::ops::Engine;
-use super::quantise::{Targets, quantise};
-use super::ridge;
+use super::quantise::{Targets, quantise, quantise_roughly};
 use super::settings::RecipePart;
 use super::task::{Learned, TrainingTask};
 use super::validation::Validation;
+use super::{popular, ridge, trials};
 use crate::error::Result;
 use crate::math::dense::{Matrix, normalise};
 use crate::math::graph;
@@ -35,9 +36,15 @@ pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Resul
     let (seed, attributes) = (Seed(task.settings.seed), scaled_attributes(task));
     let (embedding, mut network) =
         warmed(task, attributes.as_ref(), shape.dims(), usize::MAX, engine)?;
-    let prior = Prior::fit(task, embedding.vectors, seed.of("prior"));
+    let prior = Prior::fit(task, embedding.vectors.clone(), seed.of("prior"));
 
-    let graph = task.whole.unwrap_or(task.graph);
+    let (graph, mut lean) = (task.whole.unwrap_or(task.graph), 0);
+    if let Some(users) = task.dataset.users {
+        let bias = prior.of(task.graph, &embedding.vectors);
+        let blind = targets(task, task.graph, &FloatModel { bias, ..embedding });
+        let codes = quantise_roughly(&blind, users, shape, seed.of("codes"), task.progress)?;
+        lean = popular::fit_lean(task, codes.into_parts(), &trials::trials(task, graph))?;
+    }
     let vectors = cooled(task, &mut network, attributes.as_ref())?;
     let floats = FloatModel {
         bias: prior.of(graph, &vectors),
@@ -52,6 +59,8 @@ pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Resul
         )?,
         floats,
         curve: network.curve,
+        lean,
+        link_rule: None,
     })
 }
 

@@ -9,14 +9,14 @@ use sneq_input::Sparse;
 
 use super::batch::{GraphView, TunedBatch, TunedSampler};
 use super::prior::Prior;
+use super::start;
 use crate::error::Result;
 use crate::learn::embedding::{Checkpoint, FloatModel, check_finite};
 use crate::learn::ops::{Adam, Engine, download};
 use crate::learn::prefetch;
 use crate::learn::task::TrainingTask;
 use crate::learn::validation::Validation;
-use crate::math::dense::{Matrix, add_scaled, dot, normalise};
-use crate::math::graph;
+use crate::math::dense::{Matrix, dot};
 use crate::math::random::Seed;
 
 const PROJECTION_RATE: f32 = 0.003;
@@ -25,7 +25,6 @@ const TURN_RATE: f32 = 0.007;
 /// M_c of the paper's Eq. 4, for unit vectors, and the weight of that loss.
 const SEMANTIC_MARGIN: f64 = 1.5;
 const SEMANTIC_WEIGHT: f64 = 0.3;
-const SMOOTHING_ROUNDS: usize = 20;
 
 const STEPS_A_CHECK: usize = 10;
 /// Training stalls after so many steps in which validation gains less than so many points.
@@ -76,14 +75,17 @@ impl<'a> TunedNetwork<'a> {
             Ok(table)
         };
         let projection: Option<Result<Var>> = attributes.map(|matrix| {
-            trained(
-                Matrix::random(matrix.cols(), dims, 0.03, random),
-                PROJECTION_RATE,
-            )
+            let drawn = Matrix::random(matrix.cols(), dims, 0.03, random);
+            let start = if has_free {
+                drawn
+            } else {
+                start::projection(task, matrix, drawn)?
+            };
+            trained(start, PROJECTION_RATE)
         });
         let free = has_free.then(|| {
-            let start = Matrix::random(task.graph.rows(), dims, 0.2, random);
-            trained(smoothed(task, start)?, FREE_RATE)
+            let drawn = Matrix::random(task.graph.rows(), dims, 0.2, random);
+            trained(start::free(task, drawn)?, FREE_RATE)
         });
         let turn = task.dataset.histories.as_ref().map(|_| {
             trained(
@@ -267,21 +269,4 @@ impl<'a> TunedNetwork<'a> {
         }
         Ok(vectors)
     }
-}
-
-/// A start that already knows the graph's slow modes: random vectors, averaged and whitened by turns.
-fn smoothed(task: &TrainingTask, mut vectors: Matrix) -> Result<Matrix> {
-    let degrees = graph::degrees(task.graph);
-    for round in 1..=SMOOTHING_ROUNDS {
-        task.progress.step("smoothing", round, SMOOTHING_ROUNDS)?;
-        let mut sums = Matrix::sparse_product(task.graph, vectors.values(), vectors.width());
-        sums.update_rows(|node, row| {
-            add_scaled(row, 1.0, vectors.row(node));
-            row.iter_mut()
-                .for_each(|value| *value /= 1.0 + degrees[node]);
-        });
-        vectors = sums.whitened();
-        vectors.update_rows(|_, row| normalise(row));
-    }
-    Ok(vectors)
 }

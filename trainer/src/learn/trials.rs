@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rand::seq::SliceRandom;
 use sneq_input::{Sparse, SparseRows};
 
-use crate::learn::order::Sequences;
-use crate::learn::task::TrainingTask;
+use super::order::Sequences;
+use super::task::TrainingTask;
 use crate::math::random::Seed;
 
 /// Enough for steady figures, and few enough to be ranked hundreds of times.
@@ -19,6 +19,27 @@ pub(super) struct Trial {
     /// The nodes that are no answers, in rising order.
     pub known: Vec<u32>,
     pub targets: Vec<u32>,
+}
+
+/// What each trial earned.
+#[derive(Clone)]
+pub(super) struct Marks(pub Vec<f32>);
+
+impl Marks {
+    pub fn mean(&self) -> f32 {
+        self.0.iter().sum::<f32>() / self.0.len().max(1) as f32
+    }
+
+    /// Whether these lead `others` by more than a standard error.
+    pub fn clearly_beat(&self, others: &Marks) -> bool {
+        self.lead(others, 1.0)
+    }
+
+    pub fn lead(&self, others: &Marks, standard_errors: f32) -> bool {
+        let leads = self.0.iter().zip(&others.0).map(|(own, other)| own - other);
+        leads.clone().sum::<f32>()
+            > standard_errors * leads.map(|lead| lead * lead).sum::<f32>().sqrt()
+    }
 }
 
 /// Trials of the task's validation pairs. `whole` has those pairs too.
