@@ -7,8 +7,11 @@ import numpy as np
 
 from protocol import Floats
 
+# Vectors to fit 16-word codebooks on: faiss's own k-means takes at most 256 a word.
+ENOUGH = 6000
 
-def opq(vectors: Floats, bits: int) -> Floats:
+
+def opq(vectors: Floats, bits: int, most: int = ENOUGH) -> Floats:
     """The vectors after a learned rotation, product quantisation and decoding."""
     words = bits // 4
     padded = np.pad(vectors, ((0, 0), (0, -vectors.shape[1] % words)))
@@ -16,22 +19,22 @@ def opq(vectors: Floats, bits: int) -> Floats:
     # Left alone, the rotation is fitted to 8-bit words.
     fitted_to = faiss.ProductQuantizer(padded.shape[1], words, 4)
     faiss.downcast_VectorTransform(index.chain.at(0)).pq = fitted_to
-    index.train(sample(padded))
+    index.train(sample(padded, most))
     decoded: Floats = index.sa_decode(index.sa_encode(padded))
     return decoded[:, : vectors.shape[1]]
 
 
-def lsq(vectors: Floats, bits: int) -> Floats:
+def lsq(vectors: Floats, bits: int, most: int = ENOUGH) -> Floats:
     """The vectors after additive quantisation by local search, and decoding."""
     quantiser = faiss.LocalSearchQuantizer(vectors.shape[1], bits // 4, 4)
-    quantiser.train(sample(vectors))
+    quantiser.train(sample(vectors, most))
     decoded: Floats = quantiser.decode(quantiser.compute_codes(vectors))
     return decoded
 
 
-def sample(vectors: Floats) -> Floats:
-    """Enough to fit 16-word codebooks on: faiss's own k-means takes at most 256 vectors a word."""
-    return vectors[:: len(vectors) // 6000 + 1].copy()
+def sample(vectors: Floats, most: int) -> Floats:
+    """The `most` vectors to fit on."""
+    return vectors[:: -(-len(vectors) // most)].copy()
 
 
 def principal(vectors: Floats, dims: int) -> Floats:

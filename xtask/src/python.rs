@@ -29,6 +29,11 @@ impl Python {
         Python::with("requirements-recommenders")
     }
 
+    /// `implicit`, a sentence model's runtime and faiss.
+    pub fn vectors() -> Result<Python> {
+        Python::with("requirements-vectors")
+    }
+
     fn with(name: &str) -> Result<Python> {
         let requirements = peers().join(name).with_extension("txt");
         let wanted = fs::read(&requirements)?;

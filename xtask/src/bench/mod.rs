@@ -10,6 +10,7 @@ mod page;
 mod quality;
 mod query;
 mod sweeps;
+mod vectors;
 
 use std::cell::OnceCell;
 use std::fs;
@@ -55,6 +56,8 @@ enum Section {
     Labels,
     /// What each part of the tuned recipe adds
     Parts,
+    /// Recall of packed vectors from 32 to 256 bits, against OPQ and LSQ
+    Vectors,
     /// From an edge list to a model, against node2vec and faiss
     Time,
     /// Time and memory on large graphs
@@ -84,6 +87,7 @@ impl Section {
             Section::Bits => sweeps::bits(bench),
             Section::Labels => sweeps::labels(bench),
             Section::Parts => sweeps::parts(bench),
+            Section::Vectors => vectors::table(bench),
             Section::Time => cost::time(bench),
             Section::Scale => cost::scale(bench),
             Section::Query => query::scans(bench),
