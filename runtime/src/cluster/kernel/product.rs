@@ -14,68 +14,74 @@ pub(super) const LONG_GAP: usize = 64;
 
 /// For each value of one field of a row: what it gathers, and the sum of x over the rows that have it.
 type Table = [[i32; 2]; 16];
+/// [`Coding::level`].
+type Level = fn(u8) -> i32;
+/// [`visit_rows`].
+type VisitRows = fn(&mut [Table], &[u8], &[i16], &mut [i32]);
 
 /// For a strip in packed form.
 pub(super) fn add_packed<C: Coding>(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+    let coding = (C::BITS, C::level as Level);
+    let mut add = |tables: &mut [Table], visit: VisitRows| {
+        add_by_tables(coding, (tables, visit), rows, first, x, sums);
+    };
     match C::BITS {
-        1 => add_by_tables::<C, 1, 2>(rows, first, x, sums),
-        2 => add_by_tables::<C, 2, 4>(rows, first, x, sums),
-        3 => add_by_tables::<C, 3, 8>(rows, first, x, sums),
-        4 => add_by_tables::<C, 4, 8>(rows, first, x, sums),
+        1 => add(&mut [[[0; 2]; 16]; 2], visit_rows::<1, 2>),
+        2 => add(&mut [[[0; 2]; 16]; 4], visit_rows::<2, 4>),
+        3 => add(&mut [[[0; 2]; 16]; 8], visit_rows::<3, 8>),
+        4 => add(&mut [[[0; 2]; 16]; 8], visit_rows::<4, 8>),
         _ => add_by_multiplying(rows, first, x, sums),
     }
 }
 
-/// Splits rows of `BYTES` bytes into `FIELDS` fields of at most four bits, and looks those up.
-fn add_by_tables<C: Coding, const BYTES: usize, const FIELDS: usize>(
+/// Splits each row into a field of at most four bits for each of the cleared `tables`, and looks those up.
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+fn add_by_tables(
+    coding @ (bits, level): (usize, Level),
+    (tables, visit_rows): (&mut [Table], VisitRows),
     rows: &[u8],
     first: usize,
     x: &[i16],
     sums: &mut [i32],
 ) {
-    let lanes_a_field = LANES / FIELDS;
-    let mut tables = [[[0; 2]; 16]; FIELDS];
+    let lanes_a_field = LANES.checked_div(tables.len()).unwrap_or(0);
     for (field, table) in tables.iter_mut().enumerate() {
         for lane in 0..lanes_a_field {
-            extend::<C>(
-                table,
-                lane,
-                at(x, first + field * lanes_a_field + lane).into(),
-            );
+            let x = at(x, first + field * lanes_a_field + lane);
+            extend(coding, table, lane, x.into());
         }
     }
-    let rows = rows.as_chunks::<BYTES>().0;
     let (earlier, own) = split(sums, first);
-    visit_rows(&mut tables, rows, x, earlier);
+    visit_rows(tables, rows, x, earlier);
     for (field, table) in tables.iter_mut().enumerate() {
         for lane in (0..lanes_a_field).rev() {
-            let scattered = fold::<C>(table, lane);
+            let scattered = fold(coding, table, lane);
             if let Some(sum) = own.get_mut(field * lanes_a_field + lane) {
                 *sum = sum.wrapping_add(scattered);
             }
         }
     }
     let own_x = x.get(first..).unwrap_or_default();
-    visit_rows(
-        &mut tables,
-        rows.get(first..).unwrap_or_default(),
-        own_x,
-        own,
-    );
+    let own_rows = rows.get(first * bits..).unwrap_or_default();
+    visit_rows(tables, own_rows, own_x, own);
     // The diagonal is stored as code 0, whatever its level, and counts as zero.
     for (sum, &x) in own.iter_mut().zip(own_x).take(LANES) {
-        *sum = sum.wrapping_sub(C::level(0) * i32::from(x));
+        *sum = sum.wrapping_sub(level(0) * i32::from(x));
     }
 }
 
 /// Unpacks by hand: one look-up serves up to four entries, and this runs for every row of every product.
 #[inline(never)]
 fn visit_rows<const BYTES: usize, const FIELDS: usize>(
-    tables: &mut [Table; FIELDS],
-    rows: &[[u8; BYTES]],
+    tables: &mut [Table],
+    rows: &[u8],
     x: &[i16],
     sums: &mut [i32],
 ) {
+    let Some(tables) = tables.first_chunk_mut::<FIELDS>() else {
+        return;
+    };
+    let rows = rows.as_chunks::<BYTES>().0;
     let width = 8 * BYTES / FIELDS;
     for ((row, &x), sum) in rows.iter().zip(x).zip(sums) {
         let mut total = *sum;
@@ -97,10 +103,11 @@ fn visit_rows<const BYTES: usize, const FIELDS: usize>(
 }
 
 /// Extends what `table` gathers from its lower lanes to `lane`, whose value is `x`.
-fn extend<C: Coding>(table: &mut Table, lane: usize, x: i32) {
-    let lower = 1 << (lane * C::BITS);
-    for code in (0..1 << C::BITS).rev() {
-        let term = C::level(code as u8) * x;
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+fn extend((bits, level): (usize, Level), table: &mut Table, lane: usize, x: i32) {
+    let lower = 1 << (lane * bits);
+    for code in (0..1 << bits).rev() {
+        let term = level(code as u8) * x;
         for value in 0..lower {
             table[(code * lower + value) & 15][0] = table[value & 15][0] + term;
         }
@@ -108,15 +115,16 @@ fn extend<C: Coding>(table: &mut Table, lane: usize, x: i32) {
 }
 
 /// What was scattered to `lane`, the highest left in `table`, which is then summed out of it.
-fn fold<C: Coding>(table: &mut Table, lane: usize) -> i32 {
-    let lower = 1 << (lane * C::BITS);
+#[cfg_attr(target_pointer_width = "64", inline(always))]
+fn fold((bits, level): (usize, Level), table: &mut Table, lane: usize) -> i32 {
+    let lower = 1 << (lane * bits);
     let mut total = 0_i32;
     for value in 0..lower {
         let mut merged = 0_i32;
-        for code in 0..1 << C::BITS {
+        for code in 0..1 << bits {
             let scattered = table[(code * lower + value) & 15][1];
             merged = merged.wrapping_add(scattered);
-            total = total.wrapping_add(C::level(code as u8).wrapping_mul(scattered));
+            total = total.wrapping_add(level(code as u8).wrapping_mul(scattered));
         }
         table[value & 15][1] = merged;
     }

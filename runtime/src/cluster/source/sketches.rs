@@ -64,12 +64,19 @@ impl<'a> Sketches<'a> {
 
     /// Sketches one more point, which has as many values as the first.
     pub fn push<T: Sample>(&mut self, point: &[T]) -> Result<(), Error> {
+        let value = |index: usize| point.get(index).map_or(0, |&value| value.into());
+        self.push_values(point.len(), &value)
+    }
+
+    /// One copy serves every type of value.
+    #[cfg_attr(target_pointer_width = "64", inline(always))]
+    fn push_values(&mut self, dims: usize, value: &dyn Fn(usize) -> i16) -> Result<(), Error> {
         let expected = if self.count == 0 {
-            point.len()
+            dims
         } else {
             self.point_dims
         };
-        if point.len() != expected || !(1..=MAX_DIMS).contains(&expected) {
+        if dims != expected || !(1..=MAX_DIMS).contains(&expected) {
             return Err(Error::Dims);
         }
         let needed = Self::bytes(self.count + 1, self.dims());
@@ -77,7 +84,7 @@ impl<'a> Sketches<'a> {
         if sketch.is_empty() {
             return Err(Error::WorkspaceTooSmall { needed });
         }
-        rotate(point, self.rotated);
+        rotate((0..dims).map(value), self.rotated);
         for (word, values) in sketch.iter_mut().zip(self.rotated.as_chunks::<32>().0) {
             let mut signs = BitArray::<u32, Lsb0>::ZERO;
             for (bit, &value) in values.iter().enumerate() {
@@ -100,7 +107,7 @@ impl<'a> Sketches<'a> {
 }
 
 /// Folds `point` into `rotated`, whose length is a power of two, and rotates it there.
-fn rotate<T: Sample>(point: &[T], rotated: &mut [i32]) {
+fn rotate(point: impl Iterator<Item = i16>, rotated: &mut [i32]) {
     let mut random = Random(0);
     let mut flip = |value: i32| {
         if random.next() >> 31 == 0 {
@@ -111,10 +118,10 @@ fn rotate<T: Sample>(point: &[T], rotated: &mut [i32]) {
     };
     rotated.fill(0);
     let last = rotated.len().wrapping_sub(1);
-    for (index, &value) in point.iter().enumerate() {
+    for (index, value) in point.enumerate() {
         if let Some(sum) = rotated.get_mut(index & last) {
             // At most 2¹⁶ / 32 values of 2¹⁵ meet here.
-            *sum += flip(value.into().into());
+            *sum += flip(value.into());
         }
     }
     for _ in 0..ROUNDS {
