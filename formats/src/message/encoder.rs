@@ -63,9 +63,11 @@ impl Serializer for &mut Encoder<'_> {
     fn is_human_readable(&self) -> bool { false }
     fn serialize_i16(self, value: i16) -> Result<()> { self.serialize_u16((value << 1 ^ value >> 15) as u16) }
     fn serialize_u16(self, value: u16) -> Result<()> { self.serialize_u64(value.into()) }
+    #[inline(never)]
     fn serialize_u32(self, value: u32) -> Result<()> { self.serialize_u64(value.into()) }
     fn serialize_u64(self, value: u64) -> Result<()> { self.varint(value).map(drop) }
     fn serialize_str(self, text: &str) -> Result<()> { self.serialize_bytes(text.as_bytes()) }
+    #[inline(never)]
     fn serialize_bytes(self, bytes: &[u8]) -> Result<()> { self.collect_seq(bytes) }
     fn serialize_unit(self) -> Result<()> { Ok(()) }
     fn serialize_none(self) -> Result<()> { self.serialize_bool(false) }

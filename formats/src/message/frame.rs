@@ -6,8 +6,8 @@ use cobs::{DecodeResult, DecoderState};
 use heapless::Vec;
 use serde::{Deserialize, Serialize};
 
-use super::encoder;
 use super::exchange::CHUNK_BYTES;
+use super::{decoder, encoder};
 use crate::checksum::checksum;
 
 const CRC_BYTES: usize = 4;
@@ -18,7 +18,7 @@ const WIRE_BYTES: usize = cobs::max_encoding_length(PLAIN_BYTES) + 2;
 
 /// One message, ready to send.
 #[derive(Clone, Debug)]
-pub struct Frame(Vec<u8, WIRE_BYTES>);
+pub struct Frame(Vec<u8, WIRE_BYTES, u16>);
 
 impl Frame {
     /// Frames a [`Request`](super::Request) or a [`Reply`](super::Reply), unless it is too long.
@@ -49,7 +49,7 @@ impl Frame {
 #[derive(Debug)]
 pub struct Receiver {
     cobs: DecoderState,
-    plain: Vec<u8, PLAIN_BYTES>,
+    plain: Vec<u8, PLAIN_BYTES, u16>,
     /// Whether the frame that is arriving has outgrown `plain`.
     is_oversized: bool,
     /// Whether the last byte ended an intact frame, which `plain` then holds.
@@ -90,7 +90,7 @@ impl Receiver {
 
     /// The sequence number of the frame that the last byte ended.
     pub fn sequence(&self) -> Option<u32> {
-        postcard::from_bytes(self.parts()?.0).ok()
+        decoder::from_bytes(self.parts()?.0).ok()
     }
 
     /// That frame's CRC, which with its sequence number tells a retry from a new request.
@@ -100,7 +100,7 @@ impl Receiver {
 
     /// That frame's message, unless this version does not know it.
     pub fn message<'a, T: Deserialize<'a>>(&'a self) -> Option<T> {
-        let (_, message): (u32, T) = postcard::from_bytes(self.parts()?.0).ok()?;
+        let (_, message): (u32, T) = decoder::from_bytes(self.parts()?.0).ok()?;
         Some(message)
     }
 

@@ -3,6 +3,7 @@
 //! The host sends a [`Request`] in a [`Frame`] and waits for the [`Reply`] with the same sequence number.
 //! A variant's place is its number on the wire, so new ones go at the end.
 
+mod decoder;
 mod encoder;
 mod exchange;
 mod frame;
