@@ -6,9 +6,18 @@ use super::port::{Port, Stop};
 use super::transfer::receive;
 use crate::cluster::{Clusterer, Error, Kernel, Points, Settings, Sketches, Source, Stage};
 
-/// Clusters the front of `flash`, if it has that `checksum`.
+/// Carries out the waiting request, on the points in `flash` or on those that follow it.
 #[inline(never)]
-pub(super) fn stored(
+pub(super) fn run(port: &mut Port<'_>, flash: &[u8], workspace: &mut [u8]) -> Result<(), Stop> {
+    match port.request()?.0 {
+        Request::Cluster { job, checksum } => stored(port, job, checksum, flash, workspace),
+        Request::BeginStream { job, bits } => streamed(port, job, bits.into(), workspace),
+        _ => Ok(()),
+    }
+}
+
+/// Clusters the front of `flash`, if it has that `checksum`.
+fn stored(
     port: &mut Port<'_>,
     job: Job,
     checksum: u32,
@@ -35,13 +44,7 @@ pub(super) fn stored(
 }
 
 /// Sketches each point as its last byte arrives, and clusters the sketches at the `End`.
-#[inline(never)]
-pub(super) fn streamed(
-    port: &mut Port<'_>,
-    job: Job,
-    bits: usize,
-    workspace: &mut [u8],
-) -> Result<(), Stop> {
+fn streamed(port: &mut Port<'_>, job: Job, bits: usize, workspace: &mut [u8]) -> Result<(), Stop> {
     let sketch_bytes = Sketches::bytes(job.points as usize, bits);
     let settings = settings(&job, bits, workspace.len(), sketch_bytes)?;
     // Until the fit starts, its workspace holds the point that is arriving.

@@ -10,7 +10,7 @@ mod queries;
 mod tests;
 mod transfer;
 
-use sneq_formats::message::{Reply, Request};
+use sneq_formats::message::Request;
 
 use crate::store::{MappedFlash, Store};
 pub use port::Link;
@@ -26,26 +26,48 @@ pub fn serve<F: MappedFlash>(
     let port = &mut Port::new(link);
     // Each exchange goes on until a request is not its own, and leaves that one waiting. So whatever it borrows,
     // such as an opened model, lives on its stack for just that long.
-    while let Ok((request, _)) = port.any_request() {
-        let ended = match request {
-            Request::BeginModel { length } => transfer::model(port, store, length),
-            Request::BeginPoints { length } => transfer::points(port, store, length),
-            Request::Cluster { job, checksum } => {
-                clustering::stored(port, job, checksum, store.points(), workspace)
-            }
-            Request::BeginStream { job, bits } => {
-                clustering::streamed(port, job, bits.into(), workspace)
-            }
-            Request::ReadMonitor { offset } => monitoring::read(port, store, offset),
-            Request::Teach(_) => monitoring::teach(port, store, workspace),
-            Request::Watch { hold, learn: false } => {
-                monitoring::watch(port, store, hold, workspace)
-            }
-            Request::Watch { hold, learn: true } => monitoring::guard(port, store, hold, workspace),
-            _ => queries::answer(port, board, store, workspace),
+    while let Some(exchange) = Exchange::next(port) {
+        let ended = match exchange {
+            Exchange::Model(length) => transfer::model(port, store, length),
+            Exchange::Points(length) => transfer::points(port, store, length),
+            Exchange::Clustering => clustering::run(port, store.points(), workspace),
+            Exchange::ReadMonitor(offset) => monitoring::read(port, store, offset),
+            Exchange::Teach => monitoring::teach(port, store, workspace),
+            Exchange::Watch(hold) => monitoring::watch(port, store, hold as u16, workspace),
+            Exchange::Guard(hold) => monitoring::guard(port, store, hold as u16, workspace),
+            Exchange::Queries => queries::answer(port, board, store, workspace),
         };
-        if let Err(Stop::Refused(refusal)) = ended {
-            port.reply(Reply::Refused(refusal));
+        if let Err(Stop::Refused(refusal)) = &ended {
+            port.refuse(refusal);
         }
+    }
+}
+
+/// What the waiting request starts. A whole request would lie under every exchange, and deepen the stack.
+/// With fields of one type, this is passed in registers.
+enum Exchange {
+    Model(u32),
+    Points(u32),
+    Clustering,
+    ReadMonitor(u32),
+    Teach,
+    Watch(u32),
+    Guard(u32),
+    Queries,
+}
+
+impl Exchange {
+    #[inline(never)]
+    fn next(port: &mut Port<'_>) -> Option<Exchange> {
+        Some(match port.any_request().ok()?.0 {
+            Request::BeginModel { length } => Exchange::Model(length),
+            Request::BeginPoints { length } => Exchange::Points(length),
+            Request::Cluster { .. } | Request::BeginStream { .. } => Exchange::Clustering,
+            Request::ReadMonitor { offset } => Exchange::ReadMonitor(offset),
+            Request::Teach(_) => Exchange::Teach,
+            Request::Watch { hold, learn: false } => Exchange::Watch(hold.into()),
+            Request::Watch { hold, learn: true } => Exchange::Guard(hold.into()),
+            _ => Exchange::Queries,
+        })
     }
 }

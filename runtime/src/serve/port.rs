@@ -95,6 +95,12 @@ impl<'a> Port<'a> {
     pub fn reply(&mut self, reply: Reply<'_>) {
         self.replier.reply(reply);
     }
+
+    /// Refuses it. The reply takes stack only for that moment.
+    #[inline(never)]
+    pub fn refuse(&mut self, refusal: &Refusal) {
+        self.reply(Reply::Refused(*refusal));
+    }
 }
 
 pub(super) struct Replier<'a> {

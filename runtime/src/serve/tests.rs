@@ -6,7 +6,7 @@ use std::vec::Vec;
 
 use proptest::prelude::*;
 use sneq_formats::message::{
-    self, CHUNK_BYTES, Cut, Frame, Job, Kernel, ModelFault, Receiver, Refusal, Sample,
+    self, CHUNK_BYTES, Cut, Frame, Job, Kernel, ModelFault, Receiver, Refusal, Reply, Sample,
 };
 use sneq_formats::model::Model;
 
