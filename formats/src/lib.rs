@@ -1,4 +1,4 @@
-//! The model file, the monitor file and the device messages.
+//! The model file, the monitor file, their signature, and the device messages.
 #![no_std]
 
 #[cfg(feature = "alloc")]
@@ -9,3 +9,4 @@ mod checksum;
 pub mod message;
 pub mod model;
 pub mod monitor;
+pub mod signature;

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use serde::{Deserialize, Serialize};
 use sneq_formats::message::*;
 use sneq_formats::monitor::{Description, Framing};
+use sneq_formats::signature::SignatureFault;
 
 const JOB: Job = Job {
     points: 300,
@@ -74,6 +75,7 @@ fn requests() {
     pin(Request::Watch { hold: 3, learn: true }, &[15, 3, 1]);
     pin(Request::Samples { after_gap: true, bytes: &[0xfe, 0xff] }, &[16, 1, 2, 0xfe, 0xff]);
     pin(Request::Accept { state: Some(2) }, &[17, 1, 2]);
+    pin(Request::Key, &[18]);
 }
 
 #[test]
@@ -97,6 +99,7 @@ fn replies() {
     pin(Reply::Learning(96), &[11, 96]);
     pin(Reply::Verdict(Finding { state: 2, novelty: 1001, alarm: true, feature: 5, excess: -2 }), &[12, 2, 0xe9, 7, 1, 5, 3]);
     pin(Reply::State(4), &[13, 4]);
+    pin(Reply::Key { key: &[7, 8], release: 300 }, &[14, 2, 7, 8, 0xac, 2]);
 }
 
 #[test]
@@ -117,6 +120,9 @@ fn refusals() {
     pin(Refusal::NoMonitor, &[12]);
     pin(Refusal::TooFewWindows { needed: 8 }, &[13, 8]);
     pin(Refusal::NoAlarm, &[14]);
+    pin(Refusal::BadSignature(SignatureFault::Older { accepted: 5 }), &[15, 3, 5]);
+    pin([SignatureFault::Missing, SignatureFault::OtherKey, SignatureFault::Altered], &[0, 1, 2]);
+    pin(Refusal::SignedOnly, &[16]);
 }
 
 #[test]

@@ -11,4 +11,4 @@ pub mod store;
 #[cfg(test)]
 mod testing;
 
-pub use sneq_formats::model;
+pub use sneq_formats::{model, signature};

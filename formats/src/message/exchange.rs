@@ -124,6 +124,8 @@ pub enum Request<'a> {
         /// The state that the alarm belongs to, if it is no new one.
         state: Option<u8>,
     },
+    /// Gets [`Reply::Key`]. Firmware with no key refuses it as `Unsupported`.
+    Key,
 }
 
 /// What a device answers.
@@ -159,6 +161,13 @@ pub enum Reply<'a> {
     Verdict(Finding),
     /// The number of a state.
     State(u8),
+    /// Whose files the device takes.
+    Key {
+        /// The Ed25519 public key that must have signed them.
+        key: &'a [u8],
+        /// The release in use, which is the lowest that it takes; 0 if there is none.
+        release: u32,
+    },
 }
 
 /// A device's room, and what it holds. Sizes are in bytes.

@@ -5,6 +5,7 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::model;
+use crate::signature::SignatureFault;
 
 /// Why a device did not carry out a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -65,6 +66,12 @@ pub enum Refusal {
     /// No window has been novel since watching began, or since the last alarm was accepted.
     #[error("there is no alarm to accept")]
     NoAlarm,
+    /// The firmware has a key, and does not take the file that was sent. The old one stays.
+    #[error("the file that it was sent {0}")]
+    BadSignature(SignatureFault),
+    /// The firmware has a key, and what it learned would not be signed.
+    #[error("it runs only signed files, so it does not learn")]
+    SignedOnly,
 }
 
 fn say_why_there_is_no_model(fault: &ModelFault, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -97,6 +97,13 @@ pub(crate) fn check(bytes: &[u8]) -> Result<&[u8], Error> {
     }
 }
 
+/// The length that a model or a monitor which starts with `header` says it has. Nothing else is checked.
+#[inline]
+pub fn stated_length(header: &[u8]) -> Option<usize> {
+    let length = u32_at(header, 2).filter(|_| header.first_chunk() == Some(&MAGIC))?;
+    Some(length as usize)
+}
+
 /// The checksum in the header of a checked file.
 pub(crate) fn stated_checksum(file: &[u8]) -> u32 {
     u32_at(file, 3).unwrap_or(0)
@@ -141,7 +148,7 @@ pub(super) fn put(bytes: &mut alloc::vec::Vec<u8>, value: &(impl Serialize + ?Si
 
 /// A whole file of `sections`.
 #[cfg(feature = "alloc")]
-pub(super) fn seal(sections: &[Section<'_>]) -> Result<alloc::vec::Vec<u8>, Error> {
+pub(crate) fn seal(sections: &[Section<'_>]) -> Result<alloc::vec::Vec<u8>, Error> {
     let mut file = alloc::vec![0; HEADER_BYTES];
     put(&mut file, sections);
     u32::try_from(file.len()).map_err(|_| Error::TooLarge)?;

@@ -21,7 +21,7 @@ mod view;
 
 pub use classes::Classes;
 pub use codes::{BLOCK_NODES, Code};
-pub use container::Section;
+pub use container::{Section, stated_length};
 #[cfg(feature = "alloc")]
 pub use edge_parts::EdgeParts;
 pub use edges::{Cursor, Edges, SIGNALS};

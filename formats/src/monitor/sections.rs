@@ -1,6 +1,6 @@
 //! The sections of a monitor file.
 
-/// The most bytes in a monitor file.
+/// The most bytes in a monitor file, beside its signature.
 pub const MAX_BYTES: usize = 4096;
 
 pub(super) const MONITOR: &str = "monitor";

@@ -6,6 +6,7 @@ use super::parts::MonitorParts;
 use super::prototypes::Prototypes;
 use super::sections::{MAX_BYTES, MONITOR, PROTOTYPES, SECTIONS};
 use crate::model::{Error, Section, SectionName, container};
+use crate::signature;
 
 /// A monitor, read in place from flash or memory at any alignment.
 ///
@@ -34,10 +35,8 @@ impl<'a> Monitor<'a> {
     fn read(file: &'a [u8]) -> Result<Self, Error> {
         if !Self::is_monitor(file) {
             return Err(Error::bad(MONITOR));
-        } else if file.len() > MAX_BYTES {
-            return Err(Error::bad(PROTOTYPES));
         }
-        let mut found = [None; SECTIONS.len()];
+        let (mut found, mut most_bytes) = ([None; SECTIONS.len()], MAX_BYTES);
         container::visit_sections(file, |section| {
             let mut known = SECTIONS.iter().zip(&mut found);
             match known.find(|(name, _)| name.as_bytes() == section.name) {
@@ -46,10 +45,16 @@ impl<'a> Monitor<'a> {
                 None if section.required => {
                     return Err(Error::UnknownSection(SectionName::new(section.name)));
                 }
+                None if section.name == signature::SECTION.as_bytes() => {
+                    most_bytes = MAX_BYTES + signature::ADDED_BYTES;
+                }
                 None => {}
             }
             Ok(())
         })?;
+        if file.len() > most_bytes {
+            return Err(Error::bad(PROTOTYPES));
+        }
         let [description, states, prototypes, scale] = found.map(Option::unwrap_or_default);
         let parts = MonitorParts {
             description: Description::read(description, scale).ok_or(Error::bad(MONITOR))?,

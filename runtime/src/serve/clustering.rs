@@ -5,36 +5,41 @@ use sneq_formats::message::{self, CHUNK_BYTES, Job, Outcome, Refusal, Reply, Req
 use super::port::{Port, Stop};
 use super::transfer::receive;
 use crate::cluster::{Clusterer, Error, Kernel, Points, Settings, Sketches, Source, Stage};
+use crate::store::{MappedFlash, Store, Trust};
 
-/// Carries out the waiting request, on the points in `flash` or on those that follow it.
+/// Carries out the waiting request, on the points in flash or on those that follow it.
 #[inline(never)]
-pub(super) fn run(port: &mut Port<'_>, flash: &[u8], workspace: &mut [u8]) -> Result<(), Stop> {
+pub(super) fn run<F: MappedFlash>(
+    port: &mut Port<'_>,
+    store: &Store<F, impl Trust>,
+    workspace: &mut [u8],
+) -> Result<(), Stop> {
     match port.request()?.0 {
-        Request::Cluster { job, checksum } => stored(port, job, checksum, flash, workspace),
+        Request::Cluster { job, checksum } => stored(port, job, checksum, store, workspace),
         Request::BeginStream { job, bits } => streamed(port, job, bits.into(), workspace),
         _ => Ok(()),
     }
 }
 
-/// Clusters the front of `flash`, if it has that `checksum`.
-fn stored(
+/// Clusters the first points in flash, if they have that `checksum`.
+fn stored<F: MappedFlash>(
     port: &mut Port<'_>,
     job: Job,
     checksum: u32,
-    flash: &[u8],
+    store: &Store<F, impl Trust>,
     workspace: &mut [u8],
 ) -> Result<(), Stop> {
     // First whatever the host would only learn after it had sent the points.
     let dims = job.dims.into();
     let settings = settings(&job, dims, workspace.len(), 0)?;
-    let room = flash.len() as u32;
-    let bytes = (job.points as usize)
+    let room = store.points().len();
+    let length = (job.points as usize)
         .checked_mul(job.point_bytes())
-        .and_then(|length| flash.get(..length))
-        .ok_or(Refusal::TooLarge { room })?;
-    if message::checksum(bytes) != checksum {
-        return Err(Refusal::NoPoints.into());
-    }
+        .filter(|&length| length <= room)
+        .ok_or(Refusal::TooLarge { room: room as u32 })?;
+    let bytes = store.read_points(length);
+    let bytes = bytes.filter(|bytes| message::checksum(bytes) == checksum);
+    let bytes = bytes.ok_or(Refusal::NoPoints)?;
     let source: &mut dyn Source = match job.sample {
         Sample::I8 => &mut Points::<i8>::new(cast(bytes)?, dims),
         Sample::U8 => &mut Points::new(bytes, dims),

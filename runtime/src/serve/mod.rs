@@ -1,6 +1,7 @@
 //! A device's side of the protocol in `docs/protocol.md`: queries, updates, clustering and monitoring over any byte link.
 //!
-//! The link is not authenticated. Whoever can write to it can replace the model.
+//! The link is not authenticated. Whoever can write to it can replace the model, unless the store has a key. Then
+//! only signed files are taken, and the device does not learn, since what it learned would not be signed.
 
 mod clustering;
 mod monitoring;
@@ -10,9 +11,9 @@ mod queries;
 mod tests;
 mod transfer;
 
-use sneq_formats::message::Request;
+use sneq_formats::message::{Refusal, Request};
 
-use crate::store::{MappedFlash, Store};
+use crate::store::{MappedFlash, Store, Trust};
 pub use port::Link;
 use port::{Port, Stop};
 
@@ -20,7 +21,7 @@ use port::{Port, Stop};
 pub fn serve<F: MappedFlash>(
     board: &str,
     link: &mut impl Link,
-    store: &mut Store<F>,
+    store: &mut Store<F, impl Trust>,
     workspace: &mut [u8],
 ) {
     let port = &mut Port::new(link);
@@ -30,8 +31,12 @@ pub fn serve<F: MappedFlash>(
         let ended = match exchange {
             Exchange::Model(length) => transfer::model(port, store, length),
             Exchange::Points(length) => transfer::points(port, store, length),
-            Exchange::Clustering => clustering::run(port, store.points(), workspace),
+            Exchange::Clustering => clustering::run(port, store, workspace),
             Exchange::ReadMonitor(offset) => monitoring::read(port, store, offset),
+            Exchange::Key => transfer::key(port, store),
+            Exchange::Teach | Exchange::Guard(_) if store.key().is_some() => {
+                Err(Refusal::SignedOnly.into())
+            }
             Exchange::Teach => monitoring::teach(port, store, workspace),
             Exchange::Watch(hold) => monitoring::watch(port, store, hold as u16, workspace),
             Exchange::Guard(hold) => monitoring::guard(port, store, hold as u16, workspace),
@@ -50,6 +55,7 @@ enum Exchange {
     Points(u32),
     Clustering,
     ReadMonitor(u32),
+    Key,
     Teach,
     Watch(u32),
     Guard(u32),
@@ -64,6 +70,7 @@ impl Exchange {
             Request::BeginPoints { length } => Exchange::Points(length),
             Request::Cluster { .. } | Request::BeginStream { .. } => Exchange::Clustering,
             Request::ReadMonitor { offset } => Exchange::ReadMonitor(offset),
+            Request::Key => Exchange::Key,
             Request::Teach(_) => Exchange::Teach,
             Request::Watch { hold, learn: false } => Exchange::Watch(hold.into()),
             Request::Watch { hold, learn: true } => Exchange::Guard(hold.into()),

@@ -5,12 +5,12 @@ use sneq_formats::message::{CHUNK_BYTES, Refusal, Reply, Request};
 use super::port::{Port, Replier, Stop};
 use super::transfer;
 use crate::monitor::{Error, Hold, Learner, Progress, Verdict, Watcher};
-use crate::store::{MappedFlash, Store};
+use crate::store::{MappedFlash, Store, Trust};
 
 #[inline(never)]
 pub(super) fn read<F: MappedFlash>(
     port: &mut Port<'_>,
-    store: &Store<F>,
+    store: &Store<F, impl Trust>,
     offset: u32,
 ) -> Result<(), Stop> {
     let file = store.monitor().ok_or(Refusal::NoMonitor)?.as_bytes();
@@ -23,7 +23,7 @@ pub(super) fn read<F: MappedFlash>(
 #[inline(never)]
 pub(super) fn watch<F: MappedFlash>(
     port: &mut Port<'_>,
-    store: &Store<F>,
+    store: &Store<F, impl Trust>,
     hold: u16,
     workspace: &mut [u8],
 ) -> Result<(), Stop> {
@@ -45,7 +45,7 @@ pub(super) fn watch<F: MappedFlash>(
 #[inline(never)]
 pub(super) fn teach<F: MappedFlash>(
     port: &mut Port<'_>,
-    store: &mut Store<F>,
+    store: &mut Store<F, impl Trust>,
     workspace: &mut [u8],
 ) -> Result<(), Stop> {
     let (Request::Teach(lesson), _) = port.any_request()? else {
@@ -65,7 +65,7 @@ pub(super) fn teach<F: MappedFlash>(
 #[inline(never)]
 pub(super) fn guard<F: MappedFlash>(
     port: &mut Port<'_>,
-    store: &mut Store<F>,
+    store: &mut Store<F, impl Trust>,
     hold: u16,
     workspace: &mut [u8],
 ) -> Result<(), Stop> {
@@ -81,7 +81,7 @@ pub(super) fn guard<F: MappedFlash>(
 #[inline(never)]
 fn learn<F: MappedFlash>(
     port: &mut Port<'_>,
-    store: &mut Store<F>,
+    store: &mut Store<F, impl Trust>,
     learner: &mut Learner<'_>,
     hold: u16,
 ) -> Result<(), Stop> {
@@ -117,7 +117,7 @@ fn learn<F: MappedFlash>(
 /// Runs any refit that is due to its end, as the host does, and saves what it changes.
 fn refit<F: MappedFlash>(
     replier: &mut Replier<'_>,
-    store: &mut Store<F>,
+    store: &mut Store<F, impl Trust>,
     learner: &mut Learner<'_>,
 ) -> Result<(), Refusal> {
     loop {
@@ -130,7 +130,10 @@ fn refit<F: MappedFlash>(
 }
 
 #[inline(never)]
-fn save<F: MappedFlash>(store: &mut Store<F>, learner: &mut Learner<'_>) -> Result<(), Refusal> {
+fn save<F: MappedFlash>(
+    store: &mut Store<F, impl Trust>,
+    learner: &mut Learner<'_>,
+) -> Result<(), Refusal> {
     let monitor = learner.monitor().ok_or(Refusal::NoMonitor)?;
     store.save(monitor.as_bytes()).map_err(transfer::refusal)
 }

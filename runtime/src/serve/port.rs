@@ -51,12 +51,16 @@ impl<'a> Port<'a> {
         }
     }
 
-    /// [`any_request`](Self::any_request), for an exchange that is under way, which a request about a monitor ends.
+    /// [`any_request`](Self::any_request), for an exchange that is under way, which a request about a monitor or the key ends.
     pub fn request(&mut self) -> Result<(Request<'_>, &mut Replier<'a>), Stop> {
         match self.any_request()? {
-            (Request::ReadMonitor { .. } | Request::Teach(_) | Request::Watch { .. }, _) => {
-                Err(Stop::Abandoned)
-            }
+            (
+                Request::ReadMonitor { .. }
+                | Request::Teach(_)
+                | Request::Watch { .. }
+                | Request::Key,
+                _,
+            ) => Err(Stop::Abandoned),
             waiting => Ok(waiting),
         }
     }

@@ -8,7 +8,7 @@ use sneq_formats::model::{Model, Name};
 
 use super::port::{Port, Stop};
 use crate::retrieve::{Error, Filter, Hit, Query, Retriever, Scan, Weighted};
-use crate::store::{MappedFlash, Store};
+use crate::store::{MappedFlash, Store, Trust};
 
 /// The ranks that one scan finds. Later ones take another, since all of them at once would fill a small chip's stack.
 const SCAN_HITS: usize = 2 * MAX_HITS;
@@ -19,7 +19,7 @@ type PackedHits = Vec<[u8; 12], MAX_HITS>;
 pub(super) fn answer<F: MappedFlash>(
     port: &mut Port<'_>,
     board: &str,
-    store: &Store<F>,
+    store: &Store<F, impl Trust>,
     workspace: &mut [u8],
 ) -> Result<(), Stop> {
     let opened = store.model().map_err(ModelFault::from);

@@ -9,10 +9,12 @@ use sneq_formats::message::{
     self, CHUNK_BYTES, Cut, Frame, Job, Kernel, ModelFault, Receiver, Refusal, Reply, Sample,
 };
 use sneq_formats::model::Model;
+use sneq_formats::signature::SignatureFault;
 
 use super::*;
 use crate::retrieve::{Filter, Hit, Query, Retriever, Scan};
-use crate::store::mock::{Flash, SLOT_BYTES, at_start, model, parts};
+use crate::store::Anyone;
+use crate::store::mock::{Flash, SLOT_BYTES, at_start, key, model, parts, signed};
 
 const WORKSPACE_BYTES: usize = 4096;
 const POINTS: [u8; 12] = [90, 3, 85, 9, 88, 1, 2, 70, 6, 75, 5, 72];
@@ -48,11 +50,20 @@ impl Link for Script {
 
 impl Script {
     fn run_in(workspace_bytes: usize, flash: &mut Flash, input: &[u8]) -> Script {
+        Script::trusting(Anyone, workspace_bytes, flash, input)
+    }
+
+    fn trusting(
+        trust: impl Trust,
+        workspace_bytes: usize,
+        flash: &mut Flash,
+        input: &[u8],
+    ) -> Script {
         let mut script = Script {
             input: input.to_vec().into(),
             replies: Vec::new(),
         };
-        let mut store = Store::new(flash, SLOT_BYTES).unwrap();
+        let mut store = Store::trusting(trust, flash, SLOT_BYTES).unwrap();
         serve(
             "test",
             &mut script,
@@ -423,4 +434,56 @@ proptest! {
             prop_assert_eq!(&flash.bytes[..2 * SLOT_BYTES], &with_model().bytes[..2 * SLOT_BYTES]);
         }
     }
+}
+
+#[test]
+fn with_a_key_a_whole_file_with_no_end_changes_nothing_and_nothing_is_learned() {
+    let (old, unsigned) = (signed(&model(1), 1, 5), model(2));
+    let member = message::pack_member(7, 1);
+    let description = crate::monitor::Description::new(crate::monitor::Framing::points(2).unwrap());
+    let section = &mut [0; 24];
+    let teach = Request::Teach(message::Lesson::new(&description, section));
+    let guard = Request::Watch {
+        hold: 1,
+        learn: true,
+    };
+    let questions = [top(&member, 0, 5), Request::Key, teach, guard];
+    let whole = push(&unsigned);
+    let unended = &whole[..whole.len() - 1];
+
+    // Slot A is the spare one.
+    let flash = &mut Flash::holding(&[], &old);
+    let before = Script::trusting(key(1), WORKSPACE_BYTES, flash, &wire(&questions));
+    let (key_bytes, refused) = (&key(1).0, Reply::Refused(Refusal::SignedOnly));
+    let stated = Reply::Key {
+        key: key_bytes,
+        release: 5,
+    };
+    assert!(matches!(before.replies()[0], Reply::Hits(_)));
+    assert_eq!(before.replies()[1..], [stated, refused, refused]);
+    for front in [unended, &[]] {
+        let input = wire(&[front, &questions].concat());
+        let after = Script::trusting(key(1), WORKSPACE_BYTES, flash, &input);
+        assert_eq!(after.replies()[front.len()..], before.replies());
+        assert!(flash.bytes.starts_with(&unsigned));
+    }
+    assert_eq!(
+        Script::trusting(key(1), WORKSPACE_BYTES, flash, &wire(&whole)).last(),
+        Reply::Refused(Refusal::BadSignature(SignatureFault::Missing))
+    );
+    let keyless = Script::run(flash, &wire(&[Request::Info, Request::Key]));
+    assert_eq!(keyless.last(), Reply::Refused(Refusal::Unsupported));
+}
+
+#[test]
+fn torn_points_are_asked_for_again() {
+    let (job, checksum) = (JOB, message::checksum(&POINTS));
+    let cluster = [Request::Cluster { job, checksum }];
+    let sent = transfer(Request::BeginPoints { length: 12 }, &POINTS);
+    let flash = &mut with_model();
+    Script::run(flash, &wire(&sent));
+    flash.torn.push(2 * SLOT_BYTES + 8);
+    let script = Script::run(flash, &wire(&[&cluster, &sent[..], &cluster].concat()));
+    assert_eq!(script.replies()[0], Reply::Refused(Refusal::NoPoints));
+    assert!(matches!(script.last(), Reply::Clustered(_)));
 }

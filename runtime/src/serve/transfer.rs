@@ -3,25 +3,37 @@
 use sneq_formats::message::{Refusal, Reply, Request};
 
 use super::port::{Port, Stop};
-use crate::store::{Error, MappedFlash, Store};
+use crate::store::{Error, MappedFlash, Store, Trust};
 
 #[inline(never)]
 pub(super) fn model<F: MappedFlash>(
     port: &mut Port<'_>,
-    store: &mut Store<F>,
+    store: &mut Store<F, impl Trust>,
     length: u32,
 ) -> Result<(), Stop> {
     let mut update = store.update(length as usize).map_err(refusal)?;
     receive(port, &mut |bytes| update.write(bytes).map_err(refusal))?;
-    update.commit().map_err(refusal)?;
+    update.commit_in_place().map_err(refusal)?;
     port.reply(Reply::Done);
+    Ok(())
+}
+
+/// Says whose files [`model`] takes.
+#[inline(never)]
+pub(super) fn key<F: MappedFlash>(
+    port: &mut Port<'_>,
+    store: &Store<F, impl Trust>,
+) -> Result<(), Stop> {
+    let key = store.key().ok_or(Refusal::Unsupported)?;
+    let release = store.release().unwrap_or(0);
+    port.reply(Reply::Key { key, release });
     Ok(())
 }
 
 #[inline(never)]
 pub(super) fn points<F: MappedFlash>(
     port: &mut Port<'_>,
-    store: &mut Store<F>,
+    store: &mut Store<F, impl Trust>,
     length: u32,
 ) -> Result<(), Stop> {
     let mut writer = store.write_points(length as usize).map_err(refusal)?;
@@ -57,5 +69,6 @@ pub(super) fn refusal(error: Error) -> Refusal {
         Error::WrongLength => Refusal::OutOfOrder,
         Error::Layout | Error::Flash(_) => Refusal::Flash,
         Error::Model(error) => Refusal::BadModel(error.into()),
+        Error::Signature(fault) => Refusal::BadSignature(fault),
     }
 }

@@ -2,8 +2,9 @@
 
 use embedded_storage::nor_flash::NorFlashErrorKind;
 use sneq_formats::model;
+use sneq_formats::signature::SignatureFault;
 
-/// Why a store cannot be made or updated. The model in use is unharmed by all of these.
+/// Why a store cannot be made or updated. All of these leave a model in use, if there was one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
@@ -26,4 +27,7 @@ pub enum Error {
     /// What was written does not open as a model.
     #[error("the new model does not open: {0}")]
     Model(model::Error),
+    /// The store has a key, and does not take what was written.
+    #[error("the new file {0}")]
+    Signature(SignatureFault),
 }

@@ -16,11 +16,23 @@ const ERASED: u8 = 0xff;
 pub trait MappedFlash: NorFlash {
     /// The whole flash: the bytes that [`ReadNorFlash::read`] would copy.
     fn mapped(&self) -> &[u8];
+
+    /// The bytes of `span`, or `None` if reading one of them would fault. A store reads in no other way.
+    ///
+    /// On flash with error correction, a word that lost power while it was written or erased raises a fault when it
+    /// is read. There, read the span here with that fault held off, and look at the controller's flag.
+    fn try_mapped(&self, span: Range<usize>) -> Option<&[u8]> {
+        self.mapped().get(span)
+    }
 }
 
 impl<F: MappedFlash> MappedFlash for &mut F {
     fn mapped(&self) -> &[u8] {
         F::mapped(self)
+    }
+
+    fn try_mapped(&self, span: Range<usize>) -> Option<&[u8]> {
+        F::try_mapped(self, span)
     }
 }
 
@@ -97,7 +109,7 @@ fn read_back(
     span: Range<usize>,
     is_right: impl FnOnce(&[u8]) -> bool,
 ) -> Result<(), Error> {
-    match flash.mapped().get(span) {
+    match flash.try_mapped(span) {
         Some(found) if is_right(found) => Ok(()),
         _ => Err(Error::Flash(NorFlashErrorKind::Other)),
     }

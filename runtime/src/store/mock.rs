@@ -2,12 +2,15 @@
 
 extern crate std;
 
+use core::ops::Range;
 use std::vec::Vec;
 
+use ed25519_compact::{KeyPair, Seed};
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use sneq_formats::model::{ModelParts, Shape};
+use sneq_formats::signature;
 
-use super::MappedFlash;
+use super::{MappedFlash, PublicKey};
 
 pub const SLOT_BYTES: usize = 2048;
 
@@ -25,6 +28,28 @@ pub fn model(seed: u8) -> Vec<u8> {
     parts(seed).to_bytes().unwrap()
 }
 
+fn key_pair(signer: u8) -> KeyPair {
+    KeyPair::from_seed(Seed::new([signer; 32]))
+}
+
+pub fn key(signer: u8) -> PublicKey {
+    PublicKey(*key_pair(signer).pk)
+}
+
+pub fn signed(file: &[u8], signer: u8, release: u32) -> Vec<u8> {
+    let KeyPair { pk, sk } = key_pair(signer);
+    signature::sign(file, &pk, release, |message| *sk.sign(message, None)).unwrap()
+}
+
+/// `file` with one bit of byte `at` changed, and the checksum made right again.
+pub fn altered(file: &[u8], at: usize) -> Vec<u8> {
+    let mut file = file.to_vec();
+    file[at] ^= 1;
+    let checksum = sneq_formats::message::checksum(&file[16..]);
+    file[12..16].copy_from_slice(&checksum.to_le_bytes());
+    file
+}
+
 /// NOR flash with pages of `PAGE` bytes: two slots, and two more for points.
 #[derive(Clone)]
 pub struct Flash<const PAGE: usize = 1024> {
@@ -35,6 +60,10 @@ pub struct Flash<const PAGE: usize = 1024> {
     pub backwards: bool,
     /// A byte that never changes, and does not say so.
     pub stuck: Option<usize>,
+    /// Whether it corrects errors, so that a word which lost power faults when it is read, until it is erased.
+    pub has_ecc: bool,
+    /// The first byte of each such word.
+    pub torn: Vec<usize>,
 }
 
 impl<const PAGE: usize> Flash<PAGE> {
@@ -47,7 +76,13 @@ impl<const PAGE: usize> Flash<PAGE> {
             power: usize::MAX,
             backwards: false,
             stuck: None,
+            has_ecc: false,
+            torn: Vec::new(),
         }
+    }
+
+    fn is_torn(&self, span: &Range<usize>) -> bool {
+        (self.torn.iter()).any(|&word| word < span.end && span.start < word + Self::WRITE_SIZE)
     }
 
     fn change(&mut self, offset: usize, new: &[u8]) -> Result<(), NorFlashErrorKind> {
@@ -60,6 +95,8 @@ impl<const PAGE: usize> Flash<PAGE> {
             let cell = &mut self.bytes[offset + index];
             if self.power == 0 {
                 *cell = *cell & 0xaa | new[index] & 0x55;
+                let word = (offset + index) / Self::WRITE_SIZE * Self::WRITE_SIZE;
+                self.torn.extend(self.has_ecc.then_some(word));
                 return Err(NorFlashErrorKind::Other);
             }
             self.power -= 1;
@@ -94,7 +131,9 @@ impl<const PAGE: usize> NorFlash for Flash<PAGE> {
 
     fn erase(&mut self, from: u32, to: u32) -> Result<(), Self::Error> {
         nor_flash::check_erase(self, from, to).expect("an erase is aligned and in range");
-        self.change(from as usize, &std::vec![0xff; (to - from) as usize])
+        self.change(from as usize, &std::vec![0xff; (to - from) as usize])?;
+        (self.torn).retain(|&word| !(from..to).contains(&(word as u32)));
+        Ok(())
     }
 
     fn write(&mut self, offset: u32, bytes: &[u8]) -> Result<(), Self::Error> {
@@ -110,7 +149,14 @@ impl<const PAGE: usize> NorFlash for Flash<PAGE> {
 
 impl<const PAGE: usize> MappedFlash for Flash<PAGE> {
     fn mapped(&self) -> &[u8] {
+        assert!(self.torn.is_empty(), "a torn word raises a fault");
         &self.bytes
+    }
+
+    fn try_mapped(&self, span: Range<usize>) -> Option<&[u8]> {
+        self.bytes
+            .get(span.clone())
+            .filter(|_| !self.is_torn(&span))
     }
 }
 

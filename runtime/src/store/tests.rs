@@ -121,6 +121,34 @@ fn power_lost_at_any_byte_leaves_the_old_model_or_the_new_with_pages_below_a_blo
 }
 
 #[test]
+fn a_torn_word_that_faults_is_never_read_and_the_next_update_mends_it() {
+    let (first, second) = (model(4), model(5));
+    for (state, backwards) in states::<1024>().into_iter().zip([false, true].repeat(2)) {
+        let before = Flash {
+            has_ecc: true,
+            backwards,
+            ..state
+        };
+        cut_everywhere(&before, &first, 3, |flash| {
+            assert_eq!(flash.torn.len(), 1);
+            install(flash, &second).unwrap();
+            assert!(at_start(flash).as_ref() == Some(&second));
+        });
+    }
+}
+
+#[test]
+fn a_torn_word_spoils_only_the_file_that_it_lies_in() {
+    let (in_a, in_b) = (model(1), model(2));
+    let after_a = in_a.len().next_multiple_of(8);
+    for (word, found) in [(0, &in_b), (after_a - 8, &in_b), (after_a, &in_a)] {
+        let mut flash = Flash::<1024>::holding(&in_a, &in_b);
+        flash.torn.push(word);
+        assert_eq!(at_start(&mut flash).as_ref(), Some(found));
+    }
+}
+
+#[test]
 fn power_lost_twice_never_brings_back_an_earlier_model() {
     let (first, second) = (model(4), model(5));
     for before in states::<1024>() {
