@@ -7,7 +7,7 @@ use std::thread;
 
 use sneq_formats::board::Board;
 use sneq_runtime::serve::{Link, serve};
-use sneq_runtime::store::{RamFlash, Store};
+use sneq_runtime::store::{Anyone, PublicKey, RamFlash, Store, Trust};
 
 /// What goes wrong on a connection.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,13 +26,24 @@ pub enum Fault {
 pub struct Device {
     board: Board,
     flash: Vec<u8>,
+    key: Option<PublicKey>,
 }
 
 impl Device {
     /// A device with no model.
     pub fn new(board: Board) -> Device {
         let flash = vec![0xff; board.store_bytes() as usize];
-        Device { board, flash }
+        Device {
+            board,
+            flash,
+            key: None,
+        }
+    }
+
+    /// Takes only what `key` signed.
+    pub fn with_key(self, key: [u8; 32]) -> Device {
+        let key = Some(PublicKey(key));
+        Device { key, ..self }
     }
 
     /// Serves on a Unix socket until the tests end.
@@ -42,20 +53,33 @@ impl Device {
 
     /// The same, with a fault for each of the first connections.
     pub fn start_with(socket: &Path, board: Board, faults: Vec<Fault>) {
+        Device::new(board).listen(socket, faults);
+    }
+
+    /// The same, for this device.
+    pub fn listen(mut self, socket: &Path, faults: Vec<Fault>) {
         let listener = UnixListener::bind(socket).expect("the socket is new");
         thread::spawn(move || {
-            let (mut device, mut faults) = (Device::new(board), faults.into_iter());
+            let mut faults = faults.into_iter();
             for stream in listener.incoming().flatten() {
-                device.serve(stream, faults.next().unwrap_or(Fault::None));
+                self.serve(stream, faults.next().unwrap_or(Fault::None));
             }
         });
     }
 
     /// Serves until `stream` ends.
     pub fn serve(&mut self, stream: impl Read + Write, fault: Fault) {
+        match self.key {
+            Some(key) => self.serve_trusting(key, stream, fault),
+            None => self.serve_trusting(Anyone, stream, fault),
+        }
+    }
+
+    fn serve_trusting(&mut self, trust: impl Trust, stream: impl Read + Write, fault: Fault) {
         let board = self.board;
-        let mut store = Store::new(RamFlash(&mut self.flash), board.slot_bytes as usize)
-            .expect("the board has two slots");
+        let mut store =
+            Store::trusting(trust, RamFlash(&mut self.flash), board.slot_bytes as usize)
+                .expect("the board has two slots");
         let workspace = &mut vec![0; board.workspace_bytes as usize];
         let wire = &mut Wire {
             stream,

@@ -32,6 +32,8 @@ pub enum Error {
     Output(Message),
     /// The [`Progress`](crate::Progress) callback asked to stop.
     Cancelled,
+    /// A key is missing or malformed, or did not sign the file.
+    Key(Message),
 }
 
 impl Error {
@@ -46,6 +48,7 @@ impl Error {
             | Error::Failed(message)
             | Error::Device(message)
             | Error::Refused(_, message)
+            | Error::Key(message)
             | Error::Output(message) => message.clone(),
             Error::Cancelled => Message::new("cancelled"),
         }
@@ -62,6 +65,7 @@ impl Error {
             | Error::Failed(message)
             | Error::Device(message)
             | Error::Refused(_, message)
+            | Error::Key(message)
             | Error::Output(message) => *message = message.clone().at(place),
         }
         self

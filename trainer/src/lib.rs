@@ -23,6 +23,7 @@
 //! | Cluster points, and choose a kernel for them | [`cluster`], [`plan`], [`theory`] |
 //! | Find a machine's states in its recordings, and raise alarms | [`monitor`] |
 //! | Put a model on a board, and ask it there | [`export`], [`device`] |
+//! | Sign a model or a monitor, and verify it | [`signing`] |
 //!
 //! The library prints nothing. A long call takes a [`Progress`], which hears its notes and can cancel it, and a
 //! failure is an [`Error`] that says what to do.
@@ -50,6 +51,7 @@ mod plot;
 mod progress;
 pub mod query;
 mod recommender;
+pub mod signing;
 pub mod theory;
 
 /// The `sneq` binary's entry point. It is not part of the library's API.

@@ -149,6 +149,7 @@ impl ModelFile {
     }
 
     /// The same model with no names or display names, so that nodes go by index. Classes keep their names.
+    /// Unless it had none, that is another file, with no signature.
     pub fn without_names(&self) -> Result<Self> {
         let model = self.view();
         let bytes = if model.has_names() || model.display_names().is_some() {

@@ -115,6 +115,8 @@ impl Target {
                 require!(found.is_file(), Output, "{shown} is not a regular file"; "name a file to write");
                 require!(!found.permissions().readonly(), Output, "{shown} is read-only";
                     "choose another name, or make it writable");
+                require!(!is_private_key(path), Output, "{shown} is a private key, which is never overwritten";
+                    "choose another name");
             }
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(no_folder(error)),
@@ -155,9 +157,9 @@ impl Target {
     }
 
     /// A hidden file beside the target, with `contents` and the old file's permissions. It goes when dropped.
-    fn draft(&self, mut contents: impl Read) -> io::Result<NamedTempFile> {
+    fn draft(&self, contents: impl Read) -> io::Result<NamedTempFile> {
         let folder = folder_of(&self.place);
-        let mut draft = match &self.old {
+        let draft = match &self.old {
             // A temporary file is private, where `create_new` gives the user's usual permissions.
             None => tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?,
             Some(old) => {
@@ -174,9 +176,7 @@ impl Target {
                 draft
             }
         };
-        io::copy(&mut contents, draft.as_file_mut())?;
-        draft.as_file().sync_all()?;
-        Ok(draft)
+        filled(draft, contents)
     }
 
     fn restore(&self) -> io::Result<()> {
@@ -195,6 +195,15 @@ impl Target {
 
 fn cannot(path: &Path, error: io::Error, advice: &'static str) -> Error {
     Error::Output(message!("cannot write {}: {error}", path.display(); advice))
+}
+
+/// Whether the regular file at `path` starts as a private key in PEM does.
+fn is_private_key(path: &Path) -> bool {
+    let mut front = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut front));
+    read.is_ok()
+        && front.starts_with(b"-----BEGIN ")
+        && String::from_utf8_lossy(&front).contains("PRIVATE KEY-----")
 }
 
 /// What tells a regular file from all others. Opening a pipe for this would block.
@@ -219,6 +228,38 @@ pub(crate) fn replace(path: &Path, contents: &[u8]) -> Result<()> {
     let mut outputs = Outputs::claim(&[path], &[], Progress::SILENT)?;
     outputs.put(path, contents)?;
     outputs.replace()
+}
+
+/// Who may read a new file.
+pub(crate) enum Readers {
+    Owner,
+    Usual,
+}
+
+/// Writes a file, whole or not at all, unless something has that name.
+pub(crate) fn create(path: &Path, contents: &[u8], readers: Readers) -> Result<()> {
+    let target = Target::new(path)?;
+    let write = || {
+        let draft = match readers {
+            Readers::Usual => target.draft(contents)?,
+            // A temporary file is private from its first moment.
+            Readers::Owner => filled(NamedTempFile::new_in(folder_of(&target.place))?, contents)?,
+        };
+        draft.persist_noclobber(&target.place)?;
+        Ok(())
+    };
+    write().map_err(|error| {
+        target.cannot(
+            error,
+            "check the disk's free space, and that the name is new",
+        )
+    })
+}
+
+fn filled(mut draft: NamedTempFile, mut contents: impl Read) -> io::Result<NamedTempFile> {
+    io::copy(&mut contents, draft.as_file_mut())?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
 }
 
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {

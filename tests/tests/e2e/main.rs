@@ -19,4 +19,6 @@ mod names;
 mod plan;
 mod quality;
 mod retrieval;
+#[cfg(unix)]
+mod signing;
 mod training;

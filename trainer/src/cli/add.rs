@@ -9,6 +9,7 @@ use super::graph_args::{AdditionArgs, summarised};
 use super::terminal::progress;
 use crate::learn::{Encoder, Extender};
 use crate::model_file::ModelFile;
+use crate::signing::warn_if_lost;
 
 /// Code new nodes from their attributes or edges, with no retraining
 #[derive(clap::Args)]
@@ -34,6 +35,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         Extender::new(&model, &encoder).with_context(|| args.encoder.display().to_string())?;
     let additions = summarised(extender.read(&args.additions.additions())?);
     let extended = extender.add(&additions, progress())?;
+    warn_if_lost(&model, model.view().as_bytes(), &extended.bytes, progress());
     let what = format!(
         "{} nodes, {} of them new, {} bytes in all",
         extended.nodes,

@@ -103,7 +103,7 @@ impl Args {
     fn of_model(&self) -> Result<Written> {
         let mut file = ModelFile::read(&self.model)?;
         if self.no_names {
-            file = file.without_names()?;
+            file = super::sign::without_names(&file)?;
         }
         self.check_board(|room| room.check(&file))?;
         let (model, nodes) = (file.view(), file.view().nodes());

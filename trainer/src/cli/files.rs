@@ -15,7 +15,7 @@ pub(super) struct Files {
     piped: Option<Vec<u8>>,
 }
 
-fn is_piped(path: &Path) -> bool {
+pub(super) fn is_piped(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
@@ -99,7 +99,7 @@ pub(super) fn say_written(path: &Path, what: &str) {
 /// A signal to stop takes effect after `write`, which would otherwise leave drafts, or only some files replaced.
 #[cfg(unix)]
 #[allow(unsafe_code)]
-fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
+pub(super) fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
     use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
     static HELD: AtomicI32 = AtomicI32::new(0);
@@ -127,6 +127,6 @@ fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
 }
 
 #[cfg(not(unix))]
-fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
+pub(super) fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
     write()
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use sneq_formats::board::Board;
 use sneq_runtime::retrieve::Scan;
 
@@ -11,25 +11,33 @@ use super::{board, terminal};
 use crate::ModelFile;
 use crate::export::Room;
 use crate::monitor::MonitorFile;
+use crate::signing::{self, PublicKey, Signature};
 
 type Row = (&'static str, Cell);
 
 /// Check a model or a monitor, and print what it holds and the memory it needs
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The model or the monitor
+    /// The model or the monitor; or a key, to print its public half
     model: PathBuf,
     /// Set its flash and RAM against what this board's firmware has
     #[arg(long, value_parser = board::parser(), value_name = "NAME")]
     board: Option<Board>,
+    /// Fail unless this public key signed it
+    #[arg(long, value_name = "KEY.pub")]
+    key: Option<PathBuf>,
     #[command(flatten)]
     output: FormatArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    if signing::is_key(&args.model) {
+        return report::print_properties(args.output.format, key_rows(&args)?);
+    }
     if MonitorFile::is_at(&args.model) {
         let monitor = MonitorFile::read(&args.model)?;
         let mut rows = monitor_rows(&monitor);
+        rows.extend(signature_rows(monitor.view().as_bytes(), &args)?);
         rows.extend(
             args.board
                 .iter()
@@ -43,10 +51,47 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let mut rows = Vec::from_iter(counts.iter().map(|(name, value)| (&**name, count(value))));
     let checksum = format!("{:08x}", model.view().checksum());
     rows.push(("checksum", Cell::Text(checksum)));
+    rows.extend(signature_rows(model.view().as_bytes(), &args)?);
     if let Some(board) = &args.board {
         rows.extend(comparison(&model, board)?);
     }
     report::print_properties(args.output.format, rows)
+}
+
+fn key_rows(args: &Args) -> Result<Vec<Row>> {
+    ensure!(
+        args.key.is_none() && args.board.is_none(),
+        "{} is a key; --key and --board go with a model or a monitor",
+        args.model.display()
+    );
+    let key = PublicKey::read(&args.model)?;
+    let array = key.as_bytes().map(|byte| format!("{byte:#04x}")).join(", ");
+    let rows = [
+        ("kind", "key".to_owned()),
+        ("key", key.to_string()),
+        ("key_array", array),
+    ];
+    Ok(Vec::from(rows.map(|(name, text)| (name, Cell::Text(text)))))
+}
+
+/// The rows of a signed file. With `--key`, any other is an error.
+fn signature_rows(file: &[u8], args: &Args) -> Result<Vec<Row>> {
+    let mut verdict = "unchecked";
+    if let Some(key) = &args.key {
+        (PublicKey::read(key)?.verify(file)).with_context(|| args.model.display().to_string())?;
+        verdict = "verified";
+    }
+    let rows = Signature::of(file).map(|signature| {
+        [
+            (
+                "key",
+                Cell::Text(PublicKey::from(*signature.key).to_string()),
+            ),
+            ("release", Cell::Integer(signature.release.into())),
+            ("signature", Cell::Text(verdict.to_owned())),
+        ]
+    });
+    Ok(rows.into_iter().flatten().collect())
 }
 
 /// The rows that `--board` adds. If the model does not fit, a warning says what to do.

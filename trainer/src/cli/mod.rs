@@ -21,6 +21,7 @@ mod files;
 #[cfg(feature = "train")]
 mod graph_args;
 mod inspect;
+mod keygen;
 mod manual;
 mod monitor;
 mod plan;
@@ -29,6 +30,7 @@ mod report;
 mod score;
 #[cfg(feature = "train")]
 mod settings_args;
+mod sign;
 mod size;
 mod table_args;
 mod terminal;
@@ -63,6 +65,8 @@ enum Command {
     Monitor(monitor::Args),
     Inspect(inspect::Args),
     Export(export::Args),
+    Keygen(keygen::Args),
+    Sign(sign::Args),
     Device(device::Args),
     /// List each clustering kernel's memory and predicted error
     Plan(plan::Args),
@@ -110,6 +114,8 @@ fn run(cli: Cli) -> Result<()> {
         Command::Monitor(args) => monitor::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Export(args) => export::run(args),
+        Command::Keygen(args) => keygen::run(args),
+        Command::Sign(args) => sign::run(args),
         Command::Device(args) => device::run(args),
     }
 }

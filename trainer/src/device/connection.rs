@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use sneq_formats::message::{CHUNK_BYTES, ModelFault, ModelInfo, Refusal, Reply, Request, VERSION};
 use sneq_formats::monitor::MAX_BYTES;
+use sneq_formats::signature::{ADDED_BYTES, KEY_BYTES};
 use sneq_input::message;
 
 use super::link::{Link, is_refusal, refused, unexpected};
@@ -12,6 +13,7 @@ use crate::export::Room;
 use crate::model_file::ModelFile;
 use crate::monitor::MonitorFile;
 use crate::progress::Progress;
+use crate::signing::PublicKey;
 
 /// How often an exchange of several requests is started, if the device resets during it.
 const ATTEMPTS: usize = 3;
@@ -59,6 +61,18 @@ impl Device {
     pub fn model(&self) -> Result<ModelInfo> {
         require!(self.status.monitor.is_none(), Model, "it has a monitor, and no model"; "send one with `sneq device push`");
         (self.status.model).map_err(|fault| refused(Refusal::NoModel(fault), 0))
+    }
+
+    /// The key that its firmware was built with, if any, and the lowest release that it takes.
+    pub fn key(&mut self) -> Result<Option<(PublicKey, u32)>> {
+        match self.link.ask(Request::Key) {
+            Ok(Reply::Key { key, release }) => {
+                let key = <[u8; KEY_BYTES]>::try_from(key).map_err(|_| unexpected())?;
+                Ok(Some((key.into(), release)))
+            }
+            Err(Error::Refused(Refusal::Unsupported, _)) => Ok(None),
+            other => other.and(Err(unexpected())),
+        }
     }
 
     /// Replaces the model, and confirms that the new one is in use. If that is cut short, the old one stays.
@@ -153,7 +167,7 @@ fn status(link: &mut Link) -> Result<Status> {
 
 fn read_monitor(link: &mut Link) -> Result<Option<MonitorFile>> {
     let mut bytes = Vec::new();
-    while bytes.len() <= MAX_BYTES {
+    while bytes.len() <= MAX_BYTES + ADDED_BYTES {
         let offset = bytes.len() as u32;
         match link.ask(Request::ReadMonitor { offset }) {
             Ok(Reply::Bytes([])) => return MonitorFile::from_bytes(bytes).map(Some),

@@ -4,6 +4,7 @@ use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use sneq_formats::message::{Frame, ModelFault, Receiver, Refusal, Reply, Request};
+use sneq_formats::signature::SignatureFault;
 use sneq_input::message;
 
 use super::port::{self, Port};
@@ -142,6 +143,14 @@ pub(super) fn refused(refusal: Refusal, workspace_bytes: u32) -> Error {
         Refusal::NoMonitor => {
             "send one with `sneq device push`, or teach it with `sneq device monitor fit`"
         }
+        Refusal::BadSignature(SignatureFault::Older { .. }) => {
+            "to go back to it, sign it again with a higher <release>"
+        }
+        Refusal::BadSignature(SignatureFault::Altered) => "get it again from whoever signed it",
+        Refusal::BadSignature(_) => {
+            "run `sneq sign` on it, with the key that `sneq device info` names"
+        }
+        Refusal::SignedOnly => "fit or accept on the host, then sign the monitor and push it",
         Refusal::NoAlarm => "end the recordings with the windows that raise it",
         Refusal::NoClasses => "train it with <labels>",
         Refusal::NameTooLong => "give <names> MODEL",

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use sneq_formats::model::Error as Fault;
 use sneq_formats::monitor::{MAX_BYTES, Monitor};
+use sneq_formats::signature::ADDED_BYTES;
 use sneq_input::message;
 use sneq_runtime::monitor::Learner;
 use sneq_runtime::signal::Extractor;
@@ -24,7 +25,7 @@ pub struct MonitorFile {
 fn first_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?
-        .take(MAX_BYTES as u64)
+        .take((MAX_BYTES + ADDED_BYTES) as u64)
         .read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -13,13 +13,14 @@ use sneq_formats::message::Refusal;
 use super::report::{self, Cell, Format, FormatArgs};
 use super::terminal;
 use crate::ModelFile;
-use crate::device::Status;
+use crate::device::Device;
 use crate::monitor::MonitorFile;
 use port::PortArgs;
 
 /// Send a model to a device that runs the firmware, query it, or have it cluster points or watch a machine
 ///
-/// The link is not authenticated: whoever can write to the port can replace the model.
+/// The link is not authenticated: whoever can write to the port can replace the model, unless the firmware was
+/// built with a key.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -51,14 +52,14 @@ enum Action {
 struct PushArgs {
     /// The model or the monitor
     model: PathBuf,
-    /// Leave out the nodes' names, so that nodes go by index
+    /// Leave out the nodes' names, so that nodes go by index. A signature goes with them
     #[arg(long)]
     no_names: bool,
 }
 
 pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
     match action {
-        Action::Info(output) => port.with_device(|device| info(&device.status, output.format)),
+        Action::Info(output) => port.with_device(|device| info(device, output.format)),
         Action::Push(args) => push(&port, &args),
         Action::Recommend(args) => queries::recommend(&port, &args),
         Action::Classify(args) => queries::classify(&port, &args),
@@ -67,7 +68,8 @@ pub(crate) fn run(Args { port, action }: Args) -> Result<()> {
     }
 }
 
-fn info(status: &Status, format: Format) -> Result<()> {
+fn info(device: &mut Device, format: Format) -> Result<()> {
+    let (key, status) = (device.key()?, &device.status);
     let number = |value: u32| Cell::Integer(value.into());
     let mut rows = vec![
         ("board", Cell::Text(status.board.clone())),
@@ -75,6 +77,12 @@ fn info(status: &Status, format: Format) -> Result<()> {
         ("board_points_bytes", number(status.points_bytes)),
         ("board_workspace_bytes", number(status.room.workspace_bytes)),
     ];
+    if let Some((key, release)) = key {
+        rows.push(("board_key", Cell::Text(key.to_string())));
+        if status.model.is_ok() || status.monitor.is_some() {
+            rows.push(("release", number(release)));
+        }
+    }
     match (status.model, &status.monitor) {
         (_, Some(monitor)) => rows.extend(super::inspect::monitor_rows(monitor)),
         (Ok(model), _) => rows.extend([
@@ -98,7 +106,7 @@ fn push(port: &PortArgs, args: &PushArgs) -> Result<()> {
     }
     let mut model = ModelFile::read(&args.model)?;
     if args.no_names {
-        model = model.without_names()?;
+        model = super::sign::without_names(&model)?;
     }
     port.with_device(|device| Ok(device.push(&model, terminal::progress())?))?;
     let model = model.view();

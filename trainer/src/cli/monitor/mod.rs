@@ -158,7 +158,7 @@ fn watch(args: &RunArgs) -> Result<()> {
         outputs.put(path, monitor.plot(&drawn))?;
     }
     match &args.output {
-        Some(path) => write(outputs, path, &watch.monitor()?)?,
+        Some(path) => rewrite(outputs, path, &monitor, &watch.monitor()?)?,
         None => outputs.write()?,
     }
     printed
@@ -173,7 +173,18 @@ fn accept(args: &AcceptArgs) -> Result<()> {
         "the novel windows are now state {}",
         accepted.state
     ));
-    write(outputs, &args.output, &accepted.monitor)
+    rewrite(outputs, &args.output, &monitor, &accepted.monitor)
+}
+
+/// Writes `new`, which was learned from `old`.
+fn rewrite(outputs: Files, path: &Path, old: &MonitorFile, new: &MonitorFile) -> Result<()> {
+    crate::signing::warn_if_lost(
+        old,
+        old.view().as_bytes(),
+        new.view().as_bytes(),
+        progress(),
+    );
+    write(outputs, path, new)
 }
 
 fn features(args: &FeaturesArgs) -> Result<()> {
