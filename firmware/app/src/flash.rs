@@ -1,5 +1,7 @@
 //! A chip's own flash, from the first model slot to its end.
 
+use core::ops::Range;
+
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use sneq_formats::board::Board;
 use sneq_runtime::store::MappedFlash;
@@ -20,6 +22,12 @@ pub unsafe trait Controller {
 
     /// Writes `bytes` at `offset`.
     fn write(&mut self, offset: u32, bytes: &[u8]);
+
+    /// Whether `span` can be read with no fault. Flash with error correction needs this: see
+    /// [`MappedFlash::try_mapped`].
+    fn is_readable(&self, _span: Range<usize>) -> bool {
+        true
+    }
 }
 
 /// The flash behind a [`Controller`], as the runtime's store wants it.
@@ -30,6 +38,11 @@ impl<C: Controller> MappedFlash for OnChipFlash<C> {
         let start = C::BOARD.model_address() as *const u8;
         // SAFETY: the controller promises that this is readable, and changes only through `&mut self`.
         unsafe { core::slice::from_raw_parts(start, self.capacity()) }
+    }
+
+    fn try_mapped(&self, span: Range<usize>) -> Option<&[u8]> {
+        let bytes = self.mapped().get(span.clone())?;
+        self.0.is_readable(span).then_some(bytes)
     }
 }
 
@@ -42,7 +55,8 @@ impl<C: Controller> ReadNorFlash for OnChipFlash<C> {
 
     fn read(&mut self, offset: u32, bytes: &mut [u8]) -> Result<(), Self::Error> {
         nor_flash::check_read(self, offset, bytes.len())?;
-        bytes.copy_from_slice(&self.mapped()[offset as usize..][..bytes.len()]);
+        let found = self.try_mapped(offset as usize..offset as usize + bytes.len());
+        bytes.copy_from_slice(found.ok_or(NorFlashErrorKind::Other)?);
         Ok(())
     }
 

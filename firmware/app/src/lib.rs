@@ -1,20 +1,28 @@
 //! The firmware that every board runs: it recommends, classifies, clusters, learns and watches a machine, and takes
 //! new models over a UART, and logs by defmt. A board's crate brings the UART and the flash.
+//!
+//! Built with `SNEQ_PUBLIC_KEY` set, it takes only the files that that key signed, and does not learn.
 #![no_std]
 
 mod flash;
+mod trust;
 
 use sneq_formats::message::Reply;
-use sneq_runtime::store::Store;
+use sneq_runtime::store::{Store, Trust};
 
 pub use flash::{Controller, OnChipFlash};
 pub use sneq_formats::board::Board;
 pub use sneq_runtime::serve::Link;
 pub use sneq_runtime::store::MappedFlash;
+pub use trust::workspace_bytes;
 
 /// Serves for ever. `flash` starts at the board's first model slot.
 pub fn run(board: &Board, uart: impl Link, flash: impl MappedFlash, workspace: &mut [u8]) -> ! {
-    let mut store = defmt::unwrap!(Store::new(flash, board.slot_bytes as usize));
+    let mut store = defmt::unwrap!(Store::trusting(
+        trust::TRUST,
+        flash,
+        board.slot_bytes as usize
+    ));
     greet(board, &store);
     let mut link = Logged(uart);
     loop {
@@ -24,7 +32,17 @@ pub fn run(board: &Board, uart: impl Link, flash: impl MappedFlash, workspace: &
 
 /// Has its own frame, so that the model does not stay on the stack.
 #[inline(never)]
-fn greet(board: &Board, store: &Store<impl MappedFlash>) {
+fn greet(board: &Board, store: &Store<impl MappedFlash, impl Trust>) {
+    if let Some(key) = store.key() {
+        let Some(release) = store.release() else {
+            return defmt::warn!(
+                "sneq on {=str}: nothing signed by {=[u8]:02x}; send a file with `sneq device push`",
+                board.name,
+                key[..]
+            );
+        };
+        defmt::info!("release {=u32}, signed by {=[u8]:02x}", release, key[..]);
+    }
     if let Some(monitor) = store.monitor() {
         return defmt::info!(
             "sneq on {=str}: monitor {=u32:08x} of {=usize} states",

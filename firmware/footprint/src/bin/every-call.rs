@@ -5,12 +5,13 @@
 use sneq_footprint::{entry, halt, keep, learn, unknown, watch};
 use sneq_formats::message::{Frame, Receiver, Reply, Request};
 use sneq_runtime::cluster::{Clusterer, Codes, Kernel, Points, Reader, Settings, Sketches, Source};
-use sneq_runtime::model::{Cursor, Links, Model, Name, Shape, band};
+use sneq_runtime::model::{Cursor, Links, Model, Name, Shape, band, stated_length};
 use sneq_runtime::monitor::{Framing, Hold, Learner, Monitor, Verdict, Watcher, judge};
 use sneq_runtime::retrieve::{Cells, Filter, Hubs, Retriever, Scan};
 use sneq_runtime::serve::{Link, serve};
 use sneq_runtime::signal::{Extractor, features};
-use sneq_runtime::store::{RamFlash, Store};
+use sneq_runtime::signature::Signature;
+use sneq_runtime::store::{RamFlash, Store, Trust};
 
 #[entry]
 fn main() -> ! {
@@ -189,8 +190,24 @@ impl Link for AnyLink {
     }
 }
 
+/// Stands in for `Anyone`, and for `PublicKey`, whose arithmetic `verify` links.
+struct AnyKey;
+
+impl Trust for AnyKey {
+    fn key(&self) -> Option<&[u8; 32]> {
+        unknown()
+    }
+
+    fn verifies(&self, signature: &Signature<'_>) -> bool {
+        keep(signature);
+        unknown()
+    }
+}
+
 fn update_and_serve() -> Option<()> {
-    let mut store = Store::new(RamFlash(unknown()), unknown()).ok()?;
+    keep(Store::new(RamFlash(unknown()), unknown()));
+    let mut store = Store::trusting(AnyKey, RamFlash(unknown()), unknown()).ok()?;
+    keep((store.key(), store.release(), stated_length(unknown())));
     keep((store.model(), store.monitor()));
     keep(store.save(unknown()));
     let mut update = store.update(unknown()).ok()?;

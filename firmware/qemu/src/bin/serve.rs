@@ -18,7 +18,7 @@ fn main() -> ! {
         &BOARD,
         uart,
         flash,
-        &mut [0; BOARD.workspace_bytes as usize],
+        &mut [0; sneq_app::workspace_bytes(&BOARD)],
     )
 }
 
