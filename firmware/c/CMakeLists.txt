@@ -25,10 +25,19 @@ if(SNEQ_LINKS)
   list(APPEND options --features links)
 endif()
 
-cmake_path(APPEND SNEQ_CARGO_FOLDER ${SNEQ_RUST_TARGET} release libsneq.a OUTPUT_VARIABLE library)
+cmake_path(APPEND SNEQ_CARGO_FOLDER ${SNEQ_RUST_TARGET} release libsneq.a OUTPUT_VARIABLE built)
+set(library "${CMAKE_CURRENT_BINARY_DIR}/libsneq.a")
+if(APPLE OR WIN32)
+  # Only an ELF library can have its symbols hidden.
+  set(finish -E copy_if_different "${built}" "${library}")
+else()
+  set(finish "-DBUILT=${built}" "-DLIBRARY=${library}" "-DRUST_TARGET=${SNEQ_RUST_TARGET}" "-DAR=${CMAKE_AR}"
+    -P hide-symbols.cmake)
+endif()
 # It runs at every build, since cargo knows best what has changed.
 add_custom_target(sneq_cargo
   COMMAND "${SNEQ_CARGO}" build ${options}
+  COMMAND "${CMAKE_COMMAND}" ${finish}
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
   BYPRODUCTS "${library}"
   VERBATIM)

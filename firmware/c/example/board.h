@@ -4,8 +4,16 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void print(const char *text);
 void print_number(int64_t number);
 void stop(int exit_code) __attribute__((noreturn));
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,18 +1,20 @@
-/* QEMU's mps2-an386. It loads each section where it runs and starts with zeroed RAM, so no start-up copy is needed. */
+/* QEMU loads each section where it runs and starts with zeroed RAM, so no start-up copy is needed. */
 MEMORY {
-    FLASH : ORIGIN = 0x00000000, LENGTH = 4M
-    RAM : ORIGIN = 0x20000000, LENGTH = 192K
+    FLASH : ORIGIN = FLASH_START, LENGTH = 4M
+    RAM : ORIGIN = RAM_START, LENGTH = 192K
 }
 
 ENTRY(reset)
+stack_top = ORIGIN(RAM) + LENGTH(RAM);
 
 SECTIONS {
     .text : {
-        LONG(ORIGIN(RAM) + LENGTH(RAM))
         KEEP(*(.vectors))
-        *(.text* .rodata*)
+        *(.text* .rodata* .srodata*)
     } > FLASH
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH
-    .data : { *(.data*) } > RAM
-    .bss : { *(.bss* COMMON) } > RAM
+    .data : { *(.data* .sdata*) } > RAM
+    .bss : { *(.bss* .sbss* COMMON) } > RAM
+    /* Where newlib's heap starts. */
+    end = .;
 }

@@ -19,7 +19,7 @@ static void check(SneqStatus status) {
     }
 }
 
-/* A real node writes two pages by turns, so that a power cut leaves one of them whole. */
+/* A real node saves through a SneqStore, as update.c does, so that a power cut leaves a whole monitor. */
 static void save(void) {
     const uint8_t *monitor;
     size_t length;

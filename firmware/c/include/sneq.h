@@ -1,4 +1,4 @@
-/* sneq: recommendation, clustering and monitoring in integers, with no heap.
+/* sneq: recommendation, clustering, monitoring and updates in integers, with no heap.
  *
  * The caller owns all memory. A handle, such as a SneqModel or a SneqLearner, keeps pointing at whatever it was given,
  * which must stay in place, and be changed by nothing else, for as long as it is used. Buffers may not overlap.
@@ -50,6 +50,11 @@
  * In place of a state's number, asks for a new state.
  */
 #define SNEQ_NEW_STATE 255
+
+/**
+ * The bytes of a public key.
+ */
+#define SNEQ_KEY_BYTES 32
 
 /**
  * How each pair of points is compared and stored.
@@ -171,7 +176,8 @@ typedef struct SneqSettings {
  * One clustering, from its first step to the labelling of new points.
  */
 typedef struct SneqClusterer {
-    uint64_t opaque[64];
+    uint64_t aligned[32];
+    size_t opaque[64];
 } SneqClusterer;
 
 /**
@@ -318,6 +324,50 @@ typedef struct SneqLearner {
 } SneqLearner;
 
 /**
+ * The two slots, and any update under way. It must not be moved or copied once it is open.
+ */
+typedef struct SneqStore {
+    uint64_t block[40];
+    size_t opaque[32];
+} SneqStore;
+
+/**
+ * NOR flash that can be read as memory, and that erases to 0xFF. Offsets count from `start`. Each call returns true if
+ * it worked, once reading shows its result: empty any cache first.
+ */
+typedef struct SneqFlash {
+    /**
+     * The first byte of slot A, at the start of a page. Slot B follows it.
+     */
+    const void *start;
+    /**
+     * The bytes of each slot: whole pages, and a multiple of 256.
+     */
+    size_t slot_bytes;
+    /**
+     * The bytes that `erase` clears.
+     */
+    size_t page_bytes;
+    /**
+     * Erases the page at `offset`.
+     */
+    bool (*erase)(void *context, size_t offset);
+    /**
+     * Writes 256 bytes at a multiple of 256, once after each erase. `bytes` is in RAM, at any alignment.
+     */
+    bool (*write)(void *context, size_t offset, const uint8_t *bytes, size_t length);
+    /**
+     * Null, unless the flash corrects errors and faults on a word that lost power. Then it says whether these bytes
+     * can be read, and no others are.
+     */
+    bool (*is_readable)(void *context, size_t offset, size_t length);
+    /**
+     * Passed to all three.
+     */
+    void *context;
+} SneqFlash;
+
+/**
  * The call did its work.
  */
 #define SNEQ_OK 0
@@ -333,7 +383,7 @@ typedef struct SneqLearner {
 #define SNEQ_ERROR_ARGUMENT -1
 
 /**
- * A workspace or a buffer is too small.
+ * A workspace, a buffer or a slot is too small.
  */
 #define SNEQ_ERROR_MEMORY -2
 
@@ -366,6 +416,21 @@ typedef struct SneqLearner {
  * A learner has seen too few windows, is still being taught, or has no alarm to accept.
  */
 #define SNEQ_ERROR_TOO_EARLY -8
+
+/**
+ * The flash failed to erase or to write, or did not read back.
+ */
+#define SNEQ_ERROR_FLASH -9
+
+/**
+ * The file has no signature or another key's, or has been altered.
+ */
+#define SNEQ_ERROR_SIGNATURE -10
+
+/**
+ * The file is signed, and its release is below the one in use.
+ */
+#define SNEQ_ERROR_OLDER -11
 
 /**
  * A refit has ended, and has changed the monitor. This is the moment to save it.
@@ -681,6 +746,46 @@ SneqStatus sneq_learn_accept(struct SneqLearner *learner, uint8_t state, uint8_t
  * Gives the bytes of its monitor, to be saved. They lie in its memory, until the next call on it.
  */
 SneqStatus sneq_learn_monitor(struct SneqLearner *learner, const uint8_t **monitor, size_t *length);
+
+/**
+ * Opens the two slots of `flash`, which is copied, for any model or monitor. Nothing is written, and blank flash needs
+ * no formatting.
+ */
+SneqStatus sneq_store_open(struct SneqStore *store, const struct SneqFlash *flash);
+
+/**
+ * Opens them for only the files that a public key signed, and never for a lower release than the one in use. `key` is
+ * the SNEQ_KEY_BYTES that `sneq inspect KEY.pub` prints, and is copied. This and each commit verify a whole file, which
+ * takes up to 6 KiB of stack.
+ */
+SneqStatus sneq_store_open_signed(struct SneqStore *store, const struct SneqFlash *flash, const uint8_t *key);
+
+/**
+ * Where the file in use lies, for `sneq_model_open` or `sneq_watch_start`. It stays there until the next commit, even
+ * while an update arrives. With none, the status is SNEQ_ERROR_NO_MODEL, or says what is wrong with it.
+ */
+SneqStatus sneq_store_file(const struct SneqStore *store, const uint8_t **file, size_t *length);
+
+/**
+ * The release in use, below which updates are refused. It is 0 with no key or no file.
+ */
+uint32_t sneq_store_release(const struct SneqStore *store);
+
+/**
+ * Starts to write a file of exactly `length` bytes to the spare slot. Any update under way is abandoned.
+ */
+SneqStatus sneq_update_begin(struct SneqStore *store, size_t length);
+
+/**
+ * Appends any number of bytes, erasing pages as they are reached. After an error, begin again.
+ */
+SneqStatus sneq_update_write(struct SneqStore *store, const void *bytes, size_t length);
+
+/**
+ * Checks the new file, with its signature if there is a key, and puts it to use. If it is refused, the old one stays.
+ * Whatever the status, ask `sneq_store_file` again and open what it gives.
+ */
+SneqStatus sneq_update_commit(struct SneqStore *store);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -33,7 +33,8 @@ pub struct SneqSettings {
 /// One clustering, from its first step to the labelling of new points.
 #[repr(C)]
 pub struct SneqClusterer {
-    opaque: [u64; 64],
+    aligned: [u64; 32],
+    opaque: [usize; 64],
 }
 
 // SAFETY: no other handle has this mark.

@@ -1,4 +1,4 @@
-//! Retrieval, clustering and monitoring as a static C library. `include/sneq.h` is generated from these items.
+//! Retrieval, clustering, monitoring and updates as a static C library. `include/sneq.h` is generated from these items.
 //!
 //! # Safety
 //!
@@ -20,9 +20,13 @@ pub mod watch;
 
 pub mod learn;
 
+pub mod flash;
+
+pub mod store;
+
 mod foreign;
 
-/// Nothing gets here: the `c` check links every function, and finds no panic.
+/// Nothing gets here: the `c` check links every function, and finds no panic but the bounds checks of Ed25519.
 #[cfg(target_os = "none")]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {

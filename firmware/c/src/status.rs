@@ -2,7 +2,7 @@
 
 use core::ffi::c_char;
 
-use sneq_runtime::{cluster, model, monitor, retrieve};
+use sneq_runtime::{cluster, model, monitor, retrieve, signature, store};
 
 /// How a call ended. Errors are negative.
 pub type SneqStatus = i32;
@@ -13,7 +13,7 @@ pub const SNEQ_OK: SneqStatus = 0;
 pub const SNEQ_UNFINISHED: SneqStatus = 1;
 /// A pointer is null or misaligned, a handle is not ready, or a count or a setting is out of range.
 pub const SNEQ_ERROR_ARGUMENT: SneqStatus = -1;
-/// A workspace or a buffer is too small.
+/// A workspace, a buffer or a slot is too small.
 pub const SNEQ_ERROR_MEMORY: SneqStatus = -2;
 /// The bytes are erased, blank, or of another kind of file.
 pub const SNEQ_ERROR_NO_MODEL: SneqStatus = -3;
@@ -27,6 +27,12 @@ pub const SNEQ_ERROR_NOT_FOUND: SneqStatus = -6;
 pub const SNEQ_ERROR_NO_CLASSES: SneqStatus = -7;
 /// A learner has seen too few windows, is still being taught, or has no alarm to accept.
 pub const SNEQ_ERROR_TOO_EARLY: SneqStatus = -8;
+/// The flash failed to erase or to write, or did not read back.
+pub const SNEQ_ERROR_FLASH: SneqStatus = -9;
+/// The file has no signature or another key's, or has been altered.
+pub const SNEQ_ERROR_SIGNATURE: SneqStatus = -10;
+/// The file is signed, and its release is below the one in use.
+pub const SNEQ_ERROR_OLDER: SneqStatus = -11;
 
 pub(crate) type OrStatus<T = ()> = Result<T, SneqStatus>;
 
@@ -44,6 +50,9 @@ pub extern "C" fn sneq_status_text(status: SneqStatus) -> *const c_char {
         SNEQ_ERROR_NOT_FOUND => c"there is no such node, class, point or state",
         SNEQ_ERROR_NO_CLASSES => c"the model has no classes",
         SNEQ_ERROR_TOO_EARLY => c"the learner has not seen enough for that",
+        SNEQ_ERROR_FLASH => c"the flash failed",
+        SNEQ_ERROR_SIGNATURE => c"the key did not sign the file",
+        SNEQ_ERROR_OLDER => c"the file is older than the one in use",
         _ => c"unknown status",
     };
     text.as_ptr()
@@ -85,6 +94,18 @@ pub(crate) fn of_monitoring(error: monitor::Error) -> SneqStatus {
         MemoryTooSmall { .. } | TooManyStates => SNEQ_ERROR_MEMORY,
         TooFewWindows { .. } | Teaching | NoAlarm => SNEQ_ERROR_TOO_EARLY,
         NoSuchState => SNEQ_ERROR_NOT_FOUND,
+        _ => SNEQ_ERROR_ARGUMENT,
+    }
+}
+
+pub(crate) fn of_store(error: store::Error) -> SneqStatus {
+    use store::Error::*;
+    match error {
+        TooLarge { .. } => SNEQ_ERROR_MEMORY,
+        Flash(_) => SNEQ_ERROR_FLASH,
+        Model(error) => of_model(error),
+        Signature(signature::SignatureFault::Older { .. }) => SNEQ_ERROR_OLDER,
+        Signature(_) => SNEQ_ERROR_SIGNATURE,
         _ => SNEQ_ERROR_ARGUMENT,
     }
 }

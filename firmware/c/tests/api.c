@@ -1,10 +1,8 @@
-/* Every call of sneq.h, through the C ABI. The model has names and classes, and neither users nor edges. */
-#include "board.h"
+/* Every call of sneq.h but the store's, through the C ABI. The model has names and classes, and neither users nor edges. */
+#include "expect.h"
 #include "model.h"
 #include "sneq.h"
 
-#define LENGTH(array) (sizeof(array) / sizeof *(array))
-#define EXPECT(condition) expect((condition), __LINE__)
 /* The workspace starts at an odd address. */
 #define ROOM(bytes) memory + 1, (bytes)
 #define FAST ROOM(SNEQ_MODEL_WORKSPACE_BYTES)
@@ -15,14 +13,6 @@ static SneqModel model;
 static uint8_t memory[32 * 1024];
 static const SneqMember first = {0, 1};
 static int16_t wide[POINTS][DIMS];
-
-static void expect(bool holds, int line) {
-    if (!holds) {
-        print("api.c: failed at line ");
-        print_number(line);
-        stop(1);
-    }
-}
 
 static void opening(void) {
     static uint8_t copy[SNEQ_MODEL_BYTES + 9];

@@ -90,7 +90,7 @@ fn sample(fit: &mut Fit, source: &mut dyn Source, tally: &mut dyn FnMut(&mut Fit
             tally(fit, product.unsigned_abs());
             fit.scale.samples += 1;
             fit.scale.sum += i64::from(product);
-            fit.scale.sum_of_squares += u128::from(u64::from(product.unsigned_abs()).pow(2));
+            fit.scale.sum_of_squares.0 += u128::from(u64::from(product.unsigned_abs()).pow(2));
         }
     }
     fit.cursor.outer += 1;

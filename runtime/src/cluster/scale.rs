@@ -17,14 +17,19 @@ pub(super) struct Scale {
     pub threshold: Option<u32>,
     pub samples: u32,
     pub sum: i64,
-    pub sum_of_squares: u128,
+    pub sum_of_squares: Wide,
     pub largest: u32,
 }
+
+/// A `u128` at the alignment of a `u64`, which is all that C's handles promise on a PC.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(8))]
+pub(super) struct Wide(pub u128);
 
 impl Scale {
     pub fn find_deviation(&mut self) {
         let mean = divide(self.sum, self.samples.into()) as i32;
-        let mean_square = quotient(self.sum_of_squares, self.samples.into());
+        let mean_square = quotient(self.sum_of_squares.0, self.samples.into());
         let deviation = root(mean_square - i64::from(mean).pow(2)) as u32;
         // Two points have one product, and no deviation but for its size.
         let size = mean.unsigned_abs();
