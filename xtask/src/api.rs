@@ -45,7 +45,8 @@ fn install_checker() -> Result<PathBuf> {
     Ok(program)
 }
 
-fn released_source() -> Result<PathBuf> {
+/// The last release's files, in the cache.
+pub fn released_source() -> Result<PathBuf> {
     let folder = cache()?.join(format!("release-{RELEASE}"));
     if !folder.exists() {
         let archive = tempfile::NamedTempFile::new()?;
@@ -61,7 +62,9 @@ fn released_source() -> Result<PathBuf> {
                 .arg(archive.path())
                 .current_dir(&draft),
         )?;
-        std::fs::rename(draft.keep(), &folder)?;
+        // Another task may have got there first.
+        std::fs::rename(&draft, &folder)
+            .or_else(|error| folder.exists().then_some(()).ok_or(error))?;
     }
     Ok(folder)
 }

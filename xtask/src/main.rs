@@ -19,6 +19,8 @@ enum Task {
     Api,
     /// Measure sneq beside its peers, and rewrite the tables of docs/benchmarks.md
     Bench(bench::Args),
+    /// Make an archive of the C library, for programs that are built with no Rust
+    CPackage(firmware::c_package::Args),
     /// Build and check the CUDA trainer
     #[command(subcommand)]
     Cuda(cuda::Task),
@@ -38,6 +40,7 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Api => api::check(),
         Task::Bench(args) => bench::run(args),
+        Task::CPackage(args) => firmware::c_package::run(args),
         Task::Cuda(task) => cuda::run_task(task),
         Task::DemoData(args) => demo_data::run(&args),
         Task::InstallCheck => install::check(),

@@ -1,28 +1,52 @@
-//! The C library: its header is current, and its example and tests run on the M4.
+//! The C library: its header is current, and its examples and tests give the host's answers, both from the checkout
+//! and from the package, unpacked elsewhere.
 
 use std::fs;
+use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::c_answers::Answers;
+use super::c_package::{self, CMAKE};
 use super::cores::Core;
 use super::costs::Costs;
 use super::debian::Program;
-use super::footprint::{flash_bytes, symbols, unwanted_symbols};
+use super::footprint::{VERIFIER, flash_bytes, symbols, unwanted_symbols};
 use super::inputs::Inputs;
-use super::monitoring::Story;
 use super::qemu::Machine;
 use super::toolchain::{Toolchain, in_firmware_workspace, target_folder};
 use crate::shell::{output, root};
 
-const CORE: Core = Core::M4;
-const GCC: Program = Program {
+const ARM_GCC: Program = Program {
     name: "arm-none-eabi-gcc",
     packages: &["gcc-arm-none-eabi"],
 };
-const CMAKE: Program = Program {
-    name: "cmake",
-    packages: &["cmake", "make"],
+const NEWLIB: Program = Program {
+    name: "/usr/lib/arm-none-eabi/newlib",
+    packages: &["libnewlib-arm-none-eabi"],
 };
+const RISCV_GCC: Program = Program {
+    name: "riscv64-unknown-elf-gcc",
+    packages: &["gcc-riscv64-unknown-elf"],
+};
+const PKG_CONFIG: Program = Program {
+    name: "pkgconf",
+    packages: &["pkgconf-bin"],
+};
+const SANITISERS: &str = "-fsanitize=address,undefined -fno-sanitize-recover=all";
+
+/// The programs that need no C library. `update` alone verifies signatures.
+const BARE_PROGRAMS: [&str; 6] = ["example", "next", "monitor", "api", "store", "update"];
+
+/// Each library of the package that is emulated, the core whose QEMU runs it, and that QEMU's further arguments.
+#[rustfmt::skip]
+const EMULATED: [(&str, Core, &[&str]); 4] = [
+    ("cortex-m0", Core::M0, &["-global", "nrf51-soc.sram-size=196608", "-global", "nrf51-soc.flash-size=4194304"]),
+    ("cortex-m4f", Core::M4, &[]),
+    ("cortex-m33", Core::M4, &["-machine", "mps2-an505"]),
+    ("rv32imc", Core::Rv32, &[]),
+];
 
 pub fn check_header(toolchain: &Toolchain, rewrite: bool) -> Result<()> {
     let library = root().join("firmware/c");
@@ -40,133 +64,147 @@ pub fn check_header(toolchain: &Toolchain, rewrite: bool) -> Result<()> {
 }
 
 pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Result<()> {
-    let (model, folder) = (inputs.demo_model()?, target_folder().join("c"));
-    let sneq = |command: &str, options: &str| {
-        output(
-            inputs
-                .sneq()?
-                .arg(command)
-                .arg(&model)
-                .args(options.split(' ')),
-        )
-    };
-    sneq("export", "--as c -o model.h")?;
-    inputs.shop_model()?;
-    let on_shop = |line: &str| output(inputs.sneq()?.args(line.split(' ')));
-    on_shop("export shop.sneq --as c --symbol shop -o shop.h")?;
+    let answers = &Answers::prepare(inputs)?;
+    toolchain.require(ARM_GCC)?;
+    check_checkout(toolchain, inputs, answers, costs).context("from the checkout")?;
 
-    let node_prints = prepare_node(inputs)?;
-
-    toolchain.require(GCC)?;
-    let cmake = || toolchain.cross(toolchain.command(CMAKE)?, CORE.target());
-    let mut configure = cmake()?;
-    configure.args(["-S", "c/example", "-B"]).arg(&folder);
-    configure.arg(format!("-DMODEL_FOLDER={}", inputs.path("").display()));
-    configure.arg(format!("-DSNEQ_CARGO_FOLDER={}", target_folder().display()));
-    output(in_firmware_workspace(&mut configure))?;
-    output(in_firmware_workspace(cmake()?.arg("--build").arg(&folder)))?;
-    let run = |name| Machine::plain(toolchain, CORE, &folder.join(name))?.run();
-
-    sneq("export", "--as names -o names.csv")?;
-    let names = column(&fs::read_to_string(inputs.path("names.csv"))?, 1);
-    fs::write(inputs.path("grouped.txt"), names[..100].join("\n"))?;
-    let first = &names[0];
-    let hits = sneq("recommend", &format!("{first} --format csv"))?;
-    let options = "--only grouped.txt --kernel neighbours --clusters 3 --format csv";
-    let labels = sneq("cluster", options)?;
-    let next = |more| {
-        on_shop(&format!(
-            "recommend shop.sneq --like 17 104 17 60 --format csv{more}"
-        ))
-    };
-    let labels = labels.lines().skip(1).map(|row| format!("cluster {row}\n"));
-    let class = column(&sneq("classify", &format!("{first} --format csv"))?, 1).concat();
-    for (program, expected) in [
-        ("example", hit_lines(&hits) + &String::from_iter(labels)),
-        (
-            "next",
-            hit_lines(&next("")?) + &hit_lines(&next(" --allow-seen")?),
-        ),
-        ("api", format!("class {class}\n")),
-    ] {
-        let printed = run(program)?;
-        ensure!(
-            printed == expected,
-            "`{program}` prints:\n{printed}\nand the host has:\n{expected}"
-        );
-    }
-    let printed = run("monitor")?;
-    let accepted = (printed.strip_prefix(&node_prints)).with_context(|| {
-        format!("`monitor` prints:\n{printed}\nand the host has:\n{node_prints}")
-    })?;
-    Story::check(
-        node_prints
-            .lines()
-            .take_while(|line| !line.starts_with("accepted")),
-        false,
+    let elsewhere = tempfile::tempdir()?;
+    let archive = c_package::make(toolchain, &target_folder())?;
+    output(
+        Command::new("tar")
+            .arg("-xf")
+            .arg(archive)
+            .current_dir(&elsewhere),
     )?;
-    Story::check(accepted.lines(), true)?;
+    let package = &elsewhere.path().join(c_package::name());
+    for emulated @ (cpu, ..) in EMULATED {
+        check_emulated(toolchain, inputs, answers, package, emulated).context(cpu)?;
+    }
+    check_host(toolchain, inputs, answers, package).context("on this computer")
+}
+
+/// Configures the examples of `library` into `folder` with `settings`, and builds them.
+fn build(
+    cmake: impl Fn() -> Result<Command>,
+    inputs: &Inputs,
+    (library, folder): (&Path, &Path),
+    settings: &[String],
+) -> Result<()> {
+    let mut configure = cmake()?;
+    configure.arg("-S").arg(library.join("example"));
+    configure.arg("-B").arg(folder).args(settings);
+    output(configure.arg(format!("-DMODEL_FOLDER={}", inputs.path("").display())))?;
+    output(cmake()?.arg("--build").arg(folder)).map(drop)
+}
+
+/// CMake runs cargo, and the programs have no C library.
+fn check_checkout(
+    toolchain: &Toolchain,
+    inputs: &Inputs,
+    answers: &Answers,
+    costs: &mut Costs,
+) -> Result<()> {
+    let (core, folder) = (Core::M4, &target_folder().join("c"));
+    let cmake = || {
+        let mut cmake = toolchain.cross(toolchain.command(CMAKE)?, core.target())?;
+        in_firmware_workspace(&mut cmake);
+        Ok(cmake)
+    };
+    // With the package's features, so that cargo builds it once.
+    let cargo_folder = format!("-DSNEQ_CARGO_FOLDER={}", target_folder().display());
+    let settings = [cargo_folder, "-DSNEQ_EDGES=ON".into()];
+    build(
+        cmake,
+        inputs,
+        (&root().join("firmware/c"), folder),
+        &settings,
+    )?;
+    c_package::check_exports(&folder.join("sneq/libsneq.a"))?;
 
     let mut linked = Vec::new();
-    for program in ["example", "next", "monitor", "api"] {
-        let unwanted = unwanted_symbols(&folder.join(program))?;
-        ensure!(unwanted.is_empty(), "`{program}` links {unwanted:?}");
-        linked.extend(symbols(&folder.join(program))?);
+    for name in BARE_PROGRAMS {
+        let program = &folder.join(name);
+        answers.check(name, &Machine::plain(toolchain, core, program)?.run()?)?;
+        let own = symbols(program)?;
+        if name != "update" {
+            let mut unwanted = unwanted_symbols(program)?;
+            unwanted.extend(own.iter().find(|name| name.contains(VERIFIER)).cloned());
+            ensure!(unwanted.is_empty(), "`{name}` links {unwanted:?}");
+        }
+        linked.extend(own);
     }
     // Only if they link every function does their lack of panics speak for the whole library.
-    let header = fs::read_to_string(root().join("firmware/c/include/sneq.h"))?;
-    for word in header.split([' ', '*', '\n']) {
-        if let Some((name, _)) = word.split_once('(').filter(|_| word.starts_with("sneq_")) {
-            ensure!(linked.contains(&name.into()), "no C program calls {name}");
-        }
+    for name in c_package::declared()? {
+        ensure!(linked.contains(&name), "no C program calls {name}");
     }
-    let code_bytes = u64::from(flash_bytes(&folder.join("example"))?) - fs::metadata(&model)?.len();
-    costs.record("c-example", CORE, code_bytes as f64)
+    let model_bytes = fs::metadata(inputs.demo_model()?)?.len();
+    let code_bytes = u64::from(flash_bytes(&folder.join("example"))?) - model_bytes;
+    costs.record("c-example", core, code_bytes as f64)
 }
 
-/// The CSV of `sneq recommend`, as the examples print it.
-fn hit_lines(table: &str) -> String {
-    let hits = column(table, 2).into_iter().zip(column(table, 3));
-    hits.map(|(node, score)| format!("hit {node},{score}\n"))
-        .collect()
-}
-
-/// Writes the sensor node's `recordings.h`, and returns what it must print up to its acceptance of the alarm.
-fn prepare_node(inputs: &Inputs) -> Result<String> {
-    let Story {
-        signals,
-        healthy,
-        later,
-    } = Story::new(inputs)?;
-    let (channels, window, rate) = (signals.channels, signals.window, signals.rate);
-    let array = |name, samples| {
-        format!("static const int16_t {name}[] = {samples:?};\n")
-            .replace("= [", "= {")
-            .replace("];", "};")
-    };
-    let header = format!("enum {{ CHANNELS = {channels}, WINDOW = {window}, RATE = {rate} }};\n");
-    fs::write(
-        inputs.path("recordings.h"),
-        header + &array("healthy", healthy) + &array("later", later),
-    )?;
-    let sneq = |line: &str| output(inputs.sneq()?.args(line.split(' ')));
-    sneq(&format!(
-        "monitor fit healthy.wav --window {window} --ram 64KiB -o node.sneq"
-    ))?;
-    let verdicts = sneq("monitor run node.sneq later.wav --learn --ram 64KiB --format csv")?;
-    let [states, novelties, alarms] = [2, 3, 4].map(|index| column(&verdicts, index));
-    let mut rows = String::new();
-    for ((state, novelty), alarm) in states.iter().zip(novelties).zip(alarms) {
-        rows += &format!(
-            "{state},{},{alarm}\n",
-            novelty.replace('.', "").parse::<u32>()?
+/// On Arm the programs link newlib.
+fn check_emulated(
+    toolchain: &Toolchain,
+    inputs: &Inputs,
+    answers: &Answers,
+    package: &Path,
+    (cpu, core, qemu_arguments): (&str, Core, &[&str]),
+) -> Result<()> {
+    let mut settings = vec![format!("-DBOARD={cpu}")];
+    let mut programs = Vec::from(BARE_PROGRAMS);
+    if core == Core::Rv32 {
+        toolchain.require(RISCV_GCC)?;
+    } else {
+        // Unpacked, it lacks the links by which GCC finds it.
+        let usr = toolchain.require(NEWLIB)?.join("usr");
+        let flags = format!(
+            "-isystem {0}/include/newlib -B{0}/lib/arm-none-eabi/newlib/",
+            usr.display()
         );
+        settings.extend(["C", "CXX"].map(|language| format!("-DCMAKE_{language}_FLAGS={flags}")));
+        settings.push("-DNEWLIB=ON".into());
+        programs.push("libc");
     }
-    Ok(rows + "accepted as state 3\n")
+    let folder = &package.with_file_name(cpu);
+    build(
+        || toolchain.command(CMAKE),
+        inputs,
+        (package, folder),
+        &settings,
+    )?;
+    programs.into_iter().try_for_each(|name| {
+        let machine = Machine::plain(toolchain, core, &folder.join(name))?;
+        let printed = machine.with_arguments(qemu_arguments).run();
+        answers.check(name, &printed.context(name)?)
+    })
 }
 
-/// One column of CSV that has a header and no quotes.
-fn column(table: &str, index: usize) -> Vec<String> {
-    let rows = table.lines().skip(1);
-    (rows.filter_map(|row| row.split(',').nth(index).map(String::from))).collect()
+/// Under the sanitisers by CMake, and from C++ by pkg-config.
+fn check_host(
+    toolchain: &Toolchain,
+    inputs: &Inputs,
+    answers: &Answers,
+    package: &Path,
+) -> Result<()> {
+    let folder = &package.with_file_name("host");
+    let flags = ["C", "CXX"].map(|language| format!("-DCMAKE_{language}_FLAGS={SANITISERS}"));
+    let settings = [&flags[..], &["-DBOARD=host".into()]].concat();
+    build(
+        || toolchain.command(CMAKE),
+        inputs,
+        (package, folder),
+        &settings,
+    )?;
+    for name in BARE_PROGRAMS.into_iter().chain(["libc"]) {
+        answers.check(name, &output(&mut Command::new(folder.join(name)))?)?;
+    }
+
+    let mut pkg_config = toolchain.command(PKG_CONFIG)?;
+    pkg_config.env("PKG_CONFIG_PATH", package.join("lib/host/pkgconfig"));
+    let flags = output(pkg_config.args(["--cflags", "--libs", "sneq"]))?;
+    let (mut compile, program) = (Command::new("c++"), folder.join("by-pkg-config"));
+    compile.args(["tests/libc.cpp", "example/host.c", "-Iexample", "-I"]);
+    compile.arg(inputs.path("")).args(flags.split_whitespace());
+    output(compile.arg("-o").arg(&program).current_dir(package))?;
+    answers.check("libc", &output(&mut Command::new(program))?)
 }

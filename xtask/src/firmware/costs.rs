@@ -48,6 +48,12 @@ const ROWS: &[(&str, &str, [f64; 3])] = &[
     ("firmware-flash",    "Whole firmware: flash, bytes",                   [NONE; 3]),
     // An overflowing stack shows as all the RAM, so some must be left.
     ("firmware-ram",      "  Most RAM in use, bytes",                       [191.75 * KIB, 15.75 * KIB, 191.75 * KIB]),
+    ("verify",            "Verifying a file: millions of instructions",     [NONE; 3]),
+    ("verify-byte",       "  And instructions a byte",                      [NONE; 3]),
+    ("verify-ram",        "  Stack, bytes",                                 [5.0 * KIB; 3]),
+    ("verify-flash",      "Flash to verify a signature, bytes",             [32.0 * KIB; 3]),
+    ("signed-flash",      "Whole firmware with a key: flash, bytes",        [NONE; 3]),
+    ("signed-ram",        "  Most RAM in use, bytes",                       [191.75 * KIB, 15.75 * KIB, 191.75 * KIB]),
 ];
 
 /// What has been measured so far.

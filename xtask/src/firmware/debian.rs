@@ -13,6 +13,7 @@ use crate::shell::output;
 /// A program, and the Debian packages that make it work.
 #[derive(Clone, Copy)]
 pub struct Program {
+    /// For a library, the absolute path that shows it to be installed.
     pub name: &'static str,
     pub packages: &'static [&'static str],
 }
@@ -31,7 +32,9 @@ impl Debian {
 
     /// Fetches `program` unless the machine or the cache has it.
     pub fn require(&self, program: Program) -> Result<()> {
-        let stamp = self.folder.join(format!("{}.unpacked", program.name));
+        let stamp = self
+            .folder
+            .join(format!("{}.unpacked", program.name.replace('/', "-")));
         if is_installed(program) || stamp.exists() {
             return Ok(());
         }
@@ -108,7 +111,7 @@ impl Debian {
 
 fn is_installed(program: Program) -> bool {
     let path = env::var_os("PATH").unwrap_or_default();
-    env::split_paths(&path).any(|folder| folder.join(program.name).is_file())
+    env::split_paths(&path).any(|folder| folder.join(program.name).exists())
 }
 
 /// The packages that apt's `plan` would add. Upgrades are left out: a second libc would not match the loader.

@@ -1,5 +1,6 @@
 //! `cargo xtask qemu`: the firmware on an emulated board, for `sneq device` to talk to.
 
+use std::env;
 use std::os::unix::fs::FileTypeExt;
 use std::path::{self, PathBuf};
 use std::process::Stdio;
@@ -9,7 +10,7 @@ use anyhow::{Result, ensure};
 
 use super::cores::Core;
 use super::qemu::Machine;
-use super::toolchain::Toolchain;
+use super::toolchain::{KEY_VARIABLE, Toolchain};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,6 +23,9 @@ pub struct Args {
     /// Start with this image from `sneq export --as hex` in flash
     #[arg(long, value_name = "FILE")]
     hex: Option<PathBuf>,
+    /// Build it with this public key, so that it takes only signed files [default: SNEQ_PUBLIC_KEY]
+    #[arg(long, value_name = "KEY.pub")]
+    key: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -31,7 +35,11 @@ pub fn run(args: Args) -> Result<()> {
         (args.socket.metadata().ok()).is_none_or(|found| found.file_type().is_socket()),
         "{socket} exists and is no socket; choose another --socket"
     );
-    let mut machine = Machine::new(&Toolchain::new()?, args.core, "serve")?;
+    let key = args
+        .key
+        .or_else(|| env::var_os(KEY_VARIABLE).map(PathBuf::from));
+    let key = key.map(path::absolute).transpose()?;
+    let mut machine = Machine::firmware(&Toolchain::new()?, args.core, key.as_deref())?;
     if let Some(image) = &args.hex {
         machine = machine.load_hex(&path::absolute(image)?);
     }

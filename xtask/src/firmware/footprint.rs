@@ -19,6 +19,9 @@ const PANIC_MARK: &str = "a_panic_is_reachable";
 /// Part of the name of each of `core`'s functions that start a panic.
 const PANICKING: &str = "4core9panicking";
 
+/// The crate that verifies signatures. The compiler cannot rule out its bounds checks.
+pub const VERIFIER: &str = "ed25519_compact";
+
 const KERNELS: [&str; 4] = [
     "cluster-sign",
     "cluster-binary",
@@ -72,6 +75,18 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
         sized_can_panic |= link(&["retrieve"], feature)?;
         costs.record(feature, core, size("retrieve")? - retrieve)?;
     }
+
+    let verify = toolchain.build(PACKAGE, "verify", "allow-panics", None, target)?;
+    costs.record("verify-flash", core, size("verify")? - empty)?;
+    let (places, linked) = (panic_places(&verify)?, symbols(&verify)?);
+    ensure!(
+        linked.iter().any(|name| name.contains(VERIFIER))
+            && (places.iter()).all(|place| place.replace('-', "_").contains(VERIFIER)),
+        "verifying can panic outside {VERIFIER}: {places:?}"
+    );
+    let mut unwanted = unwanted_symbols(&verify)?;
+    unwanted.retain(|name| !name.contains(PANICKING));
+    ensure!(unwanted.is_empty(), "verifying links {unwanted:?}");
 
     let can_panic = link(&["every-call"], "edges links")?;
     let every_call = built(target, "every-call");

@@ -1,6 +1,8 @@
 //! `cargo xtask firmware`: builds the firmware, runs it on emulated cores, and holds it to its budgets.
 
+mod c_answers;
 mod c_library;
+pub mod c_package;
 mod clustering;
 mod cores;
 mod costs;
@@ -13,6 +15,7 @@ mod neon;
 mod qemu;
 mod retrieval;
 mod serving;
+mod signed;
 mod targets;
 mod toolchain;
 mod workspace;
@@ -60,7 +63,9 @@ enum Check {
     Footprint,
     /// Updates, answers and clusters over the UART, against the host's
     Serving,
-    /// The C header, and the C example and tests on the M4
+    /// Firmware with a key takes only what that key signed, and never an older release; the cost of verifying
+    Signed,
+    /// The C header, and the C examples and tests from the checkout and from the package
     C,
     /// The builds for the nRF52840 DK and the Pico
     Boards,
@@ -118,6 +123,12 @@ pub fn run(args: Args) -> Result<()> {
             }
             Check::Serving => {
                 on_each_core(&|core, costs| serving::check(toolchain, core, inputs, costs));
+            }
+            Check::Signed => {
+                on_each_core(&|core, costs| signed::check(toolchain, core, inputs, costs));
+                attempt(format!("{name} on the last release"), &mut |_| {
+                    signed::check_released(toolchain, inputs)
+                });
             }
             Check::C => attempt(name, &mut |costs| {
                 c_library::check_header(toolchain, args.write_header)?;

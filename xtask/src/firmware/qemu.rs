@@ -44,13 +44,22 @@ impl Machine {
 
     /// Builds `name`, one of the programs in `firmware/qemu`, and gives it a machine.
     pub fn new(toolchain: &Toolchain, core: Core, name: &str) -> Result<Machine> {
+        Machine::build(toolchain, core, name, None)
+    }
+
+    /// The whole firmware, which takes only what `key` signed if there is one.
+    pub fn firmware(toolchain: &Toolchain, core: Core, key: Option<&Path>) -> Result<Machine> {
+        Machine::build(toolchain, core, "serve", key)
+    }
+
+    fn build(toolchain: &Toolchain, core: Core, name: &str, key: Option<&Path>) -> Result<Machine> {
         // A count is of a build with no more than it needs, and the firmware takes any model.
         let features = match name {
             "serve" => "edges links",
             "count-histories" => "links",
             _ => "",
         };
-        let program = toolchain.build("sneq-qemu", name, features, core.target())?;
+        let program = toolchain.build("sneq-qemu", name, features, key, core.target())?;
         let mut machine = Machine::plain(toolchain, core, &program)?;
         let mut decoder = toolchain.tool("decode-log")?;
         decoder.arg(program);
@@ -72,6 +81,12 @@ impl Machine {
     pub fn load_hex(mut self, file: &Path) -> Machine {
         self.qemu
             .args(["-device", &format!("loader,file={}", escaped(file))]);
+        self
+    }
+
+    /// Gives QEMU more arguments. A second `-machine` replaces the first.
+    pub fn with_arguments(mut self, arguments: &[&str]) -> Machine {
+        self.qemu.args(arguments);
         self
     }
 

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::cores::Core;
 use super::costs::Costs;
-use super::footprint::flash_bytes;
+use super::footprint::{VERIFIER, flash_bytes, symbols};
 use super::inputs::{FilePoints, Inputs};
 use super::qemu::Machine;
 use super::toolchain::{Toolchain, built};
@@ -40,6 +40,11 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
     let mut machine = Machine::new(toolchain, core, "serve")?.load_hex(&inputs.path("model.hex"));
     let program_bytes = flash_bytes(&built(core.target(), "serve"))?;
     costs.record("firmware-flash", core, program_bytes.into())?;
+    let linked = symbols(&built(core.target(), "serve"))?;
+    ensure!(
+        !linked.iter().any(|name| name.contains(VERIFIER)),
+        "firmware with no key links {VERIFIER}"
+    );
     let images = inputs.images(1024)?;
     if core == Core::M4 {
         // They would take minutes over the UART.
@@ -111,7 +116,7 @@ impl Rig<'_> {
         self.sneq(&["device", "--port", &port, "--timeout", "60"], line)
     }
 
-    fn agree(&self, on_device: &str, on_host: &str) -> Result<()> {
+    pub fn agree(&self, on_device: &str, on_host: &str) -> Result<()> {
         let (found, expected) = (self.device(on_device)?, self.host(on_host)?);
         ensure!(
             found == expected && found.lines().count() > 1,
@@ -121,7 +126,7 @@ impl Rig<'_> {
     }
 
     /// Checks the sizes that the device reckons for `model`, and its answers.
-    fn answers_from(&self, model: &str) -> Result<()> {
+    pub fn answers_from(&self, model: &str) -> Result<()> {
         let described = self.host(&format!("inspect {model} --format csv"))?;
         let info = self.device("info --format csv")?;
         let of_model: Vec<_> = info

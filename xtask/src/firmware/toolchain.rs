@@ -1,7 +1,7 @@
 //! Building for other processors, with whatever is missing fetched into a cache outside the checkout.
 
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -9,6 +9,9 @@ use anyhow::Result;
 use super::debian::{Debian, Program};
 use super::targets;
 use crate::shell::{self, output, root};
+
+/// Names the file of the public key that the firmware is built with.
+pub const KEY_VARIABLE: &str = "SNEQ_PUBLIC_KEY";
 
 pub struct Toolchain {
     cache: PathBuf,
@@ -62,9 +65,11 @@ impl Toolchain {
         package: &str,
         program: &str,
         features: &str,
+        key: Option<&Path>,
         target: &str,
     ) -> Result<PathBuf> {
         let mut cargo = self.cargo("build", package, target)?;
+        cargo.envs(key.map(|key| (KEY_VARIABLE, key)));
         output(cargo.args(["--bin", program, "--features", features]))?;
         Ok(built(target, program))
     }
@@ -107,6 +112,7 @@ pub fn in_firmware_workspace(cargo: &mut Command) -> &mut Command {
         .env("CARGO_TARGET_DIR", target_folder())
         // The checks read the log, whatever level the user prefers.
         .env("DEFMT_LOG", "info")
+        .env_remove(KEY_VARIABLE)
         // A user's own profile would move the counts.
         .env("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1")
         .env("CARGO_PROFILE_RELEASE_INCREMENTAL", "false")
