@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use serde::{Deserialize, Serialize};
 use sneq_formats::message::*;
 use sneq_formats::monitor::{Description, Framing};
+use sneq_formats::signature::SignatureFault;
 
 const JOB: Job = Job {
     points: 300,
@@ -80,6 +81,7 @@ fn requests() {
     pin(Request::Explain { lists, node: 9 }, &[20, 1, 2, 0xac, 2, 4, 1, 9]);
     pin(Request::Title { node: 9 }, &[21, 9]);
     pin(Request::Stamp { stored: 9 }, &[22, 9]);
+    pin(Request::Key, &[23]);
 }
 
 #[test]
@@ -104,6 +106,7 @@ fn replies() {
     pin(Reply::Verdict(Finding { state: 2, novelty: 1001, alarm: true, feature: 5, excess: -2 }), &[12, 2, 0xe9, 7, 1, 5, 3]);
     pin(Reply::State(4), &[13, 4]);
     pin(Reply::Stamp { own: 9, keeps: true }, &[14, 9, 1]);
+    pin(Reply::Key { key: &[7, 8], release: 300 }, &[15, 2, 7, 8, 0xac, 2]);
 }
 
 #[test]
@@ -125,6 +128,9 @@ fn refusals() {
     pin(Refusal::NoMonitor, &[12]);
     pin(Refusal::TooFewWindows { needed: 8 }, &[13, 8]);
     pin(Refusal::NoAlarm, &[14]);
+    pin(Refusal::BadSignature(SignatureFault::Older { accepted: 5 }), &[16, 3, 5]);
+    pin([SignatureFault::Missing, SignatureFault::OtherKey, SignatureFault::Altered], &[0, 1, 2]);
+    pin(Refusal::SignedOnly, &[17]);
 }
 
 #[test]

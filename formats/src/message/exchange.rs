@@ -161,6 +161,8 @@ pub enum Request<'a> {
         /// The stamp that a history was stored under.
         stored: u32,
     },
+    /// Gets [`Reply::Key`]. Firmware with no key refuses it as `Unsupported`.
+    Key,
 }
 
 /// What a device answers.
@@ -202,6 +204,13 @@ pub enum Reply<'a> {
         own: u32,
         /// Whether indices that were stored under the stamp in the request still mean the same nodes.
         keeps: bool,
+    },
+    /// Whose files the device takes.
+    Key {
+        /// The Ed25519 public key that must have signed them.
+        key: &'a [u8],
+        /// The release in use, which is the lowest that it takes; 0 if there is none.
+        release: u32,
     },
 }
 

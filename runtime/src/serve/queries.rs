@@ -10,7 +10,7 @@ use super::asking::{Asking, Wanted};
 use super::port::{Port, Stop};
 use super::ranks::{Record, for_each_rank, refusal, retriever};
 use crate::retrieve::{Entry, Filter, Query, Retriever, Scan, Weighted};
-use crate::store::{MappedFlash, Store};
+use crate::store::{MappedFlash, Store, Trust};
 
 type PackedHits = Vec<Record, MAX_HITS>;
 
@@ -18,7 +18,7 @@ type PackedHits = Vec<Record, MAX_HITS>;
 pub(super) fn answer<F: MappedFlash>(
     port: &mut Port<'_>,
     board: &str,
-    store: &Store<F>,
+    store: &Store<F, impl Trust>,
     workspace: &mut [u8],
 ) -> Result<(), Stop> {
     let opened = store.model().map_err(ModelFault::from);

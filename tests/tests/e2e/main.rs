@@ -26,4 +26,6 @@ mod plan;
 mod quality;
 mod retraining;
 mod retrieval;
+#[cfg(unix)]
+mod signing;
 mod training;

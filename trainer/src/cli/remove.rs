@@ -10,6 +10,7 @@ use super::table_args::ListArgs;
 use super::terminal::progress;
 use crate::ModelFile;
 use crate::query::NodeList;
+use crate::signing::warn_if_lost;
 
 /// Stop recommending some nodes; they keep their indices, and still count in a history
 #[derive(clap::Args)]
@@ -48,6 +49,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         true => model.restore(&nodes, progress())?,
         false => model.remove(&nodes, progress())?,
     };
+    warn_if_lost(&model, model.view().as_bytes(), changed.view().as_bytes(), progress());
     let (nodes, before, after) = (changed.view().nodes(), model.gone(), changed.gone());
     files.put(&args.output, changed.view().as_bytes())?;
     files.write()?;

@@ -20,7 +20,8 @@ use port::PortArgs;
 
 /// Send a model to a device that runs the firmware, query it, or have it cluster points or watch a machine
 ///
-/// The link is not authenticated: whoever can write to the port can replace the model.
+/// The link is not authenticated: whoever can write to the port can replace the model, unless the firmware was
+/// built with a key.
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
@@ -60,7 +61,7 @@ struct InfoArgs {
 struct PushArgs {
     /// The model or the monitor
     model: PathBuf,
-    /// Leave out the nodes' names, so that nodes go by index
+    /// Leave out the nodes' names, so that nodes go by index. A signature goes with them
     #[arg(long)]
     no_names: bool,
 }
@@ -83,7 +84,7 @@ fn info(device: &mut Device, args: &InfoArgs) -> Result<()> {
         .stamp
         .map(|stamp| device.keeps(stamp))
         .transpose()?;
-    let status = &device.status;
+    let (key, status) = (device.key()?, &device.status);
     let number = |value: u32| Cell::Integer(value.into());
     let mut rows = vec![
         ("board", Cell::Text(status.board.clone())),
@@ -91,6 +92,12 @@ fn info(device: &mut Device, args: &InfoArgs) -> Result<()> {
         ("board_points_bytes", number(status.points_bytes)),
         ("board_workspace_bytes", number(status.room.workspace_bytes)),
     ];
+    if let Some((key, release)) = key {
+        rows.push(("board_key", Cell::Text(key.to_string())));
+        if status.model.is_ok() || status.monitor.is_some() {
+            rows.push(("release", number(release)));
+        }
+    }
     match (status.model, &status.monitor) {
         (_, Some(monitor)) => rows.extend(super::inspect::monitor_rows(monitor)),
         (Ok(model), _) => rows.extend([
@@ -115,7 +122,7 @@ fn push(port: &PortArgs, args: &PushArgs) -> Result<()> {
     }
     let mut model = ModelFile::read(&args.model)?;
     if args.no_names {
-        model = model.without_names()?;
+        model = super::sign::without_names(&model)?;
     }
     port.with_device(|device| Ok(device.push(&model, terminal::progress())?))?;
     let model = model.view();
