@@ -2,6 +2,7 @@
 #![no_std]
 #![no_main]
 
+mod debug_port;
 mod flash;
 
 use nrf52840_hal::gpio::{Level, p0};
@@ -15,6 +16,7 @@ use flash::BOARD;
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let chip = defmt::unwrap!(pac::Peripherals::take());
+    debug_port::keep_open(&chip.FICR, &chip.UICR, &chip.NVMC);
     // The internal oscillator is too loose for a dependable baud rate.
     let _clocks = Clocks::new(chip.CLOCK).enable_ext_hfosc();
 
