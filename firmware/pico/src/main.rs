@@ -1,19 +1,26 @@
-//! The firmware on a Raspberry Pi Pico. It serves on UART0: GP0 sends and GP1 receives.
+//! The firmware on a Raspberry Pi Pico. It serves on its USB port, and on UART0: GP0 sends and GP1 receives.
 #![no_std]
 #![no_main]
 
 mod flash;
+mod inbox;
+mod ports;
+mod uart;
+mod usb;
 
-use rp2040_hal::fugit::RateExtU32;
-use rp2040_hal::uart::{
-    DataBits, Enabled, StopBits, UartConfig, UartDevice, UartPeripheral, ValidUartPinout,
-};
+use rp2040_hal::usb::UsbBus;
 use rp2040_hal::{Clock, Sio, Watchdog, clocks, gpio, pac};
-use sneq_app::{Link, OnChipFlash};
+use sneq_app::OnChipFlash;
 use {defmt_rtt as _, panic_probe as _};
 
 use flash::BOARD;
+use ports::Ports;
+use uart::Uart;
+use usb::Usb;
+
 const CRYSTAL_HZ: u32 = 12_000_000;
+/// The Pico does not wire the cable's power to the USB controller.
+const ASSUME_USB_POWER: bool = true;
 
 #[unsafe(link_section = ".boot2")]
 #[unsafe(no_mangle)]
@@ -36,27 +43,21 @@ fn main() -> ! {
 
     let bank = Sio::new(chip.SIO).gpio_bank0;
     let pins = gpio::Pins::new(chip.IO_BANK0, chip.PADS_BANK0, bank, &mut chip.RESETS);
-    let pins = (pins.gpio0.into_function(), pins.gpio1.into_function());
-    let config = UartConfig::new(115_200.Hz(), DataBits::Eight, None, StopBits::One);
-    let uart = UartPeripheral::new(chip.UART0, pins, &mut chip.RESETS)
-        .enable(config, clocks.peripheral_clock.freq());
+    let uart = Uart::start(
+        chip.UART0,
+        (pins.gpio0.reconfigure(), pins.gpio1.reconfigure()),
+        clocks.peripheral_clock.freq(),
+        &mut chip.RESETS,
+    );
+    let usb = Usb::start(UsbBus::new(
+        chip.USBCTRL_REGS,
+        chip.USBCTRL_DPRAM,
+        clocks.usb_clock,
+        ASSUME_USB_POWER,
+        &mut chip.RESETS,
+    ));
 
-    let uart = Uart(defmt::unwrap!(uart.ok()));
+    let ports = Ports::new(uart, usb);
     let workspace = &mut [0; BOARD.workspace_bytes as usize];
-    sneq_app::run(&BOARD, uart, OnChipFlash(flash::BootRom), workspace)
-}
-
-struct Uart<D: UartDevice, P: ValidUartPinout<D>>(UartPeripheral<Enabled, D, P>);
-
-impl<D: UartDevice, P: ValidUartPinout<D>> Link for Uart<D, P> {
-    fn receive(&mut self) -> Option<u8> {
-        let mut byte = [0];
-        // A byte lost to a line error fails its frame's CRC, and the host sends the frame again.
-        while self.0.read_full_blocking(&mut byte).is_err() {}
-        Some(byte[0])
-    }
-
-    fn send(&mut self, frame: &[u8]) {
-        self.0.write_full_blocking(frame);
-    }
+    sneq_app::run(&BOARD, ports, OnChipFlash(flash::BootRom), workspace)
 }
