@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use sneq_formats::board::Board;
 use sneq_formats::message::{CHUNK_BYTES, ModelFault, ModelInfo, Refusal, Reply, Request, VERSION};
 use sneq_formats::monitor::MAX_BYTES;
 use sneq_input::message;
@@ -45,8 +46,13 @@ pub struct Status {
 impl Device {
     /// Opens a serial port, a socket's path or `tcp:HOST:PORT`. A call fails after `timeout` of silence.
     pub fn connect(port: &str, baud: u32, timeout: Duration) -> Result<Device> {
-        let mut link = Link::open(port, baud, timeout)?;
+        Device::over(Link::open(port, baud, timeout)?)
+    }
+
+    fn over(mut link: Link) -> Result<Device> {
         let (status, copy) = (status(&mut link)?, None);
+        // The requests so far were short enough for any bridge.
+        link.pace.is_in_pieces = status.board == Board::NRF52840.name;
         Ok(Device {
             link,
             copy,
@@ -163,4 +169,75 @@ fn read_monitor(link: &mut Link) -> Result<Option<MonitorFile>> {
         }
     }
     Err(unexpected())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::cell::Cell;
+    use std::io::{self, Read, Write};
+    use std::os::unix::net::UnixStream;
+    use std::rc::Rc;
+
+    use sneq_formats::model::{ModelParts, Shape};
+
+    use super::*;
+
+    /// A J-Link with its drive enabled. Each write is a packet.
+    struct Bridge {
+        wire: UnixStream,
+        dropped: Rc<Cell<usize>>,
+    }
+
+    impl Read for Bridge {
+        fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+            self.wire.read(bytes)
+        }
+    }
+
+    impl Write for Bridge {
+        fn write(&mut self, packet: &[u8]) -> io::Result<usize> {
+            match packet.len() {
+                ..=64 => self.wire.write_all(packet)?,
+                _ => self.dropped.update(|count| count + 1),
+            }
+            Ok(packet.len())
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn long_frames_pass_a_bridge_that_drops_packets_over_64_bytes() {
+        let codes = Vec::from_iter((0..200).map(|index| index % 16));
+        let parts = ModelParts::new(Shape::new(2, 16, 8).unwrap(), 1.0, vec![1; 256], codes);
+        let model = ModelFile::from_bytes(parts.to_bytes().unwrap()).unwrap();
+        // The DK is known to have one. On another board, it shows by the frames that it drops.
+        for (board, losses) in [(Board::NRF52840, 0), (Board::MICROBIT, 2)] {
+            let (wire, far_end) = UnixStream::pair().unwrap();
+            wire.set_read_timeout(Some(Duration::from_millis(20)))
+                .unwrap();
+            std::thread::spawn(move || {
+                sneq_tests::Device::new(board).serve(far_end, sneq_tests::Fault::None)
+            });
+            let dropped = Rc::new(Cell::new(0));
+            let bridge = Box::new(Bridge {
+                wire,
+                dropped: dropped.clone(),
+            });
+            let link = Link::over(bridge, 115_200, Duration::from_secs(60));
+            let mut device = Device::over(link).unwrap();
+
+            device.push(&model, Progress::SILENT).unwrap();
+            let history = Request::History {
+                nodes: &[0; 42 * 4],
+                skip: 0,
+                count: 1,
+                allow_seen: false,
+            };
+            assert!(matches!(device.link.ask(history), Ok(Reply::Hits([_, ..]))));
+            assert_eq!(dropped.get(), losses);
+        }
+    }
 }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use sneq_formats::message::{Frame, ModelFault, Receiver, Refusal, Reply, Request};
 use sneq_input::message;
 
+use super::pace::Pace;
 use super::port::{self, Port};
 use crate::error::{Error, Result, fail, require};
 
@@ -13,9 +14,12 @@ use crate::error::{Error, Result, fail, require};
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 /// A device that resets in the middle of long work starts it again each time it is asked.
 const MOST_SILENCES_AT_WORK: usize = 8;
+/// After so many, the length of a frame may be why it is not answered.
+const SUSPICIOUS_SILENCES: usize = 2;
 
 pub(super) struct Link {
     port: Box<dyn Port>,
+    pub pace: Pace,
     timeout: Duration,
     receiver: Receiver,
     sequence: u32,
@@ -37,8 +41,13 @@ impl Link {
             };
             Error::Device(message!("cannot open the port: {error}"; remedy))
         })?;
-        Ok(Link {
+        Ok(Link::over(port, baud, timeout))
+    }
+
+    pub fn over(port: Box<dyn Port>, baud: u32, timeout: Duration) -> Link {
+        Link {
             port,
+            pace: Pace::new(baud),
             timeout,
             receiver: Receiver::new(),
             // The device would take a request with the last run's number for a resend.
@@ -46,7 +55,7 @@ impl Link {
             unread: Default::default(),
             heard_noise: false,
             workspace_bytes: 0,
-        })
+        }
     }
 
     /// Sends `request` until it is answered. A refusal is an [`Error::Refused`].
@@ -58,15 +67,19 @@ impl Link {
         let longest_wait = self.timeout / 4;
         let mut wait = FIRST_WAIT.min(longest_wait);
         let mut last_heard = Instant::now();
-        let (mut is_working, mut silences) = (false, 0);
+        let (mut is_working, mut silences, mut silences_at_work) = (false, 0, 0);
         self.send(&frame)?;
         loop {
             if !self.receive(wait)? {
                 if last_heard.elapsed() >= self.timeout {
                     return Err(self.timed_out());
                 }
-                silences += usize::from(std::mem::take(&mut is_working));
-                require!(silences <= MOST_SILENCES_AT_WORK, Device,
+                silences += 1;
+                if silences == SUSPICIOUS_SILENCES {
+                    self.pace.suspect(frame.bytes());
+                }
+                silences_at_work += usize::from(std::mem::take(&mut is_working));
+                require!(silences_at_work <= MOST_SILENCES_AT_WORK, Device,
                     "it keeps falling silent at work"; "check its log for resets, or raise <timeout>");
                 self.send(&frame)?;
                 wait = (2 * wait).min(longest_wait);
@@ -84,7 +97,7 @@ impl Link {
     }
 
     fn send(&mut self, frame: &Frame) -> Result<()> {
-        self.port.write_all(frame.bytes()).map_err(lost)
+        (self.pace.write(&mut self.port, frame.bytes())).map_err(lost)
     }
 
     /// Waits for a frame that answers the latest request, and says whether one came.

@@ -4,6 +4,7 @@ mod clustering;
 mod connection;
 mod link;
 mod monitoring;
+mod pace;
 mod port;
 mod queries;
 
