@@ -94,7 +94,11 @@ fn a_uf2_image_holds_the_model_for_the_board() {
     let (folder, bytes) = folder_with(&parts(100, 1));
     for (place, start, family) in [
         ("--board pico", 0x1002_0000, 0xe48b_ff56),
-        ("--board nrf52840", 0x2_0000, 0xada5_2840),
+        (
+            "--address 0x27000 --uf2-family 0xada52840",
+            0x2_7000,
+            0xada5_2840,
+        ),
         ("--address 4096 --uf2-family 0x17", 0x1000, 0x17),
     ] {
         let file = exported(folder.path(), &format!("--as uf2 {place}"));
@@ -106,6 +110,129 @@ fn a_uf2_image_holds_the_model_for_the_board() {
         }
         assert!(image.starts_with(&bytes) && image.len() < bytes.len() + 256);
     }
+}
+
+#[test]
+fn no_uf2_is_written_over_an_nrf52s_softdevice() {
+    let (folder, _) = folder_with(&parts(3, 1));
+    for place in [
+        "--board nrf52840",
+        "--board nrf52840 --uf2-family 0x17",
+        "--board nrf52840 --firmware m.sneq",
+        "--board microbit --uf2-family 0xada52840",
+        "--address 0x20000 --uf2-family 0xada52840",
+        "--address 0x26000 --uf2-family 0xada52840",
+        "--address 0 --uf2-family 0x621e937a",
+        "--address 0x20000 --uf2-family 0x239a0029",
+    ] {
+        let said = refuses(
+            folder.path(),
+            &format!("export m.sneq --as uf2 -o out {place}"),
+        );
+        assert!(said.contains("SoftDevice; use --as hex"), "{place}: {said}");
+    }
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+/// An Arm executable with a segment for each address in flash. They all run at another address, as `.data` does.
+fn elf(segments: &[(u32, &[u8])]) -> Vec<u8> {
+    let count = segments.len() as u32;
+    let header = [
+        0x464c_457f,
+        0x1_0101,
+        0,
+        0,
+        0x28_0002,
+        1,
+        0,
+        52,
+        0,
+        0,
+        0x20_0034,
+        count,
+        0,
+    ];
+    let (mut words, mut offset) = (header.to_vec(), 52 + 32 * count);
+    for &(address, bytes) in segments {
+        let length = bytes.len() as u32;
+        words.extend([1, offset, 0x2000_0000, address, length, length, 4, 1]);
+        offset += length;
+    }
+    let contents = segments.iter().flat_map(|segment| segment.1).copied();
+    Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes).chain(contents))
+}
+
+#[test]
+fn one_uf2_holds_the_firmware_and_the_model_with_no_gap() {
+    let (folder, model) = folder_with(&parts(100, 1));
+    let folder = folder.path();
+    let program = elf(&[
+        (0x1000_0000, b"boot"),
+        (0x1000_0100, b"text"),
+        (0x2000_0000, b""),
+    ]);
+    fs::write(folder.join("program"), program).unwrap();
+    let file = exported(folder, "--as uf2 --board pico --firmware program");
+
+    let mut expected = vec![0xff; 0x2_0000];
+    expected[..4].copy_from_slice(b"boot");
+    expected[0x100..0x104].copy_from_slice(b"text");
+    expected.extend(model);
+    assert_eq!(file.len() / 512, expected.len().div_ceil(256));
+    for ((block, payload), number) in file.chunks(512).zip(expected.chunks(256)).zip(0..) {
+        let field = |index: usize| u32::from_le_bytes(block.as_chunks().0[index]);
+        assert_eq!((field(3), field(5)), (0x1000_0000 + 256 * number, number));
+        assert!(block[32..].starts_with(payload));
+    }
+
+    // Someone with no Rust puts another model into that file.
+    fs::write(folder.join("first.uf2"), file).unwrap();
+    fs::write(folder.join("m.sneq"), parts(7, 2).to_bytes().unwrap()).unwrap();
+    assert!(
+        exported(folder, "--as uf2 --board pico --firmware first.uf2")
+            == exported(folder, "--as uf2 --board pico --firmware program")
+    );
+}
+
+#[test]
+fn firmware_that_would_not_start_is_refused() {
+    let (folder, model) = folder_with(&parts(3, 1));
+    let folder = folder.path();
+    let (start, program) = (0x1000_0000, elf(&[(0x1000_0000, &[1; 600])]));
+    fs::write(folder.join("program"), &program).unwrap();
+    let whole = exported(folder, "--as uf2 --board pico --firmware program");
+    let mut another_program = whole.clone();
+    another_program[512 * 512 + 32..][..256].fill(1);
+    let model_alone = exported(folder, "--as uf2 --board pico");
+    for (bytes, message) in [
+        (Vec::new(), "not a whole UF2 or 32-bit ELF"),
+        (model, "not a whole"),
+        (program[..200].to_vec(), "not a whole"),
+        (whole[..512 * 100].to_vec(), "not a whole"),
+        (elf(&[]), "holds no program"),
+        (
+            elf(&[(0, b"nrf")]),
+            "starts at 0x0, and a program for pico at 0x10000000",
+        ),
+        (model_alone.clone(), "starts at 0x10020000"),
+        (
+            elf(&[(start, b"a"), (u32::MAX, b"bc")]),
+            "at 0xffffffff, outside",
+        ),
+        (elf(&[(start, &[1; 0x2_0001])]), "takes 131073 bytes"),
+        (another_program, "has 131072 before the model"),
+    ] {
+        fs::write(folder.join("program"), bytes).unwrap();
+        let said = refuses(
+            folder,
+            "export m.sneq --as uf2 --board pico --firmware program -o out",
+        );
+        assert!(
+            said.contains("program: ") && said.contains(message),
+            "{said}"
+        );
+    }
+    assert!(fs::read(folder.join("out")).unwrap() == model_alone);
 }
 
 #[test]
@@ -218,6 +345,9 @@ fn mistakes_are_named_and_write_nothing() {
         ("--as hex -o out --address 0xffffff00", 1, "lower --address"),
         ("--as uf2 -o out --address 0x100", 1, "multiple of 0x1000"),
         ("--as uf2 -o out --board microbit", 2, "--as hex"),
+        ("--as uf2 -o out --address 0 --firmware f", 2, "--firmware"),
+        ("--as c -o out --board pico --firmware f", 2, "goes with"),
+        ("--as hex -o out --board pico --firmware f", 1, "firmware f"),
         ("--as npy -o out --board pico", 2, "form for flash"),
         ("--as c -o out --symbol a;b", 2, "letters"),
         ("--as c -o out --symbol int", 2, "its own use for `int`"),

@@ -10,7 +10,7 @@ use sneq_formats::board::Board;
 use super::files::{Files, say_written};
 use super::{board, terminal};
 use crate::ModelFile;
-use crate::export::{self, Embedded, Room, Symbol};
+use crate::export::{self, Embedded, Firmware, Room, Symbol};
 use crate::monitor::MonitorFile;
 
 /// Write a model or a monitor as a flash image, as source code, or as vectors
@@ -27,6 +27,14 @@ pub(crate) struct Args {
     /// Check that the model fits this board's firmware, and address it to the first slot
     #[arg(long, value_parser = board::parser(), value_name = "NAME")]
     board: Option<Board>,
+    /// Put this program in the image too: the ELF file that cargo built for the board, or a UF2 that holds it
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "board",
+        conflicts_with = "address"
+    )]
+    firmware: Option<PathBuf>,
     /// Where in flash the model goes, such as 0x20000
     #[arg(long, value_parser = number, value_name = "ADDR", conflicts_with = "board")]
     address: Option<u32>,
@@ -76,8 +84,11 @@ pub(crate) fn run(mut args: Args) -> Result<()> {
     if let Some(misuse) = args.misuse() {
         clap::Error::raw(ErrorKind::ArgumentConflict, format!("{misuse}\n")).exit();
     }
-    let mut files = Files::claim([&args.output], [&args.model])?;
+    let mut files = Files::claim([&args.output], args.firmware.iter().chain([&args.model]))?;
     if let Some(board) = &args.board {
+        if args.form == ExportArg::Uf2 {
+            export::check_uf2_board(board)?;
+        }
         args.address = Some(board.model_address());
         args.uf2_family = args.uf2_family.or(board.uf2_family);
     }
@@ -140,10 +151,16 @@ impl Args {
     }
 
     fn for_flash(&self, file: Embedded<'_>) -> Result<Written> {
-        let (bytes, at) = (file.bytes(), self.address.unwrap_or(0));
+        let (mut bytes, mut at) = (file.bytes(), self.address.unwrap_or(0));
         let mut what = format!("{} bytes of flash", bytes.len());
         if matches!(self.form, ExportArg::Hex | ExportArg::Uf2) {
             what += &format!(" at {at:#x}");
+        }
+        let whole_flash;
+        if let Some((path, board)) = self.firmware.as_ref().zip(self.board) {
+            whole_flash = Firmware::read(path, &board)?.followed_by(bytes);
+            (bytes, at) = (&whole_flash, board.flash_address);
+            what.insert_str(0, "the firmware, and ");
         }
         let contents = match self.form {
             ExportArg::Hex => export::hex(bytes, at)?.into(),
@@ -173,6 +190,9 @@ impl Args {
             Npy | Names if is_placed => "--board and --address go with a form for flash",
             Names if self.no_names => "--no-names would leave no names to write",
             form if form != Uf2 && self.uf2_family.is_some() => "--uf2-family goes with --as uf2",
+            form if !matches!(form, Hex | Uf2) && self.firmware.is_some() => {
+                "--firmware goes with --as uf2 or --as hex"
+            }
             form if form != C && self.symbol.is_some() => "--symbol goes with --as c",
             _ => return None,
         })

@@ -1,6 +1,7 @@
 //! Flash images: Intel HEX and UF2.
 
 use ihex::Record;
+use sneq_formats::board::Board;
 use sneq_input::message;
 
 use crate::error::{Error, Result, require};
@@ -9,12 +10,27 @@ use crate::error::{Error, Result, require};
 const RECORD_BYTES: usize = 16;
 
 const UF2_MAGIC: [u32; 3] = [0x0a32_4655, 0x9e5d_5157, 0x0ab1_6f30];
+const UF2_NOT_FOR_FLASH: u32 = 0x1;
 const UF2_HAS_FAMILY: u32 = 0x2000;
 const UF2_BLOCK_BYTES: usize = 512;
+const UF2_HEADER_WORDS: usize = 8;
 /// The only payload size that the RP2040's boot ROM accepts.
 const UF2_PAYLOAD_BYTES: usize = 256;
 /// That ROM erases by block number, not by address, so an image that starts inside a sector is written wrongly.
 const UF2_ALIGNMENT: u32 = 4096;
+
+/// Adafruit's bootloader for the nRF52840 and the nRF52833 takes these families, and writes them from 0x1000 up.
+const NRF52_FAMILIES: [u32; 2] = [0xada5_2840, 0x621e_937a];
+/// It also takes its board's USB vendor and product as a family. These vendors are Adafruit and Seeed.
+const NRF52_BOARD_VENDORS: [u32; 2] = [0x239a, 0x2886];
+/// The end of S140 version 7, the largest radio stack that those boards come with.
+const SOFTDEVICE_END: u32 = 0x2_7000;
+
+/// Bytes for one place in flash.
+pub(super) struct Piece<'a> {
+    pub address: u32,
+    pub bytes: &'a [u8],
+}
 
 /// `bytes` at `address`, as Intel HEX with 32-bit addresses.
 pub fn hex(bytes: &[u8], address: u32) -> Result<String> {
@@ -38,9 +54,10 @@ pub fn hex(bytes: &[u8], address: u32) -> Result<String> {
         .expect("the records are short, and have an end"))
 }
 
-/// `bytes` at `address`, as UF2 blocks for the chips of `family`.
+/// `bytes` at `address`, as UF2 blocks for the chips of `family`. Fails where that would damage an nRF52 board.
 pub fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
     check_span(bytes, address)?;
+    check_softdevice(address, family)?;
     if !address.is_multiple_of(UF2_ALIGNMENT) {
         let why = message!("UF2 bootloaders erase whole sectors"; "choose an <address> that is a multiple of ");
         let below = address / UF2_ALIGNMENT * UF2_ALIGNMENT;
@@ -51,7 +68,7 @@ pub fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
     let blocks = payloads.len();
     let mut file = Vec::with_capacity(blocks * UF2_BLOCK_BYTES);
     for (number, payload) in payloads.enumerate() {
-        let header = [
+        let header: [u32; UF2_HEADER_WORDS] = [
             UF2_MAGIC[0],
             UF2_MAGIC[1],
             family.map_or(0, |_| UF2_HAS_FAMILY),
@@ -67,6 +84,51 @@ pub fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
         file.extend(UF2_MAGIC[2].to_le_bytes());
     }
     Ok(file)
+}
+
+/// What the UF2 `file` writes to flash, unless it is damaged or blocks are missing.
+pub(super) fn uf2_pieces(file: &[u8]) -> Option<Vec<Piece<'_>>> {
+    let (blocks @ [_, ..], []) = file.as_chunks::<UF2_BLOCK_BYTES>() else {
+        return None;
+    };
+    let mut pieces = Vec::new();
+    for block in blocks {
+        let (header, rest) = block
+            .as_chunks()
+            .0
+            .split_first_chunk::<UF2_HEADER_WORDS>()?;
+        let (&last, payload) = rest.split_last()?;
+        let [first, second, flags, address, length, _, total, _] = header.map(u32::from_le_bytes);
+        if [first, second, u32::from_le_bytes(last)] != UF2_MAGIC || total as usize > blocks.len() {
+            return None;
+        }
+        let bytes = payload.as_flattened().get(..length as usize)?;
+        if flags & UF2_NOT_FOR_FLASH == 0 {
+            pieces.push(Piece { address, bytes });
+        }
+    }
+    Some(pieces)
+}
+
+/// Fails if a UF2 for `board`'s first slot would damage a board with that chip, whichever family it names.
+pub fn check_uf2_board(board: &Board) -> Result<()> {
+    check_softdevice(board.model_address(), board.uf2_family)
+}
+
+fn check_softdevice(address: u32, family: Option<u32>) -> Result<()> {
+    let is_nrf52 = family.is_some_and(|family| {
+        NRF52_FAMILIES.contains(&family) || NRF52_BOARD_VENDORS.contains(&(family >> 16))
+    });
+    if is_nrf52 && address < SOFTDEVICE_END {
+        let why = message!(
+            "a UF2 for {address:#x} would damage an nRF52 board, whose bootloader writes it over the SoftDevice";
+            "use <as> hex and a probe, or for firmware of your own an <address> of at least "
+        );
+        return Err(Error::Settings(
+            why.followed_by(format!("{SOFTDEVICE_END:#x}")),
+        ));
+    }
+    Ok(())
 }
 
 /// Fails if `bytes` at `address` would pass the end of flash that 32 bits can address.

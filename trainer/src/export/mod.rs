@@ -2,12 +2,14 @@
 //!
 //! An `address` is where in flash the model goes. [`Room::check`] says whether a board can use the model.
 
+mod firmware;
 mod fit;
 mod image;
 mod source;
 mod tables;
 
+pub use firmware::Firmware;
 pub use fit::Room;
-pub use image::{check_span, hex, uf2};
+pub use image::{check_span, check_uf2_board, hex, uf2};
 pub use source::{Embedded, Symbol, c_array, rust_module};
 pub use tables::{names, vectors};
