@@ -26,9 +26,9 @@ enum Task {
     DemoData(demo_data::Args),
     /// Install sneq from git and from its packages, and run each one's demo
     InstallCheck,
-    /// Run ruff and mypy on the benchmarks' Python peers
+    /// Run ruff and mypy on the benchmarks' Python peers and the Pico's emulator
     LintPeers,
-    /// Build the firmware, run it in QEMU, and check its answers and its budgets
+    /// Build the firmware, run it in emulators, and check its answers and its budgets
     Firmware(firmware::Args),
     /// Run the firmware in QEMU, with its UART on a socket for `sneq device`
     Qemu(firmware::emulate::Args),

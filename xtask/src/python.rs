@@ -1,4 +1,4 @@
-//! Cached Python environments for the benchmarks' peers.
+//! Cached Python environments for the benchmarks' peers and the Pico's emulator.
 
 use std::fs;
 use std::path::PathBuf;
@@ -8,29 +8,36 @@ use anyhow::{Context, Result};
 
 use crate::shell::{cache, root, run};
 
-/// An environment that holds the packages of one requirements file in `xtask/peers`.
+/// An environment that holds the packages of one requirements file.
 pub struct Python {
+    /// Where that file is, and the scripts that need it.
+    scripts: PathBuf,
     interpreter: PathBuf,
 }
 
 impl Python {
     /// NumPy, SciPy, faiss, scikit-learn and the linters.
     pub fn basic() -> Result<Python> {
-        Python::with("requirements")
+        Python::with(peers(), "requirements")
     }
 
     /// PecanPy, Cleora, PyTorch, `implicit` and faiss.
     pub fn embedders() -> Result<Python> {
-        Python::with("requirements-embedders")
+        Python::with(peers(), "requirements-embedders")
     }
 
     /// `implicit` and SciPy.
     pub fn recommenders() -> Result<Python> {
-        Python::with("requirements-recommenders")
+        Python::with(peers(), "requirements-recommenders")
     }
 
-    fn with(name: &str) -> Result<Python> {
-        let requirements = peers().join(name).with_extension("txt");
+    /// rp2040py.
+    pub fn emulators() -> Result<Python> {
+        Python::with(root().join("xtask/emulators"), "requirements-pico")
+    }
+
+    fn with(scripts: PathBuf, name: &str) -> Result<Python> {
+        let requirements = scripts.join(name).with_extension("txt");
         let wanted = fs::read(&requirements)?;
         let folder = cache()?.join(format!("python-{name}"));
         let interpreter = folder.join("bin/python");
@@ -46,13 +53,16 @@ impl Python {
                 .arg(&requirements))?;
             fs::write(stamp, wanted)?;
         }
-        Ok(Python { interpreter })
+        Ok(Python {
+            scripts,
+            interpreter,
+        })
     }
 
-    /// A command that runs the script `name` of `xtask/peers` with its libraries held to `threads`.
+    /// A command that runs the script `name` with its libraries held to `threads`.
     pub fn script(&self, name: &str, threads: usize) -> Command {
         let mut command = Command::new(&self.interpreter);
-        command.arg(peers().join(name));
+        command.arg(self.scripts.join(name));
         for library in ["OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON"] {
             command.env(format!("{library}_NUM_THREADS"), threads.to_string());
         }
@@ -60,15 +70,19 @@ impl Python {
     }
 }
 
-/// Checks the peers' format, lints and types.
+/// Checks the format, lints and types of every script.
 pub fn lint() -> Result<()> {
-    let python = Python::basic()?;
-    for check in ["ruff format --check", "ruff check", "mypy ."] {
-        let mut command = Command::new(&python.interpreter);
-        run(command
-            .arg("-m")
-            .args(check.split(' '))
-            .current_dir(peers()))?;
+    let linters = Python::basic()?;
+    for python in [&linters, &Python::emulators()?] {
+        let linter = |check: &str| {
+            let mut command = Command::new(&linters.interpreter);
+            command.arg("-m").args(check.split(' '));
+            command.current_dir(&python.scripts);
+            command
+        };
+        run(&mut linter("ruff format --check"))?;
+        run(&mut linter("ruff check"))?;
+        run(linter("mypy . --python-executable").arg(&python.interpreter))?;
     }
     Ok(())
 }

@@ -45,6 +45,8 @@ const ROWS: &[(&str, &str, [f64; 3])] = &[
     ("watch",             "Flash to open a monitor and watch, bytes",       [10.0 * KIB; 3]),
     ("learn",             "  More to learn",                                [NONE; 3]),
     ("c-example",         "C example: flash without the model, bytes",      [NONE; 3]),
+    ("board-flash",       "nRF52840 DK and Pico: flash, bytes",             [128.0 * KIB; 3]),
+    ("board-stack",       "  Deepest stack beside the workspace, bytes",    [8.0 * KIB; 3]),
     ("firmware-flash",    "Whole firmware: flash, bytes",                   [NONE; 3]),
     // An overflowing stack shows as all the RAM, so some must be left.
     ("firmware-ram",      "  Most RAM in use, bytes",                       [191.75 * KIB, 15.75 * KIB, 191.75 * KIB]),

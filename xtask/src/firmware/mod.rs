@@ -1,7 +1,9 @@
 //! `cargo xtask firmware`: builds the firmware, runs it on emulated cores, and holds it to its budgets.
 
+mod boards;
 mod c_library;
 mod clustering;
+mod conda;
 mod cores;
 mod costs;
 mod debian;
@@ -64,6 +66,10 @@ enum Check {
     C,
     /// The builds for the nRF52840 DK and the Pico
     Boards,
+    /// The Pico's own image in rp2040py: the UART, USB, power cuts and the deepest stack
+    Pico,
+    /// The nRF52840 DK's own image in Renode: the same without USB, and its debug port
+    Nrf52840,
     /// The NEON scan's tests
     Neon,
     /// Formatting, clippy and rustdoc of the firmware workspace
@@ -124,6 +130,12 @@ pub fn run(args: Args) -> Result<()> {
                 c_library::check(toolchain, inputs, costs)
             }),
             Check::Boards => attempt(name, &mut |_| workspace::build_boards(toolchain)),
+            Check::Pico => attempt(name, &mut |costs| {
+                boards::pico::check(toolchain, inputs, costs)
+            }),
+            Check::Nrf52840 => attempt(name, &mut |costs| {
+                boards::nrf52840::check(toolchain, inputs, costs)
+            }),
             Check::Neon => attempt(name, &mut |_| neon::check(toolchain)),
             Check::Lint => attempt(name, &mut |_| workspace::lint(toolchain)),
         }

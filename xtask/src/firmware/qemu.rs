@@ -12,7 +12,7 @@ use super::cores::Core;
 use super::toolchain::Toolchain;
 
 /// Far longer than any run takes on a busy machine, so that a hang fails instead of stalling CI.
-const PATIENCE: Duration = Duration::from_secs(600);
+pub const PATIENCE: Duration = Duration::from_secs(600);
 const POLL: Duration = Duration::from_millis(20);
 
 /// An emulated machine that has not started.

@@ -15,7 +15,7 @@ use super::inputs::{FilePoints, Inputs};
 use super::qemu::Machine;
 use super::toolchain::{Toolchain, built};
 
-const KERNELS: [&str; 4] = ["sign", "binary", "quantised", "neighbours"];
+pub const KERNELS: [&str; 4] = ["sign", "binary", "quantised", "neighbours"];
 
 pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Costs) -> Result<()> {
     // A socket's path must be short, which the checkout's need not be.
@@ -82,7 +82,7 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
 }
 
 /// An oversized frame, stray bytes, and a frame that never ends.
-fn send_noise(socket: &Path) -> Result<()> {
+pub fn send_noise(socket: &Path) -> Result<()> {
     let noise = [&[0x55; 600][..], &[0, 1, 0, 0, 0xff, 0, 9, 1, 2]].concat();
     Ok(UnixStream::connect(socket)?.write_all(&noise)?)
 }
@@ -111,7 +111,7 @@ impl Rig<'_> {
         self.sneq(&["device", "--port", &port, "--timeout", "60"], line)
     }
 
-    fn agree(&self, on_device: &str, on_host: &str) -> Result<()> {
+    pub fn agree(&self, on_device: &str, on_host: &str) -> Result<()> {
         let (found, expected) = (self.device(on_device)?, self.host(on_host)?);
         ensure!(
             found == expected && found.lines().count() > 1,
@@ -121,7 +121,7 @@ impl Rig<'_> {
     }
 
     /// Checks the sizes that the device reckons for `model`, and its answers.
-    fn answers_from(&self, model: &str) -> Result<()> {
+    pub fn answers_from(&self, model: &str) -> Result<()> {
         let described = self.host(&format!("inspect {model} --format csv"))?;
         let info = self.device("info --format csv")?;
         let of_model: Vec<_> = info
@@ -159,7 +159,7 @@ impl Rig<'_> {
         })
     }
 
-    fn clusters(&self, points: &FilePoints, options: &str) -> Result<()> {
+    pub fn clusters(&self, points: &FilePoints, options: &str) -> Result<()> {
         points.write(&self.inputs.path("points.idx"))?;
         let line = format!("cluster points.idx --clusters 2 {options} --format csv");
         self.agree(&line, &line)

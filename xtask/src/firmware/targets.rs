@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::conda;
 use crate::shell::{cargo, output};
 
 /// Makes `target` usable, and returns the sysroot to pass to rustc if its own lacks the target.
@@ -53,13 +54,8 @@ fn library_source(own_sysroot: &Path, folder: &Path, version: &str) -> Result<Pa
     if within(own_sysroot).exists() {
         return Ok(within(own_sysroot));
     }
-    if !within(&conda).exists() {
-        let mut create = Command::new("micromamba");
-        create.args(["create", "--yes", "--no-deps", "--channel", "conda-forge"]);
-        create.arg("--prefix").arg(&conda);
-        output(create.arg(format!("rust-src={version}")))
-            .context("install the rust-src component, or micromamba")?;
-    }
+    conda::require(&conda, &[&format!("rust-src={version}")])
+        .context("install the rust-src component, or micromamba")?;
     Ok(within(&conda))
 }
 

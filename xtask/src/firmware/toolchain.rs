@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::debian::{Debian, Program};
-use super::targets;
+use super::{conda, targets};
 use crate::shell::{self, output, root};
 
 pub struct Toolchain {
@@ -33,6 +33,12 @@ impl Toolchain {
     pub fn command(&self, program: Program) -> Result<Command> {
         self.require(program)?;
         self.debian.expose_to(Command::new(program.name))
+    }
+
+    /// The folder `name` of the cache, into which conda-forge's `packages` are fetched if need be.
+    pub fn conda(&self, name: &str, packages: &[&str]) -> Result<PathBuf> {
+        let (_lock, prefix) = (self.lock()?, self.cache.join(name));
+        conda::require(&prefix, packages).map(|()| prefix)
     }
 
     /// Lets `command`, and any cargo that it starts, build for `target`.
