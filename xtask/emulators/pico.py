@@ -21,7 +21,7 @@ from usb_drivers import copy_to_drive, serial_port
 from usb_host import UsbHost, require
 
 FLASH_BYTES, SECTOR_BYTES = 2 << 20, 4096
-RAM_ADDRESS, CACHE_ADDRESS = 0x2000_0000, 0x1500_0000
+CACHE_ADDRESS = 0x1500_0000
 UART_FUNCTION, BAUD, BAUD_TOLERANCE = 2, 115_200, 0.02
 INSTRUCTIONS_A_TURN = 2000
 ANSWER = "answer:"
@@ -63,8 +63,8 @@ class Pico:
             case ["WasCut"]:
                 return str(self._is_cut)
             case ["Peek", address, length]:
-                start = int(address, 0) - RAM_ADDRESS
-                return self._chip.sram[start : start + int(length, 0)].hex()
+                start, read = int(address, 0), self._chip.read_uint8
+                return bytes(map(read, range(start, start + int(length, 0)))).hex()
             case ["Poke", address, word]:
                 self._chip.write_uint32(int(address, 0), int(word, 0))
             case _:

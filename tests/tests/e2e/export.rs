@@ -163,7 +163,7 @@ fn elf(segments: &[(u32, &[u8])]) -> Vec<u8> {
 }
 
 #[test]
-fn one_uf2_holds_the_firmware_and_the_model_with_no_gap() {
+fn one_uf2_holds_the_firmware_and_the_model_and_empties_slot_b() {
     let (folder, model) = folder_with(&parts(100, 1));
     let folder = folder.path();
     let program = elf(&[
@@ -178,12 +178,15 @@ fn one_uf2_holds_the_firmware_and_the_model_with_no_gap() {
     expected[..4].copy_from_slice(b"boot");
     expected[0x100..0x104].copy_from_slice(b"text");
     expected.extend(model);
-    assert_eq!(file.len() / 512, expected.len().div_ceil(256));
-    for ((block, payload), number) in file.chunks(512).zip(expected.chunks(256)).zip(0..) {
-        let field = |index: usize| u32::from_le_bytes(block.as_chunks().0[index]);
-        assert_eq!((field(3), field(5)), (0x1000_0000 + 256 * number, number));
-        assert!(block[32..].starts_with(payload));
-    }
+    // The boot ROM erases a sector for every 16 blocks, so each must be whole.
+    expected.resize(expected.len().next_multiple_of(4096), 0xff);
+    let slot_b = (0x100a_0000..).step_by(256).zip([&[0xff; 256][..]; 16]);
+    let front = (0x1000_0000..).step_by(256).zip(expected.chunks(256));
+    let blocks = file.chunks(512).map(|block| {
+        let address = u32::from_le_bytes(block.as_chunks().0[3]);
+        (address, &block[32..][..256])
+    });
+    assert!(blocks.eq(front.chain(slot_b)));
 
     // Someone with no Rust puts another model into that file.
     fs::write(folder.join("first.uf2"), file).unwrap();

@@ -151,16 +151,18 @@ impl Args {
     }
 
     fn for_flash(&self, file: Embedded<'_>) -> Result<Written> {
-        let (mut bytes, mut at) = (file.bytes(), self.address.unwrap_or(0));
+        let (bytes, at) = (file.bytes(), self.address.unwrap_or(0));
         let mut what = format!("{} bytes of flash", bytes.len());
         if matches!(self.form, ExportArg::Hex | ExportArg::Uf2) {
             what += &format!(" at {at:#x}");
         }
-        let whole_flash;
         if let Some((path, board)) = self.firmware.as_ref().zip(self.board) {
-            whole_flash = Firmware::read(path, &board)?.followed_by(bytes);
-            (bytes, at) = (&whole_flash, board.flash_address);
-            what.insert_str(0, "the firmware, and ");
+            let firmware = Firmware::read(path, &board)?;
+            let contents = match self.form {
+                ExportArg::Hex => firmware.hex(bytes)?.into(),
+                _ => firmware.uf2(bytes, self.uf2_family)?,
+            };
+            return Ok((contents, format!("the firmware, and {what}")));
         }
         let contents = match self.form {
             ExportArg::Hex => export::hex(bytes, at)?.into(),

@@ -1,4 +1,4 @@
-//! A board's program, to go into one image with a model.
+//! Firmware and a model in one flash image.
 
 use std::fs::File;
 use std::io::Read;
@@ -11,7 +11,7 @@ use sneq_formats::board::Board;
 use sneq_formats::model::Model;
 use sneq_formats::monitor::Monitor;
 
-use super::image::{Piece, uf2_pieces};
+use super::image::{Piece, hex_of, uf2_of, uf2_pieces};
 use crate::error::{Result, fail, require};
 
 const ERASED: u8 = 0xff;
@@ -20,9 +20,13 @@ const MOST_FILE_BYTES: u64 = 256 << 20;
 const BUILD: &str =
     "give the ELF file that cargo built for the board, or a UF2 that holds its firmware";
 
-/// The flash of a board before its first model slot.
+/// A board's program, from which one image can make a working device.
 #[derive(Clone, Debug)]
-pub struct Firmware(Vec<u8>);
+pub struct Firmware {
+    board: Board,
+    /// All the flash before slot A.
+    program: Vec<u8>,
+}
 
 impl Firmware {
     /// Reads a program for `board` from its ELF file, or from a UF2. A model in that UF2 is left out.
@@ -36,12 +40,30 @@ impl Firmware {
         Firmware::new(&bytes, board).map_err(|why| why.at(path.display()))
     }
 
-    /// The board's flash from its first byte on, with `file`, a model or a monitor, in slot A.
-    ///
-    /// That slot outranks the other, so what the board held before does not matter. The image has no gap, because the
-    /// RP2040's boot ROM would not erase the sectors after one.
-    pub fn followed_by(&self, file: &[u8]) -> Vec<u8> {
-        [&self.0, file].concat()
+    /// Intel HEX of the program, with `file`, a model or a monitor, in slot A.
+    pub fn hex(&self, file: &[u8]) -> Result<String> {
+        self.image(file, hex_of)
+    }
+
+    /// The same as UF2 blocks for the chips of `family`.
+    pub fn uf2(&self, file: &[u8], family: Option<u32>) -> Result<Vec<u8>> {
+        self.image(file, |pieces| uf2_of(pieces, family))
+    }
+
+    /// The image also erases the start of slot B, so that nothing of what the board held can outrank `file`.
+    fn image<T>(&self, file: &[u8], encode: impl Fn(&[Piece<'_>]) -> Result<T>) -> Result<T> {
+        let Firmware { board, program } = self;
+        let (length, slot, page) = (file.len(), board.slot_bytes, board.page_bytes as usize);
+        require!(
+            length <= slot as usize,
+            DoesNotFit,
+            "it takes {length} bytes of flash and a slot holds {slot}"
+        );
+        let mut front = [program, file].concat();
+        front.resize(front.len().next_multiple_of(page), ERASED);
+        let (slot_b, erased) = (board.model_address() + slot, vec![ERASED; page]);
+        let pieces = [(board.flash_address, &front), (slot_b, &erased)];
+        encode(&pieces.map(|(address, bytes)| Piece { address, bytes }))
     }
 
     fn new(file: &[u8], board: &Board) -> Result<Firmware> {
@@ -77,7 +99,8 @@ impl Firmware {
             "it takes {end} bytes of flash, and {name} has {} before the model", program.len();
             "give a program that was linked for sneq's memory map"
         );
-        Ok(Firmware(program.to_vec()))
+        let (board, program) = (*board, program.to_vec());
+        Ok(Firmware { board, program })
     }
 }
 

@@ -34,8 +34,21 @@ pub(super) struct Piece<'a> {
 
 /// `bytes` at `address`, as Intel HEX with 32-bit addresses.
 pub fn hex(bytes: &[u8], address: u32) -> Result<String> {
-    check_span(bytes, address)?;
+    hex_of(&[Piece { address, bytes }])
+}
+
+pub(super) fn hex_of(pieces: &[Piece<'_>]) -> Result<String> {
     let mut records = Vec::new();
+    for piece in pieces {
+        check_span(piece.bytes, piece.address)?;
+        add_records(&mut records, piece);
+    }
+    records.push(Record::EndOfFile);
+    Ok(ihex::create_object_file_representation(&records)
+        .expect("the records are short, and have an end"))
+}
+
+fn add_records(records: &mut Vec<Record>, &Piece { address, bytes }: &Piece<'_>) {
     let mut done = 0;
     while done < bytes.len() {
         let at = address + done as u32;
@@ -49,30 +62,31 @@ pub fn hex(bytes: &[u8], address: u32) -> Result<String> {
         records.push(Record::Data { offset, value });
         done += length;
     }
-    records.push(Record::EndOfFile);
-    Ok(ihex::create_object_file_representation(&records)
-        .expect("the records are short, and have an end"))
 }
 
 /// `bytes` at `address`, as UF2 blocks for the chips of `family`. Fails where that would damage an nRF52 board.
 pub fn uf2(bytes: &[u8], address: u32, family: Option<u32>) -> Result<Vec<u8>> {
-    check_span(bytes, address)?;
-    check_softdevice(address, family)?;
-    if !address.is_multiple_of(UF2_ALIGNMENT) {
-        let why = message!("UF2 bootloaders erase whole sectors"; "choose an <address> that is a multiple of ");
-        let below = address / UF2_ALIGNMENT * UF2_ALIGNMENT;
-        let multiple = format!("{UF2_ALIGNMENT:#x}, such as {below:#x}");
-        return Err(Error::Settings(why.followed_by(multiple)));
+    uf2_of(&[Piece { address, bytes }], family)
+}
+
+/// Every piece but the last must fill whole sectors.
+pub(super) fn uf2_of(pieces: &[Piece<'_>], family: Option<u32>) -> Result<Vec<u8>> {
+    let mut payloads = Vec::new();
+    for &Piece { address, bytes } in pieces {
+        check_span(bytes, address)?;
+        check_softdevice(address, family)?;
+        check_sector(address)?;
+        let addresses = (address..=u32::MAX).step_by(UF2_PAYLOAD_BYTES);
+        payloads.extend(addresses.zip(bytes.chunks(UF2_PAYLOAD_BYTES)));
     }
-    let payloads = bytes.chunks(UF2_PAYLOAD_BYTES);
     let blocks = payloads.len();
     let mut file = Vec::with_capacity(blocks * UF2_BLOCK_BYTES);
-    for (number, payload) in payloads.enumerate() {
+    for (number, (address, payload)) in payloads.into_iter().enumerate() {
         let header: [u32; UF2_HEADER_WORDS] = [
             UF2_MAGIC[0],
             UF2_MAGIC[1],
             family.map_or(0, |_| UF2_HAS_FAMILY),
-            address + (number * UF2_PAYLOAD_BYTES) as u32,
+            address,
             UF2_PAYLOAD_BYTES as u32,
             number as u32,
             blocks as u32,
@@ -113,6 +127,16 @@ pub(super) fn uf2_pieces(file: &[u8]) -> Option<Vec<Piece<'_>>> {
 /// Fails if a UF2 for `board`'s first slot would damage a board with that chip, whichever family it names.
 pub fn check_uf2_board(board: &Board) -> Result<()> {
     check_softdevice(board.model_address(), board.uf2_family)
+}
+
+fn check_sector(address: u32) -> Result<()> {
+    if !address.is_multiple_of(UF2_ALIGNMENT) {
+        let why = message!("UF2 bootloaders erase whole sectors"; "choose an <address> that is a multiple of ");
+        let below = address / UF2_ALIGNMENT * UF2_ALIGNMENT;
+        let multiple = format!("{UF2_ALIGNMENT:#x}, such as {below:#x}");
+        return Err(Error::Settings(why.followed_by(multiple)));
+    }
+    Ok(())
 }
 
 fn check_softdevice(address: u32, family: Option<u32>) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::bench::Bench;
 use super::files::{self, HEALTHY, LATER, PLAIN, WINDOW, WITH_EDGES, WITH_LINKS};
@@ -133,6 +133,11 @@ fn images_outrank_updates(bench: &mut Bench<'_>) -> Result<()> {
     bench.rig.device(&format!("push {WITH_EDGES}"))?;
     bench.install(PLAIN[0])?;
     recommends_from(bench, PLAIN[0])?;
+    let slot_b = bench.board.model_address() + bench.board.slot_bytes;
+    ensure!(
+        bench.emulator.peek_word(slot_b)? == u32::MAX,
+        "slot B still holds a model"
+    );
     bench.flash(PLAIN[1])?;
     recommends_from(bench, PLAIN[1])
 }
@@ -156,5 +161,5 @@ fn in_use(bench: &Bench<'_>) -> Result<&'static str> {
             return Ok(model);
         }
     }
-    anyhow::bail!("it has an unknown model:\n{info}")
+    bail!("it has an unknown model:\n{info}")
 }
