@@ -40,6 +40,9 @@ impl Python {
         let requirements = scripts.join(name).with_extension("txt");
         let wanted = fs::read(&requirements)?;
         let folder = cache()?.join(format!("python-{name}"));
+        // In CI, the lint and the firmware's checks run side by side.
+        let lock = fs::File::create(folder.with_extension("lock"))?;
+        lock.lock()?;
         let interpreter = folder.join("bin/python");
         let stamp = folder.join("installed");
         if !(interpreter.exists() && fs::read(&stamp).is_ok_and(|installed| installed == wanted)) {

@@ -15,6 +15,8 @@ pub fn require(prefix: &Path, packages: &[&str]) -> Result<()> {
         return Ok(());
     }
     eprintln!("Fetching {wanted} from conda-forge");
+    // micromamba refuses a folder that an interrupted run left.
+    let _ = fs::remove_dir_all(prefix);
     let mut create = Command::new("micromamba");
     create.args(["create", "--yes", "--no-deps"]);
     create.args(["--override-channels", "--channel", "conda-forge"]);

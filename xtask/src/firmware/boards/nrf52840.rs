@@ -86,7 +86,7 @@ fn debug_port(bench: &mut Bench<'_>) -> Result<()> {
         ];
         ensure!(
             found == expected,
-            "on an {variant} with {before:#x} in UICR.APPROTECT, that and APPROTECT.DISABLE are {found:#x?}"
+            "on an {variant} with {before:#x} in UICR.APPROTECT, that and APPROTECT.DISABLE are {found:x?}"
         );
     }
     Ok(())

@@ -69,7 +69,7 @@ fn exchange(mut port: UnixStream, request: &[u8], expected: &[u8]) -> Result<()>
     port.set_read_timeout(Some(PATIENCE / 10))?;
     port.write_all(request)?;
     let mut reply = vec![0; expected.len()];
-    port.read_exact(&mut reply)?;
+    port.read_exact(&mut reply).context("no reply came")?;
     ensure!(reply == expected, "the reply is {reply:02x?}");
     Ok(())
 }
