@@ -49,7 +49,12 @@ pub(super) fn run(args: Args) -> Result<()> {
         true => model.restore(&nodes, progress())?,
         false => model.remove(&nodes, progress())?,
     };
-    warn_if_lost(&model, model.view().as_bytes(), changed.view().as_bytes(), progress());
+    warn_if_lost(
+        &model,
+        model.view().as_bytes(),
+        changed.view().as_bytes(),
+        progress(),
+    );
     let (nodes, before, after) = (changed.view().nodes(), model.gone(), changed.gone());
     files.put(&args.output, changed.view().as_bytes())?;
     files.write()?;

@@ -9,19 +9,25 @@ use crate::math::dense::{Matrix, add_scaled, dot, normalise};
 use crate::math::graph;
 
 const SMOOTHING_ROUNDS: usize = 20;
+/// Old vectors have seen the validation pairs, which would then mislead. Averaging over the other edges blurs that.
+const BLURRING_ROUNDS: usize = 4;
 
-/// The free vectors: any old ones, or else the `drawn` ones, averaged and whitened by turns.
-pub(super) fn free(task: &TrainingTask, drawn: Matrix) -> Result<Matrix> {
-    let mut vectors = drawn;
-    if let Some(old) = &task.settings.from {
-        // New nodes start short, so that they take after their neighbours.
-        (vectors.values_mut().iter_mut()).for_each(|value| *value /= 16.0);
-        old.lend_vectors(task.dataset, &mut vectors);
-        return Ok(vectors);
-    }
+/// The free vectors, from any old ones or else from the `drawn` ones.
+pub(super) fn free(task: &TrainingTask, mut drawn: Matrix) -> Result<Matrix> {
+    let Some(old) = &task.settings.from else {
+        return smoothed(task, drawn, SMOOTHING_ROUNDS);
+    };
+    // New nodes start short, so that they take after their neighbours.
+    (drawn.values_mut().iter_mut()).for_each(|value| *value /= 16.0);
+    old.lend_vectors(task.dataset, &mut drawn);
+    Ok(smoothed(task, drawn.clone(), BLURRING_ROUNDS)?.rotated_towards(&drawn))
+}
+
+/// `vectors`, averaged over neighbours and whitened by turns.
+fn smoothed(task: &TrainingTask, mut vectors: Matrix, rounds: usize) -> Result<Matrix> {
     let degrees = graph::degrees(task.graph);
-    for round in 1..=SMOOTHING_ROUNDS {
-        task.progress.step("smoothing", round, SMOOTHING_ROUNDS)?;
+    for round in 1..=rounds {
+        task.progress.step("smoothing", round, rounds)?;
         let mut sums = Matrix::sparse_product(task.graph, vectors.values(), vectors.width());
         sums.update_rows(|node, row| {
             add_scaled(row, 1.0, vectors.row(node));

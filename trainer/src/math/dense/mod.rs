@@ -156,6 +156,23 @@ impl Matrix {
             .collect()
     }
 
+    /// These rows under the rotation or reflection that brings them nearest to those of `goal`.
+    pub fn rotated_towards(&self, goal: &Matrix) -> Self {
+        let products = self
+            .transposed()
+            .product(goal)
+            .values
+            .into_iter()
+            .map(f64::from);
+        let parts = DMatrix::from_row_iterator(self.width, self.width, products).svd(true, true);
+        let rotation = (parts.u.zip(parts.v_t)).map(|(left, right)| (left * right).transpose());
+        let rotation = rotation.expect("both sides were asked for");
+        self.product(&Matrix::new(
+            rotation.iter().map(|&value| value as f32).collect(),
+            self.width,
+        ))
+    }
+
     /// Centres the columns, then mixes them until they are uncorrelated and of variance one.
     pub fn whitened(mut self) -> Self {
         let mean = self.mean();
@@ -220,6 +237,14 @@ mod tests {
                 assert!((dot(left.row(row), columns.row(column)) - naive).abs() < 1e-4);
             }
         }
+    }
+
+    #[test]
+    fn a_rotation_is_undone() {
+        let goal = Matrix::random(50, 2, 1.0, &mut Seed(3).generator());
+        let rotated = goal.product(&Matrix::new(vec![0.6, 0.8, -0.8, 0.6], 2));
+        let back = rotated.rotated_towards(&goal);
+        assert!((back.values().iter().zip(goal.values())).all(|(a, b)| (a - b).abs() < 1e-4));
     }
 
     #[test]
