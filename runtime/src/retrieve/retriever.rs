@@ -203,7 +203,9 @@ impl<'a> Retriever<'a> {
             ranking.offer_reached(merge_room);
         }
         ranking.offer_linked(self.spare);
-        ranking.offer_popular();
+        if cfg!(feature = "taste") {
+            ranking.offer_popular();
+        }
         let mut rounded = bytemuck::cast_slice_mut(self.spare);
         if cfg!(feature = "links") {
             // The links may have needed more room than the scan does.
