@@ -11,10 +11,11 @@ use crate::learn::ridge;
 use crate::math::dense::{Matrix, add_scaled, dot, normalise};
 
 /// The features are so many vectors and so many numbers.
-const VECTORS: usize = 5;
+const VECTORS: usize = 6;
 const NUMBERS: usize = 7;
-/// An item with this many edges is half trusted.
+/// With this many edges an item is half trusted, and half established. Its mean is corrected by degrees in between.
 const HALF_TRUSTED: f32 = 8.0;
+const HALF_ESTABLISHED: f32 = 50.0;
 /// In a history, items up to so many steps away say what an item goes with.
 const WIDEST_GAP: usize = 10;
 const MOST_EXAMPLES: usize = 1 << 15;
@@ -146,6 +147,7 @@ impl<'a> Owners<'a> {
         let vectors: [_; VECTORS] = [
             (&mean, 1.0),
             (&mean, trust),
+            (&mean, degree / (degree + HALF_ESTABLISHED)),
             (&by_time, 1.0),
             (&by_time, trust),
             (&by_attributes, 1.0 - trust),
