@@ -43,6 +43,8 @@ impl Outputs {
     /// Fails now if one of `paths` could not be written after minutes of work, or would destroy another, or one of
     /// `inputs`, of which `-` is standard input.
     pub fn claim(paths: &[&Path], inputs: &[&Path], progress: Progress<'_>) -> Result<Self> {
+        let folders = inputs.iter().filter(|input| input.is_dir());
+        let folders = Vec::from_iter(folders.flat_map(|folder| folder.canonicalize()));
         let inputs = Vec::from_iter(inputs.iter().filter_map(|input| match input.to_str() {
             Some("-") => Handle::stdin().ok(),
             _ => identity(input),
@@ -52,6 +54,8 @@ impl Outputs {
             let target = Target::new(path)?;
             require!(identity(path).is_none_or(|file| !inputs.contains(&file)), Output,
                 "{} is an input of this run", path.display(); "choose another name for the output");
+            require!(!folders.iter().any(|folder| target.place.starts_with(folder)), Output,
+                "{} is inside a folder that this run reads as one table", path.display(); "write it elsewhere");
             require!(!targets.iter().any(|other| other.is_same(&target)), Output,
                 "{} is named for two outputs of this run", path.display(); "give each a name of its own");
             targets.push(target);

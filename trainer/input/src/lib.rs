@@ -30,12 +30,15 @@ mod decode {
     pub mod arrays;
     pub mod cell;
     pub mod column;
+    pub mod columnar;
     pub mod file;
     pub mod foreign;
     pub mod json;
     pub mod matrix;
     pub mod npz;
     pub mod number;
+    #[cfg(feature = "parquet")]
+    pub mod parquet;
     pub mod sparse_text;
     pub mod split;
     pub mod table;
@@ -88,7 +91,8 @@ pub use data::dataset::{Attributes, Dataset, Labels};
 pub use data::histories::Histories;
 pub use data::sparse::{Sparse, SparseRows};
 pub use decode::cell::csv_cell;
-pub use decode::file::{InputFile, file_name};
+pub use decode::columnar::{Cells, Value};
+pub use decode::file::{InputFile, file_name, in_natural_order};
 pub use error::{Error, Result};
 pub use guess::suspect_names::near_match;
 pub use message::{Message, Notes, counted, listed, quoted};

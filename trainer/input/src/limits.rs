@@ -14,6 +14,10 @@ const POINT_VALUES: usize = 1 << 28;
 /// Bytes in an id, a label or a display name.
 pub const NAME_BYTES: usize = 4096;
 
+/// Rows of Parquet, which is read as a stream.
+#[cfg(feature = "parquet")]
+const STREAMED_ROWS: usize = u32::MAX as usize;
+
 /// Any archive may unpack to this many bytes; a larger one, to [`INFLATION`] times its packed size.
 const FREE_INFLATION_BYTES: u64 = 100 << 20;
 const INFLATION: u64 = 100;
@@ -38,6 +42,28 @@ pub fn check_unpacked(unpacked: u64, packed: u64) -> Result<()> {
         unpacked <= FREE_INFLATION_BYTES.max(packed.saturating_mul(INFLATION)),
         TooLarge, "it inflates past the limit of {} MiB and {INFLATION} times its size", FREE_INFLATION_BYTES >> 20;
         "if that is real data, save it uncompressed"
+    );
+    Ok(())
+}
+
+#[cfg(feature = "parquet")]
+pub fn check_streamed(rows: usize) -> Result<()> {
+    require!(
+        rows <= STREAMED_ROWS,
+        TooLarge, "it claims {rows} rows, and the limit is {STREAMED_ROWS}"; "use a part of the data"
+    );
+    Ok(())
+}
+
+/// Refuses `values` of Parquet that are all to be kept, if a CSV of them would be refused: it takes two bytes for each.
+#[cfg(feature = "parquet")]
+pub fn check_held(values: u64, packed: u64) -> Result<()> {
+    let most = FREE_INFLATION_BYTES.max(packed.saturating_mul(INFLATION));
+    let most = most.min(FILE_BYTES) / 2;
+    require!(
+        values <= most,
+        TooLarge, "its {values} values would all be kept in memory, and the limit for a file of its size is {most}";
+        "use a part of the data; only a graph with no order of time is read as a stream"
     );
     Ok(())
 }

@@ -61,6 +61,15 @@ pub enum Repeats {
     Sum,
 }
 
+impl Repeats {
+    pub(crate) fn join(self, a: f32, b: f32) -> f32 {
+        match self {
+            Repeats::Max => a.max(b),
+            Repeats::Sum => (a + b).min(f32::MAX),
+        }
+    }
+}
+
 /// The character before a number's fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::table_args::{HEADING, PairColumnArgs, TableArgs};
-use super::terminal::say_lines;
+use super::terminal::{open, say_lines};
 use sneq_input::Dataset;
 use sneq_input::{Additions, Columns, GraphFiles, Layout, Repeats, Summary};
 
 #[derive(clap::Args, Clone)]
 #[command(group = clap::ArgGroup::new("sides").args(["bipartite", "lists", "baskets"]).multiple(true))]
 pub(crate) struct GraphArgs {
-    /// An edge list, plain or gzip, or an .npz, .npy or .mtx matrix; `-` is standard input
+    /// An edge list as text, gzip, Parquet or a folder of it, or an .npz, .npy or .mtx matrix; `-` is standard input
     graph: PathBuf,
     /// Attributes: a table or JSON whose first column is the node, or a matrix whose row i is node i
     #[arg(long, value_name = "FILE")]
@@ -132,12 +132,12 @@ impl GraphArgs {
 
     /// Reads the files, and says on standard error what was read.
     pub fn read(&self) -> Result<Dataset> {
-        Ok(summarised(self.files().load()?))
+        Ok(summarised(self.files().read_with(&open)?))
     }
 
     /// Reads more edges of the graph `known` in the same way.
     pub fn read_more(&self, path: &Path, known: &Dataset) -> Result<Dataset> {
-        Ok(summarised(self.files().load_more(path, known)?))
+        Ok(summarised(self.files().read_more_with(path, known, &open)?))
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -16,6 +16,19 @@ pub(super) fn progress() -> Progress<'static> {
     Progress::new(&show)
 }
 
+/// Opens an input, whose reading shows a bar if it is long.
+#[cfg(feature = "train")]
+pub(super) fn open(path: &std::path::Path) -> sneq_input::Result<sneq_input::InputFile> {
+    let report = |done, total| {
+        show(Event::Step {
+            stage: "reading",
+            done,
+            total,
+        })
+    };
+    Ok(sneq_input::InputFile::open(path)?.reporting(report))
+}
+
 fn show(event: Event<'_>) -> ControlFlow<()> {
     match event {
         Event::Step { stage, done, total } => advance(stage, done, total),

@@ -5,15 +5,17 @@ use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
 use sneq_input::{
-    Columns, InputFile, Notes, Recording, RecordingStream, TableOptions, file_name, listed,
-    message, read_recording,
+    Columns, InputFile, Notes, Recording, RecordingStream, TableOptions, file_name,
+    in_natural_order, listed, message, read_recording,
 };
 
 use crate::error::{Error, Result, require};
 use crate::progress::Progress;
 
 /// Of a folder's files, only these are taken.
-const EXTENSIONS: [&str; 8] = ["wav", "csv", "tsv", "txt", "dat", "npy", "npz", "gz"];
+const EXTENSIONS: [&str; 9] = [
+    "wav", "csv", "tsv", "txt", "dat", "npy", "npz", "gz", "parquet",
+];
 
 /// Recordings, and how to read them.
 #[derive(Clone, Debug, Default)]
@@ -41,14 +43,14 @@ impl RecordingFiles {
     pub fn listed(self, progress: Progress<'_>) -> Result<Self> {
         let mut paths = Vec::new();
         for path in self.paths {
-            if !path.is_dir() {
+            if !path.is_dir() || is_one_table(&path) {
                 paths.push(path);
                 continue;
             }
             let (name, mut files) = (path.display(), Vec::new());
             list(&path, &mut files)
                 .map_err(|why| Error::Settings(message!("cannot list {name}: {why}")))?;
-            files.sort_by_cached_key(|file| in_order(file));
+            files.sort_by_cached_key(|file| in_natural_order(file));
             let (taken, others): (Vec<_>, Vec<_>) =
                 files.into_iter().partition(|file| is_recording(file));
             require!(!taken.is_empty(), Settings, "{name} holds no recording: no file ends in .{}", EXTENSIONS.join(", ."); "name the files themselves");
@@ -106,7 +108,7 @@ fn list(folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
         let entry = entry?;
         if entry.file_name().as_encoded_bytes().starts_with(b".") {
             continue;
-        } else if entry.file_type()?.is_dir() {
+        } else if entry.file_type()?.is_dir() && !is_one_table(&entry.path()) {
             list(&entry.path(), files)?;
         } else {
             files.push(entry.path());
@@ -120,18 +122,20 @@ fn is_recording(path: &Path) -> bool {
         path.extension()
             .is_some_and(|own| own.eq_ignore_ascii_case(ending))
     };
-    path.is_file() && EXTENSIONS.iter().any(has)
+    (path.is_file() && EXTENSIONS.iter().any(has)) || is_one_table(path)
 }
 
-/// A key under which a shorter number comes first.
-fn in_order(path: &Path) -> Vec<(usize, Vec<u8>)> {
-    let runs = (path.as_os_str().as_encoded_bytes())
-        .chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit());
-    runs.map(|run| {
-        (
-            run.len() * usize::from(run[0].is_ascii_digit()),
-            run.to_vec(),
-        )
-    })
-    .collect()
+/// Whether `folder` holds only the numbered parts that Spark, Dask, DuckDB and Polars cut one table of Parquet into.
+fn is_one_table(folder: &Path) -> bool {
+    let is_part = |name: &String| {
+        let number = ["part-", "part.", "data_", "0000"]
+            .iter()
+            .find_map(|start| name.strip_prefix(start));
+        number.is_some_and(|number| number.starts_with(char::is_numeric))
+            && name.ends_with(".parquet")
+    };
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let shown = Vec::from_iter(names.filter(|name| !name.starts_with(['.', '_'])));
+    !shown.is_empty() && shown.iter().all(is_part)
 }

@@ -8,9 +8,12 @@ use itertools::Itertools;
 use super::dataset::{Attributes, Dataset, Labels};
 use super::histories::Histories;
 use super::names::NameSet;
-use super::sparse::{Sparse, SparseRows};
+use super::sparse::{Sparse, SparseRows, merge_repeats};
 use crate::error::Result;
 use crate::settings::{Layout, Notation, Repeats};
+
+/// Fewer rows than these take too little memory to merge early.
+const FEWEST_MERGED: usize = if cfg!(test) { 1 << 6 } else { 1 << 20 };
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
@@ -22,6 +25,13 @@ pub struct Draft {
     edges: Vec<(u32, u32, f32)>,
     /// Negative weights, such as goods sent back, which only a sum takes off.
     returns: Vec<(u32, u32, f32)>,
+    /// No edge will have a time or an order, so repeats are joined as they come, and memory follows the distinct pairs.
+    pub merges_early: bool,
+    /// The pairs of merged rows that had no weight, with how many times the mean each will weigh.
+    blanks: Vec<(u32, u32, f32)>,
+    /// The rows that the last merging left, and those that all mergings took away.
+    rows_left: usize,
+    rows_merged: usize,
     /// One for each edge, or none.
     times: Vec<f64>,
     /// Edges with no time were given from the oldest to the newest.
@@ -86,11 +96,34 @@ impl Draft {
         } else {
             self.dropped.not_positive += 1;
         }
+        if self.merges_early && self.rows() >= FEWEST_MERGED.max(2 * self.rows_left) {
+            self.merge();
+        }
+    }
+
+    fn rows(&self) -> usize {
+        self.edges.len() + self.returns.len() + self.blanks.len()
+    }
+
+    fn merge(&mut self) {
+        let (before, repeats) = (self.rows(), self.repeats);
+        let blanks = self.edges.extract_if(.., |edge| edge.2.is_nan());
+        (self.blanks).extend(blanks.map(|(source, target, _)| (source, target, 1.0)));
+        for rows in [&mut self.edges, &mut self.returns, &mut self.blanks] {
+            if self.users.is_none() {
+                (rows.iter_mut()).for_each(|(a, b, _)| (*a, *b) = (*a.min(b), *a.max(b)));
+            }
+            merge_repeats(rows, |a, b| repeats.join(a, b));
+        }
+        self.rows_left = self.rows();
+        self.rows_merged += before - self.rows_left;
     }
 
     pub fn fill_blank_weights(&mut self, weight: f32) {
         let blanks = self.edges.iter_mut().filter(|edge| edge.2.is_nan());
         blanks.for_each(|edge| edge.2 = weight);
+        let filled = |(source, target, times)| (source, target, f32::min(times * weight, f32::MAX));
+        self.edges.extend(self.blanks.drain(..).map(filled));
     }
 
     pub fn is_partly_timed(&self) -> bool {
@@ -152,7 +185,7 @@ impl Draft {
         names.extend(others);
         let count = names.len();
 
-        let rows = self.edges.len() + self.returns.len();
+        let rows = self.rows_merged + self.edges.len() + self.returns.len();
         let placed =
             |(source, target, weight)| (source_places[source as usize], place(target), weight);
         let edges = Vec::from_iter(self.edges.into_iter().map(placed));
@@ -168,10 +201,7 @@ impl Draft {
             .into_iter()
             .chain(self.returns.into_iter().map(placed));
         let both_ways = all.flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)]);
-        let join = |a: f32, b: f32| match self.repeats {
-            Repeats::Max => a.max(b),
-            Repeats::Sum => (a + b).min(f32::MAX),
-        };
+        let join = |a, b| self.repeats.join(a, b);
         let adjacency = Sparse::from_entries(count, count, both_ways.collect(), join);
         self.dropped.are_repeats_summed = self.repeats == Repeats::Sum;
         self.dropped.repeats = rows - adjacency.nnz() / 2;

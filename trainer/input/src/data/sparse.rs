@@ -46,6 +46,18 @@ pub trait SparseRows: Sized {
     }
 }
 
+/// Sorts `entries` by place, and joins those of one place in the order that they had.
+pub fn merge_repeats(entries: &mut Vec<(u32, u32, f32)>, merge: impl Fn(f32, f32) -> f32) {
+    entries.sort_by_key(|&(row, column, _)| (row, column));
+    entries.dedup_by(|repeat, first| {
+        let is_repeat = (repeat.0, repeat.1) == (first.0, first.1);
+        if is_repeat {
+            first.2 = merge(first.2, repeat.2);
+        }
+        is_repeat
+    });
+}
+
 impl SparseRows for Sparse {
     fn from_entries(
         height: usize,
@@ -53,14 +65,7 @@ impl SparseRows for Sparse {
         mut entries: Vec<(u32, u32, f32)>,
         merge: impl Fn(f32, f32) -> f32,
     ) -> Self {
-        entries.sort_by_key(|&(row, column, _)| (row, column));
-        entries.dedup_by(|repeat, first| {
-            let is_repeat = (repeat.0, repeat.1) == (first.0, first.1);
-            if is_repeat {
-                first.2 = merge(first.2, repeat.2);
-            }
-            is_repeat
-        });
+        merge_repeats(&mut entries, merge);
         let mut rest = entries.as_slice();
         let rows = (0..height as u32).map(|row| {
             let length = rest.iter().take_while(|entry| entry.0 == row).count();

@@ -6,11 +6,13 @@ use std::fmt;
 use itertools::Itertools;
 use serde::de::IgnoredAny;
 
+use super::json;
 use super::number::{self, BadNumber};
 use super::split::{self, Row};
 use super::table::{Body, Table};
 use crate::error::{At, ColumnAdvice, Result};
 use crate::message::{counted, listed, quoted};
+use crate::settings::Decimal;
 
 /// It displays as a message should name it.
 #[derive(Clone, Copy)]
@@ -154,6 +156,33 @@ impl<'t> Column<'t> {
         2 * numbers.count() > self.sampled().count()
     }
 
+    /// The length of the lists of numbers in its first cells, if that is what they hold.
+    pub fn vector_length(self) -> Option<usize> {
+        let length = |cell| {
+            let items = json::list(cell)?;
+            (items.iter().all(|item| number::is_number(item))).then_some(items.len())
+        };
+        let first = length(self.sampled().next()?).filter(|&first| first > 0);
+        first.filter(|_| self.sampled().all(|cell| length(cell).is_some()))
+    }
+
+    /// The `length` numbers of the list in `row`, or none if that is empty.
+    pub fn vector(self, row: &Row, length: usize) -> Result<Vec<f64>> {
+        let place = || self.place(row);
+        let cell = self.attribute(row);
+        let Some(items) = json::list(&cell) else {
+            fail!("{} is not a list of {}", place(), counted(length, "number"); "write it as [1, 2, 3]");
+        };
+        require!(
+            items.len() == length || items.is_empty(),
+            "{} has {} where {length} are needed", place(), counted(items.len(), "number"); "correct it"
+        );
+        // Inside a list a comma is never a decimal mark.
+        let value =
+            |item| number::parse_precise(item, Some(Decimal::Point)).map_err(|why| why.of(item));
+        items.iter().map(|item| value(item).at(place)).collect()
+    }
+
     /// Where its cell in `row` is, for a message.
     pub fn place(self, row: &Row) -> String {
         let place = format!("{}, column {}", self.table.line(row.line), self.index + 1);
@@ -188,7 +217,7 @@ impl<'t> Column<'t> {
     pub fn id<'r>(self, row: &'r Row) -> Result<Cow<'r, str>> {
         let cell = self.cell(row);
         require!(!cell.is_empty(), "{} has no id", self.place(row); "fill it in, or remove the row");
-        let is_nested = matches!(self.table.body, Body::Entries(_))
+        let is_nested = !matches!(self.table.body, Body::Text { .. })
             && cell.starts_with(['[', '{'])
             && serde_json::from_str::<IgnoredAny>(cell).is_ok();
         require!(

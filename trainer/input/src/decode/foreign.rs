@@ -11,8 +11,16 @@ const UNPACK: &str = "unpack it first: only gzip is undone";
 /// A start, what it shows, and the remedy.
 const BINARY: [(&[u8], &str, &str); 11] = [
     (b"\xd0\xcf\x11\xe0", "an Excel .xls spreadsheet", AS_CSV),
-    (b"PAR1\x15", "Parquet", AS_CSV),
-    (b"ARROW1\0", "Arrow or Feather", AS_CSV),
+    (
+        b"PAR1\x15",
+        "Parquet",
+        "build it with the feature `parquet`, or save the table as CSV",
+    ),
+    (
+        b"ARROW1\0",
+        "Arrow or Feather",
+        "save its table as CSV or Parquet",
+    ),
     (b"SQLite format 3\0", "an SQLite database", AS_CSV),
     (b"\x89HDF", "HDF5", AS_ARRAYS),
     (b"MATLAB 5.0 MAT", "a MATLAB file", AS_ARRAYS),

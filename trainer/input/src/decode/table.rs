@@ -1,14 +1,19 @@
-//! Rows of cells under an optional header, from text or from JSON.
+//! Rows of cells under an optional header, from text, from JSON or from columns.
 
 use std::cell::RefCell;
 
 use itertools::{Either, Itertools};
 
+use super::column::Column;
+use super::columnar::ColumnRows;
+use super::file::Report;
 use super::number::{self, BadNumber};
 use super::split::{self, Row, Splitter};
 use crate::error::Result;
 use crate::message::{Message, Notes};
 use crate::settings::Decimal;
+
+const ROWS_A_REPORT: usize = 1 << 16;
 
 /// Rows of cells, which can be gone through more than once.
 pub struct Table<'a> {
@@ -22,6 +27,7 @@ pub struct Table<'a> {
     pub(super) has_points: Vec<bool>,
     /// What its readers skipped or had to choose.
     pub notes: RefCell<Notes>,
+    pub report: Option<&'a Report>,
 }
 
 pub enum Body<'a> {
@@ -35,6 +41,7 @@ pub enum Body<'a> {
     },
     /// The entries of a JSON file.
     Entries(Vec<Row<'a>>),
+    Columns(ColumnRows<'a>),
 }
 
 impl<'a> Table<'a> {
@@ -45,9 +52,13 @@ impl<'a> Table<'a> {
             let named = names.iter().rposition(|name| !name.is_empty());
             width = width.clamp(named.map_or(0, |last| last + 1), names.len());
         }
+        // A column that has a type is text only if it was meant to be.
+        let is_typed = matches!(body, Body::Columns(_));
         let has_points = |column| {
             let mut cells = split::filled(&sample, column).peekable();
-            cells.peek().is_some() && cells.all(|cell| number::whole_with_point(cell).is_some())
+            !is_typed
+                && cells.peek().is_some()
+                && cells.all(|cell| number::whole_with_point(cell).is_some())
         };
         Table {
             has_points: (0..width).map(has_points).collect(),
@@ -57,7 +68,17 @@ impl<'a> Table<'a> {
             sample,
             width,
             notes: RefCell::default(),
+            report: None,
         }
+    }
+
+    pub fn of_columns(rows: ColumnRows<'a>) -> Self {
+        let names = Some(rows.names()).filter(|names| names.iter().any(|name| !name.is_empty()));
+        Self::new(
+            names.map(Vec::from),
+            Body::Columns(rows),
+            Some(Decimal::Point),
+        )
     }
 
     pub fn note(&self, note: Message) {
@@ -66,7 +87,46 @@ impl<'a> Table<'a> {
 
     /// The rows of data from the top, of any length.
     pub fn ragged_rows(&self) -> impl Iterator<Item = Result<Row<'a>>> {
-        self.body.rows(self.header.as_deref())
+        let rows = (1..).zip(self.body.rows(self.header.as_deref()));
+        rows.map(|(count, row)| self.report(count).and(row))
+    }
+
+    /// Calls `visit` with each of [`Table::rows`], in which only the `wanted` columns need be filled.
+    pub fn visit(
+        &self,
+        wanted: &[Column],
+        mut visit: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let Body::Columns(rows) = self.body else {
+            return self.rows().try_for_each(|row| visit(&row?));
+        };
+        let wanted = wanted.iter().map(|column| column.index).collect_vec();
+        rows.visit(&wanted, |row| {
+            self.report(row.line).and_then(|()| visit(row))
+        })
+    }
+
+    fn report(&self, rows: usize) -> Result<()> {
+        if let Some(report) = self.report.filter(|_| rows.is_multiple_of(ROWS_A_REPORT)) {
+            let total = match self.body {
+                Body::Columns(all) => Some(all.source.rows()),
+                _ => None,
+            };
+            require!(
+                report(rows, total).is_continue(),
+                Unreadable,
+                "reading was stopped"
+            );
+        }
+        Ok(())
+    }
+
+    /// Fails if the values of so many columns, or of all, are too many to keep. Any other table is in memory already.
+    pub fn check_held(&self, columns: Option<usize>) -> Result<()> {
+        match self.body {
+            Body::Columns(rows) => rows.source.check_held(columns),
+            _ => Ok(()),
+        }
     }
 
     /// The rows of data from the top, each past [`Table::check_width`].
@@ -89,7 +149,7 @@ impl<'a> Table<'a> {
     pub fn require_rows(&self) -> Result<()> {
         match (self.ragged_rows().next(), &self.header) {
             (Some(first), _) => first.map(drop),
-            (_, Some(_)) => {
+            (_, Some(_)) if !matches!(self.body, Body::Columns(_)) => {
                 fail!("it has a header and no rows"; "if that line is data, pass <no_header>")
             }
             _ => fail!("it is empty"; "check the step that wrote it"),
@@ -101,6 +161,7 @@ impl<'a> Table<'a> {
         match self.body {
             Body::Text { .. } => format!("line {line}"),
             Body::Entries(_) => format!("entry {line}"),
+            Body::Columns(rows) => rows.source.place(line),
         }
     }
 
@@ -116,7 +177,10 @@ impl<'a> Table<'a> {
 impl<'a> Body<'a> {
     fn rows(&self, header: Option<&[String]>) -> impl Iterator<Item = Result<Row<'a>>> {
         let (rows, totals) = match self {
-            Body::Entries(entries) => return Either::Left(entries.iter().cloned().map(Ok)),
+            Body::Entries(entries) => {
+                return Either::Left(Either::Left(entries.iter().cloned().map(Ok)));
+            }
+            Body::Columns(rows) => return Either::Left(Either::Right(rows.all())),
             Body::Text { rows, totals, .. } => (rows.clone(), *totals),
         };
         // Joined files repeat their header.

@@ -16,15 +16,14 @@ type Readings = [Option<f64>; 5];
 pub fn of_rows(table: &Table, column: Column) -> Result<Vec<f64>> {
     let halves = date_and_clock(table, column);
     let (mut suited, mut doubt) = ([const { Some(Vec::new()) }; 5], None);
-    for row in table.rows() {
-        let row = row?;
-        let cell = column.cell(&row);
+    table.visit(&halves.map_or(vec![column], Vec::from), |row| {
+        let cell = column.cell(row);
         let readings = match (halves, table.parse_precise(cell)) {
-            (Some(halves), _) => readings(&halves.map(|half| half.cell(&row)).join(" ")),
+            (Some(halves), _) => readings(&halves.map(|half| half.cell(row)).join(" ")),
             (None, Ok(number)) => [Some(number), None, None, None, None],
             (None, Err(_)) => readings(cell),
         };
-        let place = || format!("{}: {}", column.place(&row), quoted(cell));
+        let place = || format!("{}: {}", column.place(row), quoted(cell));
         require!(!is_rounded(cell), "{} was rounded by a spreadsheet", place(); "export that column in full");
         require!(
             readings.iter().any(Option::is_some),
@@ -43,7 +42,8 @@ pub fn of_rows(table: &Table, column: Column) -> Result<Vec<f64>> {
         if doubt.is_none() && !readings.iter().flatten().all_equal() {
             doubt = Some(place());
         }
-    }
+        Ok(())
+    })?;
     let mut suited = suited.into_iter().flatten();
     let times = suited.next().unwrap_or_default();
     require!(
@@ -76,7 +76,18 @@ pub fn is_time(cell: &str) -> bool {
     readings(cell).iter().any(Option::is_some)
 }
 
+/// The seconds since 1970 of `2024-01-31 18:30:00`. Long logs are mostly written so, and this is the quick way.
+fn plain_moment(cell: &str) -> Option<f64> {
+    let (date, time) = cell.split_at_checked(10)?;
+    let time: NaiveTime = time.strip_prefix([' ', 'T'])?.parse().ok()?;
+    let days = date.parse::<NaiveDate>().ok()?.to_epoch_days();
+    Some(f64::from(days) * 86_400.0 + (time - NaiveTime::MIN).as_seconds_f64())
+}
+
 fn readings(cell: &str) -> Readings {
+    if let moment @ Some(_) = plain_moment(cell) {
+        return [None, None, moment, moment, moment];
+    }
     if let Some(seconds) = clock(cell) {
         return [None, Some(seconds), None, None, None];
     }

@@ -23,6 +23,8 @@ pub struct Expected<'a> {
     pub is_list: bool,
     /// A row is a list of items, of any length.
     pub is_ragged: bool,
+    /// Its rows are not kept, so there may be more than memory holds.
+    pub is_streamed: bool,
     /// The number of rows of data, if the table is one column with no ids.
     pub rows: Option<usize>,
 }
@@ -50,6 +52,7 @@ impl<'a> Expected<'a> {
             like: None,
             is_list: false,
             is_ragged: false,
+            is_streamed: false,
             rows: None,
         }
     }

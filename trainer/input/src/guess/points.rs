@@ -33,8 +33,11 @@ pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<
         let is_taken = [label, node].contains(&Some(column));
         column.is_numeric() && !(is_taken || is_index || is_time || names_a_key(name))
     };
-    let (used, mut unused): (Vec<_>, Vec<_>) =
+    let (mut used, mut unused): (Vec<_>, Vec<_>) =
         table.columns().filter(is_kept).partition(is_dimension);
+    if used.is_empty() {
+        used.extend(unused.extract_if(.., |column| column.vector_length().is_some()));
+    }
     require!(
         !used.is_empty(),
         "it has no column of numbers (its first row is {})",

@@ -50,10 +50,16 @@ impl<'a> Assembly<'a> {
         beside: impl FnOnce(&Arrays) -> Result<()>,
     ) -> Result<()> {
         let (columns, draft) = (self.columns, &mut self.draft);
-        let expected = Expected::new(2, self.table, columns, self.knows);
+        let mut expected = Expected::new(2, self.table, columns, self.knows);
+        expected.is_streamed = true;
+        draft.merges_early = !draft.is_ordered && columns.time.is_none();
         let origin = if draft.layout == Layout::Edges {
             file.read(&expected, &mut self.notes, |content| match content {
-                Content::Table(table) => edges::from_table(table, columns, weighted, draft),
+                Content::Table(table) => {
+                    let (ends, origin) = edges::from_table(table, columns, weighted, draft)?;
+                    self.origins.ends = Some(ends);
+                    Ok(origin)
+                }
                 Content::Arrays(arrays, notes) => {
                     require!(columns.time.is_none(), "it is a matrix, with no column of times"; "drop <time_column>");
                     let origin = edges::from_matrix(&*arrays.main(ADJACENCY)?, weighted, draft, notes)?;

@@ -1,6 +1,7 @@
 //! The choice of a decoder by what a file holds, never by its name.
 
 use crate::decode::arrays::Arrays;
+use crate::decode::columnar::{ColumnRows, Columnar};
 use crate::decode::file::InputFile;
 use crate::decode::foreign;
 use crate::decode::table::Table;
@@ -40,6 +41,10 @@ impl InputFile {
     ) -> Result<T> {
         let mut own = Notes::new();
         let read = || {
+            if let Some(columns) = &self.columns {
+                let table = table_of_columns(&**columns, expected)?;
+                return self.read_table(table, &mut own, reader);
+            }
             if let Some(arrays) = Arrays::from_binary(self.bytes())? {
                 return reader(Content::Arrays(&arrays, &mut own));
             }
@@ -60,12 +65,33 @@ impl InputFile {
                 None => frame::table(&text, expected, &mut own)?,
             };
             table.decimal = table.decimal.or(like.decimal);
-            let result = reader(Content::Table(&table));
-            own.extend(table.notes.take());
-            result
+            self.read_table(table, &mut own, reader)
         };
         let result = read().at(|| self.name());
         notes.extend(own.into_iter().map(|note| note.at(self.name())));
         result
     }
+
+    fn read_table<'a, T>(
+        &'a self,
+        mut table: Table<'a>,
+        notes: &mut Notes,
+        reader: impl FnOnce(Content) -> Result<T>,
+    ) -> Result<T> {
+        table.report = self.report.as_deref();
+        let result = reader(Content::Table(&table));
+        notes.extend(table.notes.take());
+        result
+    }
+}
+
+fn table_of_columns<'a>(source: &'a dyn Columnar, expected: &Expected) -> Result<Table<'a>> {
+    if !expected.is_streamed {
+        source.check_held(None)?;
+    }
+    // Every cell of a list is read, and the index that pandas saves unasked is no user.
+    let has_index =
+        matches!(source.names(), [index, second, _, ..] if index.is_empty() && !second.is_empty());
+    let first = usize::from(expected.is_ragged && has_index);
+    Ok(Table::of_columns(ColumnRows { source, first }))
 }

@@ -15,14 +15,18 @@ use crate::limits;
 use crate::message::{Notes, counted};
 use crate::settings::Columns;
 
-/// Reads an edge list, and returns what was read, for the summary.
+/// Reads an edge list, and returns the columns of its ends and what was read, for the summary.
 pub fn from_table(
     table: &Table,
     columns: &Columns,
     weighted: bool,
     draft: &mut Draft,
-) -> Result<String> {
+) -> Result<([usize; 2], String)> {
     table.require_rows()?;
+    if !draft.merges_early {
+        // Each row's ends and time.
+        table.check_held(Some(3))?;
+    }
     let ends @ [source, target] = ends::find(table, columns)?;
     let time = table.chosen(&columns.time, setting!("time_column"))?;
     if columns.source.is_none() && columns.target.is_none() {
@@ -53,12 +57,15 @@ pub fn from_table(
         table.note(message!("took the order of the rows, and not {unused}"; "<time_column> orders them by a column"));
     }
 
-    let (mut rows, mut positive, mut sum, mut blanks) = (0, 0.0, 0.0, Vec::new());
-    for row in table.rows() {
-        let row = row?;
-        let ends = draft.ends(&source.id(&row)?, &target.id(&row)?);
+    let weighing = match weights {
+        Weights::None => None,
+        Weights::Column(column) | Weights::Dict(column) => Some(column),
+    };
+    let (mut rows, mut positive, mut sum, mut blanks, mut first_blank) = (0, 0.0, 0.0, 0, None);
+    table.visit(&[&ends, weighing.as_slice()].concat(), |row| {
+        let ends = draft.ends(&source.id(row)?, &target.id(row)?);
         let ends = ends.at(|| table.line(row.line))?;
-        let weight = weight(table, &row, weights)?;
+        let weight = weight(table, row, weights)?;
         draft.link(
             ends,
             weight.unwrap_or(f32::NAN),
@@ -69,14 +76,15 @@ pub fn from_table(
                 positive += f64::from(weight > 0.0);
                 sum += f64::from(weight.max(0.0));
             }
-            None => blanks.push(row.line),
+            None => (blanks, first_blank) = (blanks + 1, first_blank.or(Some(row.line))),
         }
         rows += 1;
-    }
-    if let Some(&line) = blanks.first() {
+        Ok(())
+    })?;
+    if let Some(line) = first_blank {
         let mean = if positive > 0.0 { sum / positive } else { 1.0 } as f32;
         draft.fill_blank_weights(mean);
-        let (blanks, line) = (counted(blanks.len(), "row"), table.line(line));
+        let (blanks, line) = (counted(blanks, "row"), table.line(line));
         table.note(message!(
             "gave the mean weight, {mean:.2}, to {blanks} with none, from {line}"
         ));
@@ -88,15 +96,11 @@ pub fn from_table(
             "if that is no order of time, as when a day's rows are sorted by item, shuffle the rows, or it is learned as one"
         ));
     }
-    let weights = match weights {
-        Weights::None => "no weights".to_owned(),
-        Weights::Column(column) | Weights::Dict(column) => format!("weights from {column}"),
-    };
+    let weights = weighing.map_or("no weights".to_owned(), |own| format!("weights from {own}"));
     let rows = counted(rows, "row");
     let order = time.map_or(String::new(), |time| format!(", in order of {time}"));
-    Ok(format!(
-        "{rows} from {source} to {target}, {weights}{order}"
-    ))
+    let origin = format!("{rows} from {source} to {target}, {weights}{order}");
+    Ok((ends.map(|end| end.index), origin))
 }
 
 /// The weight of `row`, or `None` if its cell is blank.

@@ -37,7 +37,7 @@ type Open<'a> = &'a dyn Fn(&Path) -> Result<InputFile>;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GraphFiles {
-    /// An edge list, or an `.npz`, `.npy` or `.mtx` matrix.
+    /// An edge list, which may be Parquet or a folder of it, or an `.npz`, `.npy` or `.mtx` matrix.
     pub graph: PathBuf,
     /// A table of attributes whose first column is the node, or a matrix whose row i is node `i`.
     pub features: Option<PathBuf>,
@@ -93,6 +93,16 @@ impl GraphFiles {
     ///
     /// They are a graph of their own, which [`Dataset::places_in`] matches to the known one.
     pub fn load_more(&self, path: &Path, known: &Dataset) -> Result<(Dataset, Summary)> {
+        self.read_more_with(path, known, &InputFile::open)
+    }
+
+    /// [`GraphFiles::load_more`], with the file from `open`.
+    pub fn read_more_with(
+        &self,
+        path: &Path,
+        known: &Dataset,
+        open: Open,
+    ) -> Result<(Dataset, Summary)> {
         let own = [
             Some(&*self.graph),
             self.features.as_deref(),
@@ -101,9 +111,7 @@ impl GraphFiles {
         (own.into_iter()).try_for_each(|own| check_standard_input(&[own, Some(path)]))?;
         let names: HashSet<&str> = known.names.iter().map(String::as_str).collect();
         let knows = |name: &str| names.contains(name);
-        Ok(self
-            .edges(&InputFile::open(path)?, &knows, |_| Ok(()))?
-            .finish())
+        Ok(self.edges(&open(path)?, &knows, |_| Ok(()))?.finish())
     }
 
     fn edges<'a>(

@@ -34,7 +34,7 @@ pub fn read_histories(
     let mut histories = Vec::new();
     for_each(
         file,
-        Layout::Lists,
+        (Layout::Lists, false),
         options,
         knows,
         notes,
@@ -57,7 +57,8 @@ pub fn add_edges(
     draft: &mut Draft,
 ) -> Result<String> {
     let (mut lines, mut count, mut longest) = (0, 0, 0);
-    for_each(file, layout, options, knows, notes, |_, user, items| {
+    let form = (layout, draft.merges_early);
+    for_each(file, form, options, knows, notes, |_, user, items| {
         (lines, count, longest) = (lines + 1, count + items.len(), items.len().max(longest));
         items
             .iter()
@@ -82,7 +83,7 @@ pub fn add_edges(
 /// Calls `visit` with the number, the user and the items of each line. A basket's user is the number of its line.
 fn for_each(
     file: &InputFile,
-    layout: Layout,
+    (layout, is_streamed): (Layout, bool),
     options: TableOptions,
     knows: Knows,
     notes: &mut Notes,
@@ -90,7 +91,7 @@ fn for_each(
 ) -> Result<()> {
     let users = usize::from(layout == Layout::Lists);
     let mut expected = Expected::new(1, options, &Default::default(), knows);
-    expected.is_ragged = true;
+    (expected.is_ragged, expected.is_streamed) = (true, is_streamed);
     file.read(&expected, notes, |content| {
         let Content::Table(table) = content else {
             fail!("it is a matrix, and lines of ids are needed"; "a matrix with a row for each user needs only <bipartite>");

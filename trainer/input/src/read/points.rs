@@ -150,12 +150,20 @@ pub(super) fn from_table(
         Some(like) if like.dims == table.width => table.columns().collect(),
         _ => dimensions(table, columns)?,
     };
-    let mut points = FilePoints::unnamed(used.len(), Vec::new());
+    let lengths = Vec::from_iter(used.iter().map(|column| column.vector_length()));
+    let dims = lengths.iter().map(|length| length.unwrap_or(1)).sum();
+    let mut points = FilePoints::unnamed(dims, Vec::new());
     for (count, row) in (1..).zip(table.rows()) {
         let row = row?;
-        limits::check_points(count, used.len())?;
-        for column in &used {
-            points.set(points.values.len(), column.precise(&row)?);
+        limits::check_points(count, dims)?;
+        for (column, &length) in used.iter().zip(&lengths) {
+            let Some(length) = length else {
+                points.set(points.values.len(), column.precise(&row)?);
+                continue;
+            };
+            let vector = column.vector(&row, length)?;
+            require!(!vector.is_empty(), "{} has no number", column.place(&row); "fill it in, or remove the row");
+            (vector.into_iter()).for_each(|value| points.set(points.values.len(), value));
         }
     }
     if used.iter().all(|column| !column.name().is_empty()) {

@@ -6,14 +6,12 @@ use indexmap::IndexMap;
 
 use crate::data::key::Key;
 use crate::decode::column::{Column, Remedy, folded, lists_tokens};
-use crate::decode::json;
-use crate::decode::number::{self, BadNumber, is_blank, is_blank_number};
+use crate::decode::number::{BadNumber, is_blank, is_blank_number};
 use crate::decode::split::Row;
 use crate::decode::table::Table;
-use crate::error::{At, Result};
+use crate::error::Result;
 use crate::guess::attributes::{Candidate, SEPARATORS, tags};
 use crate::message::{counted, quoted_list};
-use crate::settings::Decimal;
 
 /// The keys of one of the table's columns, each by its column in the attribute matrix.
 #[derive(Default)]
@@ -101,7 +99,8 @@ impl<'a> RowEncoder<'a> {
             }
             let Some(column) = given else { continue };
             if !field.elements.is_empty() {
-                let values = vector(column, row, field.elements.len())?;
+                let values = column.vector(row, field.elements.len())?;
+                let values = values.into_iter().map(|value| value as f32);
                 (encoded.numbers).extend(field.elements.iter().copied().zip(values));
             } else if field.number.is_none() {
                 let cell = column.text(row);
@@ -144,20 +143,4 @@ const OR_CATEGORIES: &str =
 
 fn remedy(why: BadNumber) -> Option<&'static str> {
     (why == BadNumber::NotFinite).then_some("correct it, or leave the cell empty")
-}
-
-fn vector(column: Column, row: &Row, length: usize) -> Result<Vec<f32>> {
-    let place = || column.place(row);
-    let cell = column.attribute(row);
-    let Some(items) = json::list(&cell) else {
-        fail!("{} is not a list, as it was in training", place(); "write it as [1, 2, 3]");
-    };
-    require!(
-        items.len() == length || items.is_empty(),
-        "{} has {} where {length} are needed", place(), counted(items.len(), "number");
-        "correct it, or leave the cell empty"
-    );
-    // Inside a list a comma is never a decimal mark.
-    let value = |item| number::parse(item, Some(Decimal::Point)).map_err(|why| why.of(item));
-    items.iter().map(|item| value(item).at(place)).collect()
 }

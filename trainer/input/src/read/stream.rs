@@ -181,7 +181,7 @@ fn is_read_whole(start: &[u8]) -> bool {
         [b'[', next, ..] if next.is_ascii_alphabetic() => false,
         // IDX, gzip, .npy, UTF-16, JSON and .npz.
         [0 | 0x1f | 0x93 | 0xfe | 0xff | b'[' | b'{', ..] | [b'P', b'K', 3, ..] => true,
-        _ => false,
+        _ => start.starts_with(b"PAR1\x15"),
     }
 }
 

@@ -13,12 +13,15 @@ use crate::message::{Message, Notes, counted, quoted_list};
 pub struct Summary {
     lines: Vec<String>,
     notes: Notes,
+    ends: Option<[usize; 2]>,
 }
 
 /// Where each part of a [`Dataset`] came from, in words.
 #[derive(Default)]
 pub struct Origins {
     pub edges: Option<String>,
+    /// The columns of an edge list's two ends.
+    pub ends: Option<[usize; 2]>,
     pub attributes: Option<String>,
     pub labels: Option<String>,
 }
@@ -82,7 +85,13 @@ impl Summary {
                 quoted_list(bare.iter().map(|&node| &graph.names[node]))
             ));
         }
-        Summary { lines, notes }
+        let ends = from.ends;
+        Summary { lines, notes, ends }
+    }
+
+    /// The columns, from 0, that were taken for each edge's source and target, if the graph was an edge list.
+    pub fn end_columns(&self) -> Option<[usize; 2]> {
+        self.ends
     }
 
     /// What the readers skipped or had to choose.

@@ -24,7 +24,7 @@ fn a_format_that_is_not_read_is_named() {
         ("Creator \"me\"\ngraph\n[\n", "GML"),
         ("digraph G {\n a -> b;\n}\n", "DOT"),
         ("c comment\np edge 2 1\ne 1 2\n", "DIMACS"),
-        ("PAR1\x15\x04", "Parquet"),
+        ("ARROW1\0\0", "Feather"),
     ] {
         graph(text).is_refused(&[format, "does not read", "as CSV"]);
         graph("1,2\n")

@@ -17,6 +17,8 @@ mod labels;
 mod layouts;
 mod limits;
 mod lists;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod points;
 mod published;
 

@@ -17,7 +17,7 @@ use crate::cluster::{Agreement, PointSet, cluster};
 /// Group points, or a model's nodes, by spectral clustering on a compressed kernel
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Points (CSV, .npy, .npz, IDX or svmlight; `-` for standard input) or a .sneq model
+    /// Points (CSV, Parquet, .npy, .npz, IDX or svmlight; `-` for standard input) or a .sneq model
     #[arg(value_name = "POINTS|MODEL")]
     input: PathBuf,
     #[command(flatten)]
