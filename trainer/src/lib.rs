@@ -53,11 +53,12 @@ mod progress;
 pub mod query;
 mod recommender;
 pub mod signing;
+mod size;
 pub mod theory;
 
-/// The `sneq` binary's entry point. It is not part of the library's API.
+/// The entry points of the `sneq` binary and of the Python package's command. They are not part of the library's API.
 #[doc(hidden)]
-pub use cli::main as run_command_line;
+pub use cli::{main as run_command_line, main_with as run_command_line_with};
 pub use error::{Error, Result};
 #[cfg(feature = "train")]
 pub use learn::{Backend, CodeSize, LinkCount, Recipe, Settings, train};
@@ -65,6 +66,7 @@ pub use model_file::ModelFile;
 pub use names::{Directory, Side};
 pub use output::Outputs;
 pub use progress::{Event, Progress};
+pub use size::parse_size;
 pub use sneq_input as input;
 pub use sneq_input::{
     Columns, Dataset, DatasetBuilder, Decimal, Encoding, GraphFiles, Layout, Message, Repeats,

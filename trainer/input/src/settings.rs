@@ -33,7 +33,9 @@ pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
 impl Encoding {
     /// The encoding that browsers know by this label, such as `latin1`, `windows-1251` or `shift_jis`.
     pub fn for_label(label: &str) -> Option<Self> {
-        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).map(Encoding)
+        let known = |label: &str| encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        // Python and Emacs write `latin-1`, which no browser does.
+        (known(label).or_else(|| known(&label.replace(['-', '_'], "")))).map(Encoding)
     }
 }
 

@@ -118,37 +118,21 @@ pub(super) fn run(args: Args) -> Result<()> {
     print(args.format.format, evaluation.methods())
 }
 
-/// A name, the decimals to show, and the value for a method.
-type FigureColumn = (&'static str, usize, fn(&MethodFigures) -> Option<f64>);
-
-const COLUMNS: [FigureColumn; 13] = [
-    ("bits", 0, |row| row.bits.mean()),
-    ("auc", 2, |row| row.auc.mean()),
-    ("ndcg", 2, |row| row.ndcg.mean()),
-    ("ndcg_all", 2, |row| row.ndcg_all.mean()),
-    ("micro_f1", 2, |row| row.micro_f1.mean()),
-    ("macro_f1", 2, |row| row.macro_f1.mean()),
-    ("auc_sd", 2, |row| row.auc.deviation()),
-    ("ndcg_sd", 2, |row| row.ndcg.deviation()),
-    ("seconds", 2, |row| row.seconds.mean()),
-    ("step_seconds", 2, |row| row.step_seconds.mean()),
-    ("recall", 2, |row| row.recall.mean()),
-    ("recall_sd", 2, |row| row.recall.deviation()),
-    ("bytes", 0, |row| row.bytes.mean()),
-];
-
 /// A table leaves out the columns that are empty in its first row. CSV and JSON have them all, with new ones last.
 fn print(format: Format, methods: &[MethodFigures]) -> Result<()> {
-    let mut columns = COLUMNS.to_vec();
+    let mut columns = Vec::from_iter(methods[0].columns().into_iter().enumerate());
     if format == Format::Table {
-        columns.retain(|(_, _, value)| value(&methods[0]).is_some());
-        columns.sort_by_key(|column| !["bits", "auc", "ndcg", "recall"].contains(&column.0));
+        columns.retain(|(_, (_, value))| value.is_some());
+        columns.sort_by_key(|(_, (name, _))| !["bits", "auc", "ndcg", "recall"].contains(name));
     }
     let mut header = vec!["method"];
-    header.extend(columns.iter().map(|column| column.0));
+    header.extend(columns.iter().map(|(_, (name, _))| name));
     let cells = |row: &MethodFigures| {
-        let cell = |&(_, decimals, value): &FigureColumn| {
-            value(row).map_or(Cell::Empty, |value| Cell::Real(value, decimals))
+        let all = row.columns();
+        let cell = |&(at, _): &(usize, _)| match all[at] {
+            (_, None) => Cell::Empty,
+            ("bits" | "bytes", Some(size)) => Cell::Real(size, 0),
+            (_, Some(value)) => Cell::Real(value, 2),
         };
         let name = Cell::Text(row.method.to_owned());
         [name].into_iter().chain(columns.iter().map(cell)).collect()

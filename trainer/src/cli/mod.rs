@@ -1,5 +1,6 @@
 //! The command line: one module a command, each with its `Args` and its `run`.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
@@ -35,7 +36,6 @@ mod score;
 #[cfg(feature = "train")]
 mod settings_args;
 mod sign;
-mod size;
 mod table_args;
 mod terminal;
 #[cfg(feature = "train")]
@@ -85,12 +85,17 @@ enum Command {
 
 /// Runs the command line: exit code 0 on success, 1 for bad input, 2 for bad usage.
 pub fn main() -> ExitCode {
-    match run(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if report::reader_left(&error) => ExitCode::SUCCESS,
+    main_with(std::env::args_os().collect()).into()
+}
+
+/// The same with other `arguments`, of which the first is the program's name. No other thread may be running.
+pub fn main_with(arguments: Vec<OsString>) -> u8 {
+    match run(Cli::parse_from(arguments)) {
+        Ok(()) => 0,
+        Err(error) if report::reader_left(&error) => 0,
         Err(error) => {
             terminal::complain(&error);
-            ExitCode::FAILURE
+            1
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::files::{Files, say_written};
 use super::table_args::{HEADING, TableArgs};
 use super::terminal::progress;
-use super::{size, train};
+use super::train;
 use crate::cluster::PointFiles;
 use crate::learn::{self, CodeSize, Metric, PackSettings};
 use crate::query::{ListFile, NodeList};
@@ -27,7 +27,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "N", conflicts_with = "max_size")]
     bits: Option<usize>,
     /// Use the most bits at which the whole file fits in this size, such as 64KiB
-    #[arg(long, value_name = "SIZE", value_parser = size::parse)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::parse_size)]
     max_size: Option<usize>,
     /// The vectors' ids, one a line in their order
     #[arg(long, value_name = "FILE", conflicts_with = "node_column")]

@@ -28,7 +28,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "RHO", default_value_t = 2.0, value_parser = ratio, allow_negative_numbers = true)]
     snr: f64,
     /// The RAM that clustering may use, such as 64KiB
-    #[arg(long, value_name = "SIZE", value_parser = super::size::parse)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::parse_size)]
     ram: Option<usize>,
     /// Draw the limiting spectrum, and the error against the signal-to-noise ratio
     #[arg(long, value_name = "SVG")]

@@ -4,7 +4,6 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 
-use super::size;
 use crate::learn::{Backend, CodeSize, LinkCount, Recipe, RecipePart, Settings};
 
 #[derive(clap::Args, Clone)]
@@ -23,7 +22,7 @@ pub(crate) struct SettingsArgs {
     #[arg(long, value_name = "K", conflicts_with = "max_size")]
     words: Option<usize>,
     /// Use the most bits at which the whole file fits in this size, such as 64KiB
-    #[arg(long, value_name = "SIZE", value_parser = size::parse)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::parse_size)]
     max_size: Option<usize>,
     /// The length of the vectors [default: from the bits]
     #[arg(long, value_name = "N")]
@@ -65,8 +64,15 @@ fn parse_links(text: &str) -> Result<LinkCount, &'static str> {
 impl SettingsArgs {
     /// The settings, checked as far as they can be before a file is read.
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings {
+        let settings = Settings {
             recipe: self.recipe,
+            size: CodeSize::asked(
+                self.recipe,
+                self.bits,
+                self.codebooks,
+                self.words,
+                self.max_size,
+            )?,
             dims: self.dims,
             steps: self.steps.map(NonZeroUsize::get),
             seed: self.seed,
@@ -77,18 +83,6 @@ impl SettingsArgs {
             without: self.without.clone(),
             ..Settings::default()
         };
-        if self.codebooks.or(self.words).is_some() {
-            let words = self.words.unwrap_or(1 << settings.word_bits());
-            let codebooks = self
-                .codebooks
-                .unwrap_or(CodeSize::DEFAULT_BITS / words.max(2).ilog2() as usize);
-            settings.size = CodeSize::Codebooks { codebooks, words };
-        }
-        settings.size = self
-            .bits
-            .map(CodeSize::Bits)
-            .or(self.max_size.map(CodeSize::FileBytes))
-            .unwrap_or(settings.size);
         settings.check()?;
         settings.backend.engine()?;
         Ok(settings)

@@ -29,8 +29,7 @@ pub(crate) struct TableArgs {
 }
 
 fn encoding(label: &str) -> Result<Encoding, &'static str> {
-    // Python and Emacs write `latin-1`, which no browser does.
-    (Encoding::for_label(label).or_else(|| Encoding::for_label(&label.replace(['-', '_'], ""))))
+    Encoding::for_label(label)
         .ok_or("give a label such as `latin1`, `windows-1251`, `shift_jis`, `gbk` or `utf-16le`")
 }
 

@@ -61,8 +61,9 @@ impl PointSet {
         Ok(PointSet { precise, ..points })
     }
 
-    /// Frees the further digits, unless a column lies so far from zero that it needs them.
-    fn narrow(&mut self) {
+    /// Frees the further digits, unless a column lies so far from zero that it needs them. [`PointFiles`] does so
+    /// with the points to cluster.
+    pub fn narrow(&mut self) {
         /// Below this many times its range, an `f32` keeps 14 bits of that range.
         const FAR: f64 = 1024.0;
         let is_far = |[least, most]: [f64; 2]| least.abs() > FAR * (most - least);

@@ -9,9 +9,9 @@ use serial2::SerialPort;
 /// The longest that a read waits, after which it fails as `TimedOut` or `WouldBlock`.
 const POLL: Duration = Duration::from_millis(20);
 
-pub(super) trait Port: Read + Write {}
+pub(super) trait Port: Read + Write + Send {}
 
-impl<T: Read + Write> Port for T {}
+impl<T: Read + Write + Send> Port for T {}
 
 /// Opens `tcp:HOST:PORT`, `unix:PATH`, or the path of a socket or a serial port.
 pub(super) fn open(name: &str, baud: u32, timeout: Duration) -> io::Result<Box<dyn Port>> {

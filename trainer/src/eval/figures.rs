@@ -51,6 +51,27 @@ pub struct MethodFigures {
     pub step_seconds: Measurement,
 }
 
+impl MethodFigures {
+    /// The means and deviations under the names that `sneq eval` prints, with new ones last.
+    pub fn columns(&self) -> Vec<(&'static str, Option<f64>)> {
+        vec![
+            ("bits", self.bits.mean()),
+            ("auc", self.auc.mean()),
+            ("ndcg", self.ndcg.mean()),
+            ("ndcg_all", self.ndcg_all.mean()),
+            ("micro_f1", self.micro_f1.mean()),
+            ("macro_f1", self.macro_f1.mean()),
+            ("auc_sd", self.auc.deviation()),
+            ("ndcg_sd", self.ndcg.deviation()),
+            ("seconds", self.seconds.mean()),
+            ("step_seconds", self.step_seconds.mean()),
+            ("recall", self.recall.mean()),
+            ("recall_sd", self.recall.deviation()),
+            ("bytes", self.bytes.mean()),
+        ]
+    }
+}
+
 /// The row of `method`, which its first run adds.
 pub(super) fn row<'a>(
     table: &'a mut Vec<MethodFigures>,

@@ -19,6 +19,16 @@ pub enum Recipe {
     Paper,
 }
 
+impl Recipe {
+    /// log₂ K, where the user does not choose K.
+    fn word_bits(self) -> usize {
+        match self {
+            Recipe::Tuned => 4,
+            Recipe::Paper => 3,
+        }
+    }
+}
+
 /// Where to train.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
@@ -73,6 +83,29 @@ pub enum CodeSize {
 
 impl CodeSize {
     pub(crate) const DEFAULT_BITS: usize = 48;
+
+    /// The size that a user means who gives some of these, or none. Codebooks or words alone keep the default bits.
+    pub fn asked(
+        recipe: Recipe,
+        bits: Option<usize>,
+        codebooks: Option<usize>,
+        words: Option<usize>,
+        file_bytes: Option<usize>,
+    ) -> Result<Self> {
+        Ok(match (bits, codebooks.or(words), file_bytes) {
+            (bits, None, None) => CodeSize::Bits(bits.unwrap_or(Self::DEFAULT_BITS)),
+            (None, None, Some(bytes)) => CodeSize::FileBytes(bytes),
+            (None, Some(_), None) => {
+                let words = words.unwrap_or(1 << recipe.word_bits());
+                let usual = Self::DEFAULT_BITS / words.max(2).ilog2() as usize;
+                let codebooks = codebooks.unwrap_or(usual);
+                CodeSize::Codebooks { codebooks, words }
+            }
+            _ => {
+                fail!(Settings, "the size of a code is given in two ways"; "give <bits>, or <max_size>, or <codebooks> and <words>")
+            }
+        })
+    }
 }
 
 /// How many links a model stores: pointers from a node to others that go with it, scored beside the codes.
@@ -165,7 +198,7 @@ const MAX_PAPER_DIMS: usize = 4096;
 
 impl Settings {
     /// Checks what can be checked before any file is read.
-    pub(crate) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         require!(self.steps != Some(0), Settings, "training cannot take no steps"; "<steps> must be at least 1");
         require!(!(self.items_only && self.with_edges), Settings,
             "a model of items alone has no edge to store"; "drop <items_only> or <with_edges>");
@@ -202,7 +235,7 @@ impl Settings {
                     bits % word_bits == 0
                         && (1..=Shape::MAX_CODEBOOKS).contains(&(bits / word_bits))
                 };
-                let Some(word_bits) = [self.word_bits(), 4, 5, 6, 3, 7, 8, 2, 1]
+                let Some(word_bits) = [self.recipe.word_bits(), 4, 5, 6, 3, 7, 8, 2, 1]
                     .into_iter()
                     .find(divides)
                 else {
@@ -214,17 +247,9 @@ impl Settings {
             CodeSize::Codebooks { codebooks, words } => Ok(vec![self.shape(codebooks, words)?]),
             CodeSize::FileBytes(_) => {
                 let shapes = (1..=Shape::MAX_CODEBOOKS)
-                    .map(|codebooks| self.shape(codebooks, 1 << self.word_bits()));
+                    .map(|codebooks| self.shape(codebooks, 1 << self.recipe.word_bits()));
                 Ok(shapes.flatten().collect())
             }
-        }
-    }
-
-    /// log₂ K, where the user does not choose K.
-    pub(crate) fn word_bits(&self) -> usize {
-        match self.recipe {
-            Recipe::Tuned => 4,
-            Recipe::Paper => 3,
         }
     }
 

@@ -3,6 +3,7 @@
 mod answers;
 mod askers;
 mod batch;
+mod by_index;
 mod histories;
 mod limits;
 mod lists;

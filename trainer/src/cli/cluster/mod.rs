@@ -23,7 +23,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     kernel: KernelArgs,
     /// The RAM that a device has for this, such as 96KiB: picks the best kernel that fits
-    #[arg(long, value_name = "SIZE", value_parser = super::size::parse)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::parse_size)]
     ram: Option<usize>,
     /// Cluster only the model's nodes that this file lists
     #[arg(long, value_name = "NODES")]

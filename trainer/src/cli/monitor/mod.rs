@@ -42,7 +42,7 @@ struct FitArgs {
     #[command(flatten)]
     teaching: TeachingArgs,
     /// Learn as a device does in this much RAM, such as 11KiB [default: enough for 1024 windows]
-    #[arg(long, value_name = "SIZE", value_parser = super::size::parse)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::parse_size)]
     ram: Option<usize>,
     #[command(flatten)]
     recordings: RecordingArgs,
@@ -55,7 +55,7 @@ struct RunArgs {
     #[command(flatten)]
     watching: WatchingArgs,
     /// With --learn, learn as a device does in this much RAM
-    #[arg(long, value_name = "SIZE", value_parser = super::size::parse, requires = "learn")]
+    #[arg(long, value_name = "SIZE", value_parser = crate::parse_size, requires = "learn")]
     ram: Option<usize>,
     /// With --learn, write the monitor here at the end. It may be the one that was read
     #[arg(long, short, value_name = "MONITOR", requires = "learn")]

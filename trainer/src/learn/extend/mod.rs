@@ -65,13 +65,22 @@ impl<'a> Extender<'a> {
 
     /// Reads every node that `files` name, old or new, with its attributes in the columns that training had.
     pub fn read(&self, files: &Additions<'_>) -> Result<(Dataset, Summary)> {
+        self.read_with(files, &InputFile::open)
+    }
+
+    /// [`read`](Self::read), with the files from `open`, which may hold them in memory.
+    pub fn read_with(
+        &self,
+        files: &Additions<'_>,
+        open: &dyn Fn(&std::path::Path) -> sneq_input::Result<InputFile>,
+    ) -> Result<(Dataset, Summary)> {
         let known = Known {
             columns: &self.encoder.about.columns,
             notation: self.encoder.about.notation,
             bipartite: self.encoder.about.bipartite,
             knows: &|name| self.model.directory().knows(name),
         };
-        Ok(files.read(&known, &InputFile::open)?)
+        Ok(files.read(&known, open)?)
     }
 
     /// The model with every node of `additions` that it lacks. Attributes must come through [`read`](Self::read).

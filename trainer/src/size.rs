@@ -1,7 +1,7 @@
-//! Sizes as people type them: `65536`, `64KiB`, `1.5 MB`.
+//! Sizes as people type them.
 
-/// The bytes in `text`. As in linker scripts, a bare `K` is 1,024; `kB` is 1,000.
-pub(crate) fn parse(text: &str) -> Result<usize, &'static str> {
+/// The bytes in a size such as `65536`, `64KiB` or `1.5 MB`, or what was expected. As in linker scripts, a bare `K` is 1,024; `kB` is 1,000.
+pub fn parse_size(text: &str) -> Result<usize, &'static str> {
     const EXPECTED: &str = "expected a size such as 65536, 64KiB or 1.5MB";
     let number = text.trim_end_matches(char::is_alphabetic);
     let unit: u32 = match text[number.len()..].to_lowercase().as_str() {
@@ -24,7 +24,7 @@ pub(crate) fn parse(text: &str) -> Result<usize, &'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use super::parse_size;
 
     #[test]
     fn sizes_are_read_with_their_units() {
@@ -35,12 +35,12 @@ mod tests {
             ("64KB", 64_000),
             ("1.5MiB", 1_572_864),
         ] {
-            assert_eq!(parse(text), Ok(bytes), "{text}");
+            assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
         for text in [
             "", "KiB", "0", "-4K", "inf", "NaN", "64 bits", "1,5M", "1e999",
         ] {
-            assert!(parse(text).is_err(), "{text}");
+            assert!(parse_size(text).is_err(), "{text}");
         }
     }
 }
