@@ -12,11 +12,10 @@ from pathlib import Path
 
 import numpy as np
 from implicit.als import AlternatingLeastSquares
-from scipy import sparse
-from threadpoolctl import threadpool_limits
-
 from protocol import Floats, Indices, incidence, ndcg, read_ids
 from quantisers import QUANTISERS
+from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 
 def main() -> None:

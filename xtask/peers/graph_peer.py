@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-
 from embedders import EMBEDDERS
 from protocol import Floats, Split, unit
 from quantisers import QUANTISERS, principal

@@ -38,6 +38,37 @@ pub fn check() -> Result<()> {
     Ok(fs::remove_dir_all(&check.folder)?)
 }
 
+/// Makes a repository in `folder` that holds the working tree as a commit would, and returns its URL.
+pub fn snapshot(folder: &Path) -> Result<String> {
+    let repository = folder.join("sneq.git");
+    output(
+        Command::new("git")
+            .args(["init", "--bare"])
+            .arg(&repository),
+    )?;
+    for step in [
+        "add --all",
+        "commit --no-gpg-sign --no-verify --message=Snapshot",
+    ] {
+        let mut git = Command::new("git");
+        git.env("GIT_DIR", &repository)
+            .env("GIT_WORK_TREE", root())
+            .env_remove("GIT_INDEX_FILE");
+        // The same files make the same commit, whose build is then reused.
+        for role in ["AUTHOR", "COMMITTER"] {
+            for (field, value) in [
+                ("NAME", "sneq"),
+                ("EMAIL", "sneq@localhost"),
+                ("DATE", "@0 +0000"),
+            ] {
+                git.env(format!("GIT_{role}_{field}"), value);
+            }
+        }
+        output(git.args(step.split(' ')).current_dir(root()))?;
+    }
+    Ok(format!("file://{}", repository.display()))
+}
+
 struct Check {
     folder: PathBuf,
     /// Cargo's settings for both builds.
@@ -47,12 +78,6 @@ struct Check {
 
 impl Check {
     fn new(folder: PathBuf) -> Result<Check> {
-        let metadata =
-            output(shell::cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
-        let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
-        let build_folder = metadata["build_directory"]
-            .as_str()
-            .context("cargo did not name its build folder")?;
         // A package leaves the workspace's profiles behind.
         let manifest = fs::read_to_string(root().join("Cargo.toml"))?;
         let profiles = manifest
@@ -63,42 +88,12 @@ impl Check {
         Ok(Check {
             folder,
             config,
-            build_folder: build_folder.to_owned(),
+            build_folder: shell::build_folder()?,
         })
     }
 
-    /// Installs from a repository that holds the working tree as a commit would.
     fn install_from_git(&self) -> Result<PathBuf> {
-        let repository = self.folder.join("sneq.git");
-        output(
-            Command::new("git")
-                .args(["init", "--bare"])
-                .arg(&repository),
-        )?;
-        for step in [
-            "add --all",
-            "commit --no-gpg-sign --no-verify --message=Snapshot",
-        ] {
-            let mut git = Command::new("git");
-            git.env("GIT_DIR", &repository)
-                .env("GIT_WORK_TREE", root())
-                .env_remove("GIT_INDEX_FILE");
-            // The same files make the same commit, whose build is then reused.
-            for role in ["AUTHOR", "COMMITTER"] {
-                for (field, value) in [
-                    ("NAME", "sneq"),
-                    ("EMAIL", "sneq@localhost"),
-                    ("DATE", "@0 +0000"),
-                ] {
-                    git.env(format!("GIT_{role}_{field}"), value);
-                }
-            }
-            output(git.args(step.split(' ')).current_dir(root()))?;
-        }
-        self.install(
-            "from-git",
-            &["--git", &format!("file://{}", repository.display()), "sneq"],
-        )
+        self.install("from-git", &["--git", &snapshot(&self.folder)?, "sneq"])
     }
 
     /// Installs from the `.crate` files alone. The libraries stand in for their published copies.

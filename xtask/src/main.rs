@@ -11,6 +11,7 @@ mod firmware;
 mod install;
 mod python;
 mod shell;
+mod wheel;
 
 /// Chores of the sneq repository.
 #[derive(Parser)]
@@ -28,8 +29,10 @@ enum Task {
     DemoData(demo_data::Args),
     /// Install sneq from git and from its packages, and run each one's demo
     InstallCheck,
-    /// Run ruff and mypy on the benchmarks' Python peers and the Pico's emulator
-    LintPeers,
+    /// Run ruff on all Python, and mypy on all but the tests
+    LintPython,
+    /// Build the Python package, test it, and install it from its wheel and from git
+    Python(wheel::Args),
     /// Build the firmware, run it in emulators, and check its answers and its budgets
     Firmware(firmware::Args),
     /// Run the firmware in QEMU, with its UART on a socket for `sneq device`
@@ -44,7 +47,8 @@ fn main() -> Result<()> {
         Task::Cuda(task) => cuda::run_task(task),
         Task::DemoData(args) => demo_data::run(&args),
         Task::InstallCheck => install::check(),
-        Task::LintPeers => python::lint(),
+        Task::LintPython => python::lint(),
+        Task::Python(args) => wheel::check(&args),
         Task::Firmware(args) => firmware::run(args),
         Task::Qemu(args) => firmware::emulate::run(args),
     }

@@ -1,12 +1,12 @@
-//! Cached Python environments for the benchmarks' peers and the Pico's emulator.
+//! Cached Python environments for our own package, the benchmarks' peers and the Pico's emulator.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{cache, root, run};
+use crate::shell::{cache, root, run, with_cargo};
 
 /// An environment that holds the packages of one requirements file.
 pub struct Python {
@@ -16,7 +16,12 @@ pub struct Python {
 }
 
 impl Python {
-    /// NumPy, SciPy, faiss, scikit-learn and the linters.
+    /// What builds, tests and checks the package.
+    pub fn for_package() -> Result<Python> {
+        Python::with(package(), "requirements-package")
+    }
+
+    /// NumPy, SciPy, faiss and scikit-learn.
     pub fn basic() -> Result<Python> {
         Python::with(peers(), "requirements")
     }
@@ -52,19 +57,39 @@ impl Python {
         let stamp = folder.join("installed");
         if !(interpreter.exists() && fs::read(&stamp).is_ok_and(|installed| installed == wanted)) {
             eprintln!("Installing {}", requirements.display());
-            let mut create = Command::new("python3");
-            run(create.args(["-m", "venv", "--clear"]).arg(&folder))
-                .context("install Python 3.11 or later with venv (Debian: python3-venv)")?;
-            run(Command::new(&interpreter)
-                .args(["-m", "pip", "install", "--quiet", "--no-compile"])
+            run(Python::empty(&folder)?
+                .pip_install()
                 .arg("--requirement")
-                .arg(&requirements))?;
+                .arg(requirements))?;
             fs::write(stamp, wanted)?;
         }
         Ok(Python {
             scripts,
             interpreter,
         })
+    }
+
+    /// A new environment in `folder`, with only pip.
+    pub fn empty(folder: &Path) -> Result<Python> {
+        let mut create = Command::new("python3");
+        run(create.args(["-m", "venv", "--clear"]).arg(folder))
+            .context("install Python 3.11 or later with venv (Debian: python3-venv)")?;
+        let interpreter = folder.join("bin/python");
+        let scripts = folder.to_owned();
+        Ok(Python {
+            scripts,
+            interpreter,
+        })
+    }
+
+    pub fn interpreter(&self) -> &Path {
+        &self.interpreter
+    }
+
+    pub fn pip_install(&self) -> Command {
+        let mut pip = with_cargo(&self.interpreter);
+        pip.args("-m pip install --quiet --no-compile --disable-pip-version-check".split(' '));
+        pip
     }
 
     /// A command that runs the script `name` with its libraries held to `threads`.
@@ -78,21 +103,26 @@ impl Python {
     }
 }
 
-/// Checks the format, lints and types of every script.
+/// Checks the format and the lints of all Python, and the types of all but the tests.
 pub fn lint() -> Result<()> {
-    let linters = Python::basic()?;
-    for python in [&linters, &Python::emulators()?] {
-        let linter = |check: &str| {
-            let mut command = Command::new(&linters.interpreter);
-            command.arg("-m").args(check.split(' '));
-            command.current_dir(&python.scripts);
-            command
-        };
-        run(&mut linter("ruff format --check"))?;
-        run(&mut linter("ruff check"))?;
-        run(linter("mypy . --python-executable").arg(&python.interpreter))?;
+    let (linters, emulators) = (Python::for_package()?, Python::emulators()?);
+    let linter = |check: &str, folder: &Path| {
+        let mut command = Command::new(&linters.interpreter);
+        command.arg("-m").args(check.split(' ')).current_dir(folder);
+        command
+    };
+    run(&mut linter("ruff format --check", root()))?;
+    run(&mut linter("ruff check", root()))?;
+    run(&mut linter("mypy", &package()))?;
+    for (folder, python) in [(&peers(), &linters), (&emulators.scripts, &emulators)] {
+        run(linter("mypy . --python-executable", folder).arg(&python.interpreter))?;
     }
     Ok(())
+}
+
+/// The folder of the Python package.
+pub fn package() -> PathBuf {
+    root().join("python")
 }
 
 /// The folder of the peers' scripts.

@@ -1,6 +1,7 @@
 //! Running other programs, and the folders that every task uses.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -26,7 +27,12 @@ pub fn cache() -> Result<PathBuf> {
 
 /// The cargo that started this task, in the repository's top folder.
 pub fn cargo() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    with_cargo(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+/// A `program` that is cargo or may start it, in the repository's top folder.
+pub fn with_cargo(program: impl AsRef<OsStr>) -> Command {
+    let mut cargo = Command::new(program);
     // Build scripts that watch the variables cargo set for this task would all run again.
     for (name, _) in env::vars_os() {
         let text = name.to_string_lossy();
@@ -40,14 +46,31 @@ pub fn cargo() -> Command {
 
 /// Builds the `sneq` binary in a cargo profile, and returns its path.
 pub fn build_sneq(profile: &str) -> Result<PathBuf> {
-    let build = "build --package sneq --bin sneq --message-format json-render-diagnostics";
+    build("--bin=sneq", profile)
+}
+
+/// The same for any program of that package, such as `--example=top-k`.
+pub fn build(target: &str, profile: &str) -> Result<PathBuf> {
+    let build = "build --package sneq --message-format json-render-diagnostics";
     let mut cargo = cargo();
-    cargo.args(build.split(' ')).args(["--profile", profile]);
+    cargo
+        .args(build.split(' '))
+        .args([target, "--profile", profile]);
     let messages = output(cargo.stderr(Stdio::inherit()))?;
     (serde_json::Deserializer::from_str(&messages).into_iter::<serde_json::Value>())
         .filter_map(|message| Some(PathBuf::from(message.ok()?["executable"].as_str()?)))
         .last()
         .context("cargo did not name the binary")
+}
+
+/// Where this checkout's intermediate build products are, for a build elsewhere to share.
+pub fn build_folder() -> Result<String> {
+    let metadata = output(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?;
+    let metadata: serde_json::Value = serde_json::from_str(&metadata)?;
+    let folder = metadata["build_directory"].as_str();
+    Ok(folder
+        .context("cargo did not name its build folder")?
+        .to_owned())
 }
 
 /// Runs `command` on this terminal, and fails if it does.

@@ -157,7 +157,7 @@ fn train(bench: &Bench, arguments: &[&Path], model: &Path) -> Result<Usage> {
 }
 
 /// The most bytes that the process has had resident.
-fn peak_so_far(process: u32) -> Option<f64> {
+pub fn peak_so_far(process: u32) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
     let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
     Some(kibibytes.parse::<f64>().ok()? * 1024.0)

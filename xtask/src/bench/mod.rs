@@ -7,6 +7,7 @@ mod graphs;
 mod histories;
 mod monitoring;
 mod page;
+mod python;
 mod quality;
 mod query;
 mod sweeps;
@@ -34,6 +35,9 @@ pub struct Args {
     /// Measure this binary [default: a release build of this checkout]
     #[arg(long, value_name = "FILE")]
     sneq: Option<PathBuf>,
+    /// The cargo profile of what is built to be measured
+    #[arg(long, default_value = "release")]
+    profile: String,
     /// Print the tables, and leave the docs as they are
     #[arg(long)]
     dry_run: bool,
@@ -62,10 +66,14 @@ enum Section {
     Time,
     /// Time and memory on large graphs
     Scale,
+    /// Time and memory to read 50 million rows of Parquet
+    LongLog,
     /// A query over floats, hashes and codes, against faiss
     Query,
     /// Queries that skip most nodes, and `recommend --all`
     Cells,
+    /// `top_k` from Python, against the same call in Rust
+    Python,
     /// Every clustering kernel on six sets of points, against scikit-learn
     ClusterAccuracy,
     /// Clustering 2,048 and 10,000 images, against scikit-learn
@@ -90,6 +98,8 @@ impl Section {
             Section::Vectors => vectors::table(bench),
             Section::Time => cost::time(bench),
             Section::Scale => cost::scale(bench),
+            Section::LongLog => python::long_log(bench),
+            Section::Python => python::top_k(bench),
             Section::Query => query::scans(bench),
             Section::Cells => query::cells(bench),
             Section::ClusterAccuracy => clustering::accuracy(bench),
@@ -103,6 +113,7 @@ impl Section {
 /// What every section is given.
 pub struct Bench {
     pub threads: usize,
+    profile: String,
     binary: OnceCell<PathBuf>,
     dry_run: bool,
 }
@@ -140,7 +151,7 @@ impl Bench {
         let binary = match self.binary.get() {
             Some(binary) => binary,
             None => {
-                let built = build_sneq("release")?;
+                let built = build_sneq(&self.profile)?;
                 self.binary.get_or_init(|| built)
             }
         };
@@ -154,6 +165,7 @@ pub fn run(args: Args) -> Result<()> {
     let binary = args.sneq.map(std::path::absolute).transpose()?;
     let bench = Bench {
         threads: args.threads.get(),
+        profile: args.profile,
         dry_run: args.dry_run,
         binary: binary.map_or_else(OnceCell::new, OnceCell::from),
     };

@@ -125,7 +125,7 @@ pub fn cells(bench: &Bench) -> Result<String> {
 }
 
 /// The default model of `graph`.
-fn trained(bench: &Bench, graph: Graph) -> Result<PathBuf> {
+pub fn trained(bench: &Bench, graph: Graph) -> Result<PathBuf> {
     let model = model_in_cache(bench, graph)?;
     if !model.exists() {
         let mut train = bench.sneq("train")?;
@@ -155,10 +155,10 @@ fn time_queries(model: &Path) -> Command {
 }
 
 /// The `name value` lines that a program printed.
-struct Figures(HashMap<String, f64>);
+pub struct Figures(HashMap<String, f64>);
 
 impl Figures {
-    fn of(command: &mut Command) -> Result<Self> {
+    pub fn of(command: &mut Command) -> Result<Self> {
         let figure = |line: &str| {
             let (name, value) = line.split_once(' ')?;
             Some((name.to_owned(), value.parse().ok()?))
@@ -168,7 +168,7 @@ impl Figures {
         ))
     }
 
-    fn get(&self, name: &str) -> Result<f64> {
+    pub fn get(&self, name: &str) -> Result<f64> {
         (self.0.get(name).copied()).with_context(|| format!("the figure `{name}` was not printed"))
     }
 }

@@ -1,0 +1,288 @@
+"""A model, and the questions that it answers."""
+
+import io
+import pathlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _sneq, _sources
+from ._ids import Id, IdTypes, listed, text, texts
+from ._options import EdgeOptions, ExportOptions, PairOptions
+from ._report import Reporter
+from ._sources import Data, Path, as_path, existing
+
+
+@dataclass(frozen=True)
+class Recommendations:
+    """The list for one query, best first.
+
+    Attributes:
+        ids: The nodes' ids.
+        scores: Higher is better. Only the scores of one query are comparable.
+        titles: The nodes' titles, if the model was trained with `name_column`.
+    """
+
+    __module__ = "sneq"
+
+    ids: list[Id]
+    scores: list[int]
+    titles: list[str] | None = None
+
+
+class Model:
+    """What `train` and `load` give. It never changes, can be pickled, and serves any thread.
+
+    Ids come back with the type that training had. A file keeps only their text, so after `load`, or
+    training from a path, they are integers if all are written as such and `like` holds no string.
+    """
+
+    __module__ = "sneq"
+
+    def __init__(self, file: _sneq.Model, id_types: IdTypes) -> None:
+        """Private: use `train` or `load`."""
+        self._file = file
+        self._types = id_types
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        return Model, (self._file, self._types)
+
+    def __bytes__(self) -> bytes:
+        """The `.sneq` file."""
+        return self._file.to_bytes()
+
+    def __repr__(self) -> str:
+        about = self.describe()
+        nodes, users = about["nodes"], about["users"]
+        kind = "items" if users or about["items_only"] else "nodes"
+        held = f"{users} users and " * bool(users) + f"{nodes - users} {kind}"
+        return f"<sneq.Model of {held} at {about['code_bits']} bits, {about['file_bytes']} bytes>"
+
+    def describe(self) -> dict[str, int]:
+        """The counts and sizes that `sneq inspect` prints."""
+        return dict(self._file.describe())
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self._file.names()
+
+    @cached_property
+    def _titles(self) -> list[str] | None:
+        return self._file.titles()
+
+    @cached_property
+    def _ids(self) -> list[Id]:
+        names, users = self._names, self._file.users()
+        return self._types.users.restored(names[:users]) + self._types.items.restored(names[users:])
+
+    @cached_property
+    def ids(self) -> NDArray[Any]:
+        """The id of each node, by index: any users, and then the items."""
+        fit = all(type(node) is int and -(2**63) <= node < 2**63 for node in self._ids)
+        ids = np.fromiter(self._ids, np.int64 if fit else object, len(self._ids))
+        ids.flags.writeable = False
+        return ids
+
+    def index(self, ids: Iterable[Id], *, users: bool = False) -> NDArray[np.int64]:
+        """The index of each of these nodes or items, or with `users` of these users."""
+        return np.array(self._file.find(texts("ids", ids) or [], users), dtype=np.int64)
+
+    def vectors(self) -> NDArray[np.float32]:
+        """What each node's code decodes to, with a row for each of `ids`."""
+        vectors: NDArray[np.float32] = np.load(io.BytesIO(self._file.vectors()))
+        return vectors
+
+    def recommend(
+        self,
+        node: Id = None,
+        *,
+        like: Iterable[Id] | None = None,
+        k: int = 10,
+        only: Iterable[Id] | None = None,
+        exclude: Data = None,
+        allow_seen: bool = False,
+        **options: Unpack[PairOptions],
+    ) -> Recommendations:
+        """The best `k` nodes for one node or user, or for one history.
+
+        Args:
+            node: A node, or in a model with users a user.
+            like: A history of nodes or items, oldest first. A repeat counts again.
+            only: Recommend only these, such as what is in stock.
+            exclude: Pairs to hide, in any form that `train` takes: the training data, for one.
+            allow_seen: Let the list hold the query's own nodes.
+            **options: How to read `exclude`.
+
+        Raises:
+            UnknownIdError: The model lacks `node` or one of `like`.
+        """
+        if (node is None) == (like is None):
+            raise TypeError("give one of `node` and `like`")
+        if isinstance(node, list | np.ndarray):
+            raise TypeError("`node` is one id; give a history as `like`, or use `recommend_many`")
+        history = [] if like is None else listed("like", like)
+        query = {"like": texts("like", history)} if node is None else {"node": [text(node)]}
+        asked = {**options, **query, "k": k, "only": texts("only", only), "allow_seen": allow_seen}
+        [(_, found)] = self._lists(asked, exclude, history or self._as_items([node]), threads=1)
+        return found
+
+    def recommend_many(
+        self,
+        nodes: Iterable[Id] | None = None,
+        *,
+        histories: Mapping[Id, Iterable[Id]] | Iterable[Iterable[Id]] | None = None,
+        k: int = 10,
+        only: Iterable[Id] | None = None,
+        exclude: Data = None,
+        allow_seen: bool = False,
+        visit: float | None = None,
+        threads: int | None = None,
+        **options: Unpack[PairOptions],
+    ) -> dict[Id, Recommendations]:
+        """`recommend` for many queries, on every core.
+
+        Args:
+            nodes: Nodes or users. With no `histories` either, all of them.
+            histories: A dict or a Series from a user to their items, oldest first, or a list of
+                such lists. Unknown items are skipped with a warning.
+            visit: Search only this share of the nodes, such as 0.025, and so miss a few answers.
+
+        Returns:
+            The list for each node or user, or for each position in a list of histories.
+        """
+        asked = {**options, "k": k, "only": texts("only", only), "allow_seen": allow_seen}
+        asked["visit"] = visit
+        if histories is None:
+            keys = (
+                self._ids[: self._file.users() or None] if nodes is None else listed("nodes", nodes)
+            )
+            asked["nodes"] = None if nodes is None else texts("nodes", keys)
+            lists = self._lists(asked, exclude, self._as_items(keys[:1]), threads)
+            return {key: found for key, (_, found) in zip(keys, lists, strict=True)}
+        if nodes is not None:
+            raise TypeError("give `nodes` or `histories`, not both")
+        keyed = _sources.keyed_histories("histories", histories)
+        # A position must not be taken for the user of that id.
+        is_keyed = hasattr(histories, "items")
+        names = {(text(key) if is_keyed else f"#{key}"): key for key in keyed}
+        asked["histories"] = [(name, texts("histories", keyed[key])) for name, key in names.items()]
+        first = next(filter(None, keyed.values()), [])
+        return {names[name or ""]: own for name, own in self._lists(asked, exclude, first, threads)}
+
+    def _as_items(self, nodes: Sequence[Id]) -> Sequence[Id]:
+        """Those of a query's nodes whose type says something of the answers'."""
+        return () if self._file.users() else nodes
+
+    def _lists(
+        self, asked: dict[str, Any], exclude: Data, sample: Sequence[Id], threads: int | None
+    ) -> list[tuple[str | None, Recommendations]]:
+        pairs = None if exclude is None else _sources.of_pairs("exclude", exclude).source
+        with Reporter(threads=threads) as reporter:
+            lists = self._file.recommend(reporter, pairs, asked)
+        return [(name, self._named(nodes, scores, sample)) for name, nodes, scores in lists]
+
+    def _named(self, nodes: list[int], scores: list[int], sample: Sequence[Id]) -> Recommendations:
+        """`sample` has some of the ids that were asked with."""
+        ids = self._ids if self._types.items.like(sample) is self._types.items else self._names
+        titles = self._titles and [self._titles[node] for node in nodes]
+        return Recommendations([ids[node] for node in nodes], scores, titles)
+
+    def top_k(
+        self, indices: ArrayLike, k: int = 10, *, threads: int | None = None
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The best `k` nodes for each node or user, by index: the quickest way to ask.
+
+        Returns:
+            Indices and scores, with a row a query and no more columns than there are nodes to
+            recommend. `ids[indices]` names them. A list that ends early is filled with −1.
+        """
+        queries = np.atleast_1d(indices)
+        if queries.ndim != 1 or (queries.size and queries.dtype.kind not in "iu"):
+            raise TypeError("`indices` must be a list of integers; `index` finds those of ids")
+        with Reporter(threads=threads) as reporter:
+            width, cells = self._file.top_k(reporter, queries.astype(np.int64), k)
+        nodes, scores = np.frombuffer(cells, np.int64).reshape(2, len(queries), width)
+        return nodes, scores
+
+    def score(
+        self, pairs: Data, *, threads: int | None = None, **options: Unpack[PairOptions]
+    ) -> NDArray[np.int64]:
+        """The score that `recommend` would give each pair of nodes, or of a user and an item.
+
+        `pairs` is a list of them, an array, a frame or a path.
+        """
+        source = _sources.of_pairs("pairs", pairs).source
+        with Reporter(threads=threads) as reporter:
+            return np.frombuffer(self._file.score(reporter, source, dict(options)), np.int64)
+
+    def classify(self, ids: Iterable[Id] | None = None, *, threads: int | None = None) -> list[Id]:
+        """The best class of each of these nodes or items, or of all, if training had `labels`."""
+        with Reporter(threads=threads) as reporter:
+            return self._classes(self._file.classify(reporter, texts("ids", ids)))
+
+    def _classes(self, found: Sequence[str]) -> list[Id]:
+        names = self._file.classes()
+        classes = dict(zip(names, self._types.classes.restored(names), strict=True))
+        return [classes[name] for name in found]
+
+    def add(
+        self,
+        edges: Data = None,
+        features: Data = None,
+        *,
+        threads: int | None = None,
+        verbose: bool = True,
+        **options: Unpack[EdgeOptions],
+    ) -> "Model":
+        """A model that also has the new nodes of `edges` and `features`, with no retraining.
+
+        They take the forms that `train` does. It needs `encoder=True` in training.
+        """
+        if edges is None and features is None:
+            raise TypeError("give `edges`, `features` or both")
+        is_bipartite = {"bipartite": bool(self._file.users() or self.describe()["items_only"])}
+        pairs = (
+            None
+            if edges is None
+            else _sources.of_pairs("edges", edges, {**options, **is_bipartite})
+        )
+        rows = None if features is None else _sources.of_nodes("features", features).source
+        asked = pairs.with_layout(options) if pairs else dict(options)
+        with Reporter(verbose, threads) as reporter:
+            file, ends = self._file.add(reporter, pairs.source if pairs else None, rows, asked)
+        items = (
+            self._types.items.joined(pairs.type_of(*ends or [-1])) if pairs else self._types.items
+        )
+        return Model(file, replace(self._types, items=items))
+
+    def without_names(self) -> "Model":
+        """A smaller file, in which nodes go by index."""
+        return Model(self._file.without_names(), IdTypes(classes=self._types.classes))
+
+    def save(self, path: Path, *, encoder: Path | None = None) -> None:
+        """Replaces the file at `path` in one step, and with it the one that takes the `encoder`."""
+        second = None if encoder is None else as_path("encoder", encoder)
+        with Reporter(threads=1) as reporter:
+            self._file.save(reporter, as_path("path", path), second)
+
+    def export(self, path: Path, **options: Unpack[ExportOptions]) -> None:
+        """Writes it for a programmer, a bootloader, a compiler or NumPy, as `sneq export` does.
+
+        The `form` follows from the ending of `path`: .hex, .uf2, .bin, .c, .h, .rs, .npy, or .csv
+        for the names. A flash image needs a `board`, such as 'pico', or an `address`.
+        """
+        with Reporter(threads=1) as reporter:
+            self._file.export(reporter, as_path("path", path), dict(options))
+
+
+def load(path: Path | bytes, *, encoder: Path | None = None) -> Model:
+    """The model in a `.sneq` file or in its bytes, with the `encoder` that `Model.add` needs."""
+    second = None if encoder is None else existing("encoder", encoder)
+    if isinstance(path, bytes):
+        own = None if second is None else pathlib.Path(second).read_bytes()
+        return Model(_sneq.Model(path, own), IdTypes())
+    return Model(_sneq.Model.read(existing("path", path), second), IdTypes())

@@ -1,0 +1,44 @@
+//! The library's errors and advice, in Python's terms.
+
+use pyo3::PyErr;
+use pyo3::exceptions::{
+    PyConnectionError, PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError,
+};
+use sneq::{Error, input};
+
+pyo3::import_exception!(sneq._ids, UnknownIdError);
+
+/// A setting of the library, as the argument that sets it.
+pub fn as_argument(setting: &str) -> String {
+    match setting {
+        "bipartite" | "items_only" | "lists" | "baskets" | "ordered" | "unweighted" | "header"
+        | "with_edges" | "standardise" => format!("{setting}=True"),
+        "no_header" => "header=False".to_owned(),
+        "save_encoder" => "encoder=True".to_owned(),
+        "clusters" => "`n_clusters`".to_owned(),
+        "neighbours" => "`n_neighbors`".to_owned(),
+        "assign" => "`predict`".to_owned(),
+        _ => format!("`{setting}`"),
+    }
+}
+
+pub fn exception(error: impl Into<Error>) -> PyErr {
+    let error = error.into();
+    let text = error.message().spelled(as_argument);
+    match error {
+        Error::Input(input::Error::Unreadable(_)) | Error::Output(_) => PyOSError::new_err(text),
+        Error::UnknownName(_) => UnknownIdError::new_err(text),
+        Error::Device(_) | Error::Refused(..) => PyConnectionError::new_err(text),
+        Error::Failed(_) => PyRuntimeError::new_err(text),
+        Error::Cancelled => PyKeyboardInterrupt::new_err(()),
+        _ => PyValueError::new_err(text),
+    }
+}
+
+/// Says which argument held an unknown id.
+pub fn in_argument(name: &str) -> impl Fn(Error) -> Error {
+    move |error| match error {
+        Error::UnknownName(message) => Error::UnknownName(message.at(name)),
+        other => other,
+    }
+}

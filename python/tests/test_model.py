@@ -1,0 +1,147 @@
+import multiprocessing
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import command, command_rows, train
+
+import sneq
+
+
+@pytest.fixture(autouse=True)
+def saved(in_a_new_folder, model, log):
+    model.save("m.sneq", encoder="m.encoder")
+    log.to_csv("log.csv", index=False)
+
+
+def printed(*arguments):
+    rows = command_rows("recommend", "m.sneq", *arguments)
+    return [int(row[2]) for row in rows], [int(row[3]) for row in rows]
+
+
+def test_a_list_is_the_commands(model, log):
+    found = model.recommend(like=np.array([100, 101]), k=5)
+    assert (found.ids, found.scores) == printed("--like", 100, 101, "-k5")
+    assert found.titles == [f"Film, no. {item}" for item in found.ids]
+    Path("stock.txt").write_text("\n".join(map(str, range(100, 115))))
+    found = model.recommend(3, exclude=log, only=range(100, 115))
+    assert (found.ids, found.scores) == printed(3, "--exclude=log.csv", "--only=stock.txt")
+    assert 100 in model.recommend(like=[100], k=99, allow_seen=True).ids
+
+
+def test_many_lists_are_those_of_each_query(model, log):
+    histories = log.groupby("user").item.agg(list)
+    expected = {user: model.recommend(like=items, k=3) for user, items in histories.items()}
+    assert model.recommend_many(histories=histories, k=3) == expected
+    assert model.recommend_many(histories=list(histories), k=3) == dict(
+        enumerate(expected.values())
+    )
+    every = model.recommend_many(exclude=log)
+    assert list(every) == list(range(1, 31))
+    assert model.recommend_many([9, 2], exclude="log.csv") == {9: every[9], 2: every[2]}
+    with pytest.warns(UserWarning, match="skipped unknown items") as caught:
+        assert model.recommend_many(histories=[[100, 999]])[0] == model.recommend(like=[100])
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_top_k_is_the_same_by_index(model, threads):
+    with pytest.warns(UserWarning, match="own items are listed too"):
+        expected = model.recommend_many([5, 1, 5, 30], k=4)
+    indices, scores = model.top_k(model.index([5, 1, 30], users=True), k=4, threads=threads)
+    assert model.ids[indices].tolist() == [found.ids for found in expected.values()]
+    assert scores.tolist() == [found.scores for found in expected.values()]
+    assert model.top_k([], k=4)[0].shape == (0, 4)
+    short, _ = model.top_k(model.index([100]), k=10**12)
+    assert (short.shape, short[0, -1]) == ((1, 30), -1)
+
+
+def test_scores_classes_vectors_and_sizes_are_the_commands(model, log):
+    scores = [int(row[2]) for row in command_rows("score", "m.sneq", "log.csv")]
+    assert model.score(log).tolist() == scores
+    assert model.score([(log.user[0], log.item[0])]).tolist() == scores[:1]
+    assert model.score([]).tolist() == []
+    assert model.classify([100, 129]) == ["shelf 10", "shelf 12"]
+    assert len(model.classify()) == 30
+    command("export", "m.sneq", "--as=npy", "-o", "vectors.npy")
+    np.testing.assert_array_equal(model.vectors(), np.load("vectors.npy"))
+    assert model.describe()["file_bytes"] == Path("m.sneq").stat().st_size
+    assert repr(model).startswith("<sneq.Model of 30 users and 30 items at 16 bits")
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "options"),
+    [
+        ("m.hex", "hex", {"address": 0x20000}),
+        ("m.uf2", "uf2", {"board": "pico"}),
+        ("m.h", "c", {"symbol": "films"}),
+        ("m.rs", "rust", {}),
+        ("m.csv", "names", {}),
+    ],
+)
+def test_an_export_is_the_commands(model, name, form, options):
+    model.export(name, **options)
+    flags = [f"--{flag}={value}" for flag, value in options.items()]
+    command("export", "m.sneq", "--as", form, *flags, "-o", f"own-{name}")
+    assert Path(name).read_bytes() == Path(f"own-{name}").read_bytes()
+
+
+def test_adding_gives_the_commands_bytes_from_a_pickle_or_from_files(model):
+    edges = pd.DataFrame({"user": [1, 4], "item": [130, 130]})
+    film = pd.DataFrame({"item": [130], "title": ["New"], "genres": ["g10"], "minutes": [90]})
+    edges.to_csv("edges.csv", index=False)
+    film.to_csv("film.csv", index=False)
+    flags = "--encoder m.encoder --edges edges.csv --features film.csv --name-column title"
+    command("add", "m.sneq", *flags.split(), "-o", "grown.sneq")
+    for copy in [pickle.loads(pickle.dumps(model)), sneq.load("m.sneq", encoder="m.encoder")]:
+        grown = copy.add(edges, film, name_column="title", verbose=False)
+        assert bytes(grown) == Path("grown.sneq").read_bytes()
+        assert grown.ids[-1] == 130
+
+
+def ask(model):
+    return model.recommend_many(histories=[[100]] * 40)
+
+
+def test_a_fork_can_ask(model):
+    expected = ask(model)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(ask, [model]).get(timeout=120) == expected
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (
+            lambda m: m.recommend(like=[1000]),
+            KeyError,
+            "like: the model has no item `1000`; did you mean `100`",
+        ),
+        (lambda m: m.recommend(100), sneq.UnknownIdError, "node: the model has no user `100`"),
+        (
+            lambda m: m.recommend(like="100"),
+            TypeError,
+            r"`like` must be a list of ids, such as \['100'\]",
+        ),
+        (lambda m: m.recommend(1, like=[100]), TypeError, "`node`.*`like`"),
+        (lambda m: m.recommend(like=[100], k=-1), ValueError, "`k` must be"),
+        (lambda m: m.recommend_many(histories="log.csv"), TypeError, "`histories` must be a dict"),
+        (lambda m: m.score([(1, 2)]), KeyError, "pairs: the model has no item `2`"),
+        (lambda m: m.top_k([60]), IndexError, "`indices` has 60"),
+        (lambda m: m.top_k([-1]), IndexError, "`indices` has -1"),
+        (lambda m: m.top_k([1.5]), TypeError, "`indices` must be"),
+        (lambda m: m.export("m.uf2"), ValueError, "pass `board` or `address`"),
+        (lambda m: m.export("m.txt"), ValueError, "pass `form`"),
+        (lambda m: m.save("absent/m.sneq"), OSError, "cannot write absent/m.sneq"),
+        (lambda m: m.save("twice", encoder="twice"), OSError, "two outputs"),
+        (lambda m: sneq.load("m.sneq").add([(1, 130)]), ValueError, "encoder=True"),
+        (lambda m: sneq.load("log.csv"), ValueError, "cannot open the model log.csv"),
+        (lambda m: sneq.load(bytes(m)[:-9]), ValueError, "cannot open the model"),
+        (lambda m: train([(1, 2)]).classify(), ValueError, "train it with `labels`"),
+    ],
+)
+def test_a_mistake_names_its_argument(model, call, error, words):
+    with pytest.raises(error, match=words):
+        call(model)
