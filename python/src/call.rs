@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use sneq::{Event, Message, Progress};
 
-use crate::errors::{as_argument, exception};
+use crate::errors::{exception, spelled};
 use crate::options::count;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
@@ -72,7 +72,7 @@ impl Line {
     }
 
     fn send(&self, method: &'static str, message: &Message) {
-        (lock(&self.0.0).texts).push((method, message.spelled(as_argument)));
+        (lock(&self.0.0).texts).push((method, spelled(message)));
     }
 
     fn hear(&self, event: Event<'_>) -> ControlFlow<()> {

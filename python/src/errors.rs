@@ -4,7 +4,7 @@ use pyo3::PyErr;
 use pyo3::exceptions::{
     PyConnectionError, PyKeyboardInterrupt, PyOSError, PyRuntimeError, PyValueError,
 };
-use sneq::{Error, input};
+use sneq::{Error, Message, input};
 
 pyo3::import_exception!(sneq._ids, UnknownIdError);
 
@@ -22,9 +22,22 @@ pub fn as_argument(setting: &str) -> String {
     }
 }
 
+/// The commands that messages advise, and the calls that do their work.
+const CALLS: [(&str, &str); 4] = [
+    ("`sneq add`", "`Model.add`"),
+    ("`sneq monitor run`", "`Monitor.load`"),
+    ("`sneq device push`", "`push`"),
+    ("`sneq sign`", "`sign`"),
+];
+
+pub fn spelled(message: &Message) -> String {
+    let replace = |text: String, (command, call)| text.replace::<&str>(command, call);
+    (CALLS.into_iter()).fold(message.spelled(as_argument), replace)
+}
+
 pub fn exception(error: impl Into<Error>) -> PyErr {
     let error = error.into();
-    let text = error.message().spelled(as_argument);
+    let text = spelled(&error.message());
     match error {
         Error::Input(input::Error::Unreadable(_)) | Error::Output(_) => PyOSError::new_err(text),
         Error::UnknownName(_) => UnknownIdError::new_err(text),

@@ -113,6 +113,20 @@ def test_histories_are_lists_or_baskets(log):
     assert bytes(train(with_users, lists=True, ordered=True)) == expected
 
 
+def test_counts_by_user_and_item_are_weights(log):
+    expected = bytes(train(log, bipartite=True, items_only=True, unweighted=True, repeats="sum"))
+    counts = log.groupby(["user", "item"]).size()
+    assert bytes(train(counts, bipartite=True, items_only=True)) == expected
+    assert bytes(train({user: counts[user].to_dict() for user in range(1, 31)})) == expected
+    nested = pl.from_pandas(counts.reset_index(name="n")).select(
+        event=pl.struct("user", "item", "n")
+    )
+    for form in [nested, nested.to_arrow()]:
+        assert (
+            bytes(train(form, bipartite=True, items_only=True, weight_column="event.n")) == expected
+        )
+
+
 def test_a_bipartite_graph_goes_by_its_nodes_sides():
     graph = nx.Graph([("tea", "ann"), ("bob", "tea"), ("bob", "milk")])
     with pytest.raises(ValueError, match="attribute `bipartite`"):
@@ -128,6 +142,7 @@ def test_a_bipartite_graph_goes_by_its_nodes_sides():
         ["7", "8", "9"],
         ["007", "7.0", "=1+1"],
         ["é", 'a,"b"\n[c]', "NA"],
+        ["[1]", "{}", "# 3"],
         [1, "two", 3.5],
         [(0, 1), (1, 1), (1, 2)],
         [uuid.UUID(int=number) for number in range(3)],
@@ -191,6 +206,8 @@ def test_an_error_names_the_argument(log, options, error, words):
             r"row 1 \(from 0\), column 1 \(`user`\) has no id",
         ),
         ([[1, 2, 5], [2, 3, 4]], "could be edges or histories"),
+        ({"user": range(20), "item": range(20)}, "could be 2 columns"),
+        (np.arange(30).reshape(10, 3), "could be a log"),
         (np.ones((3, 5)), "pass bipartite=True"),
         (nx.Graph([(1, "1")]), "spelled alike"),
     ],

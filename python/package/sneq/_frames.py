@@ -46,6 +46,9 @@ def of_frame(frame: Any, index_names_rows: bool) -> list[Column] | None:
     An index of pandas comes first if it has a name. One with none may be what filtering left of the
     row numbers, and counts only if `index_names_rows`.
     """
+    if is_a(frame, "pandas", "Series") and frame.index.nlevels > 1:
+        # What `groupby([user, item]).size()` gives.
+        frame = frame.rename(frame.name or "weight").reset_index()
     if is_a(frame, "pandas", "DataFrame"):
         index = frame.index
         is_default = index.nlevels == 1 and index.equals(
@@ -59,9 +62,10 @@ def of_frame(frame: Any, index_names_rows: bool) -> list[Column] | None:
         ]
         return levels + [_of_pandas(name, series) for name, series in frame.items()]
     if is_a(frame, "polars", "DataFrame", "LazyFrame"):
-        return [_of_polars(series) for series in frame.lazy().collect().get_columns()]
+        return [own for series in frame.lazy().collect() for own in _of_polars(series.name, series)]
     if is_a(frame, "pyarrow", "Table", "RecordBatch"):
-        return list(map(_of_arrow, frame.column_names, frame.columns))
+        table = sys.modules["pyarrow"].table(frame).flatten()
+        return list(map(_of_arrow, table.column_names, table.columns))
     if isinstance(frame, np.ndarray) and frame.dtype.names:
         return [_of_array(name, frame[name]) for name in frame.dtype.names]
     if isinstance(frame, np.ndarray) and frame.dtype == object and frame.ndim in (1, 2):
@@ -94,11 +98,15 @@ def _of_pandas(name: object, series: Any) -> Column:
     return Column(str(name).strip(), values)
 
 
-def _of_polars(series: Any) -> Column:
+def _of_polars(name: str, series: Any) -> list[Column]:
+    """A struct has a column for each field, as in Parquet."""
+    if series.dtype == sys.modules["polars"].Struct:
+        fields = series.struct.unnest()
+        return [own for field in fields for own in _of_polars(f"{name}.{field.name}", field)]
     if series.dtype == sys.modules["polars"].Datetime:
-        return _of_array(series.name.strip(), series.to_numpy())
+        return [_of_array(name.strip(), series.to_numpy())]
     values = _in_chunks(len(series), lambda rows: series[rows].to_list())
-    return Column(series.name.strip(), values, series.dtype.is_integer())
+    return [Column(name.strip(), values, series.dtype.is_integer())]
 
 
 def _of_arrow(name: str, array: Any) -> Column:

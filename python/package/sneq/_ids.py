@@ -63,6 +63,8 @@ def listed(argument: str, ids: Iterable[Id]) -> list[Id]:
     """The ids in a list, an array or a column."""
     if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
         raise TypeError(f"`{argument}` must be a list of ids, such as [{ids!r}], not one id")
+    if isinstance(ids, Mapping):
+        raise TypeError(f"`{argument}` must be a list of ids, not a dict")
     if len(getattr(ids, "shape", ())) > 1:
         raise TypeError(f"`{argument}` must be a list of ids, not a table; give one column of it")
     return sorted(ids, key=text) if isinstance(ids, set | frozenset) else list(ids)
@@ -95,7 +97,10 @@ class IdType:
         """The same for a column, whose cells may list several ids or be missing."""
         distinct: set[Id] = set()
         for cell in cells:
-            distinct.update(cell if isinstance(cell, _SEVERAL) else (cell,))
+            try:
+                distinct.update(cell if isinstance(cell, _SEVERAL) else (cell,))
+            except TypeError:
+                distinct.add(text(cell))
         return cls.of(node for node in distinct if plain(node) is not None and node == node)
 
     def joined(self, other: "IdType") -> "IdType":

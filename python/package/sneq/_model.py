@@ -244,14 +244,13 @@ class Model:
         """
         if edges is None and features is None:
             raise TypeError("give `edges`, `features` or both")
-        is_bipartite = {"bipartite": bool(self._file.users() or self.describe()["items_only"])}
-        pairs = (
-            None
-            if edges is None
-            else _sources.of_pairs("edges", edges, {**options, **is_bipartite})
-        )
+        form = {**options, "bipartite": bool(self._file.users() or self.describe()["items_only"])}
+        pairs = None if edges is None else _sources.of_pairs("edges", edges, form)
         rows = None if features is None else _sources.of_nodes("features", features).source
-        asked = pairs.with_layout(options) if pairs else dict(options)
+        asked: dict[str, Any] = dict(options)
+        asked.update(
+            (name, True) for name in ("lists", "baskets") if pairs and name in pairs.implied
+        )
         with Reporter(verbose, threads) as reporter:
             file, ends = self._file.add(reporter, pairs.source if pairs else None, rows, asked)
         items = (

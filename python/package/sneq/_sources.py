@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -32,11 +32,8 @@ class Input:
     columns: Sequence[Column] = ()
     id_type: IdType = field(default_factory=IdType)
     """That of all its ids, if it has no `columns`."""
-    layout: Literal["lists", "baskets"] | None = None
-    """The option that its form implies."""
-
-    def with_layout(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        return {**options, self.layout: True} if self.layout else dict(options)
+    implied: Mapping[str, bool] = field(default_factory=dict)
+    """The options of training that follow from its form."""
 
     def type_of(self, *places: int) -> IdType:
         """That of the ids in the columns at these places."""
@@ -72,14 +69,15 @@ def of_pairs(argument: str, data: Data, options: Mapping[str, Any] | None = None
     """Edges, or histories. `options` may say which a list of lists is; with none, it is edges."""
     if is_a(data, "networkx", "Graph"):
         return _of_graph(argument, data, bool(options and options.get("bipartite")))
+    if isinstance(data, np.ndarray) and _could_be_log(data):
+        raise ValueError(
+            f"`{argument}` could be a log with a row an edge, or a matrix; "
+            "make a log a data frame, and a matrix a sparse one"
+        )
     if found := _of_any(argument, data, index_names_rows=False):
         return found
     if _is_keyed(data):
-        users, histories = _unzipped(data)
-        if options is not None:
-            return _of_histories(argument, users, histories)
-        keyed = zip(users, histories, strict=True)
-        data = [(user, item) for user, items in keyed for item in listed(argument, items)]
+        return _of_keyed_pairs(argument, data, options)
     rows = _listed_rows(argument, data)
     if rows and all(isinstance(row, Mapping) for row in rows):
         return _of_columns(argument, _of_records(rows))
@@ -94,7 +92,7 @@ def of_pairs(argument: str, data: Data, options: Mapping[str, Any] | None = None
         return _of_histories(argument, [row[0] for row in rows], rests)
     widths = set(map(len, rows))
     could_be_table = len(widths) == 1 and max(widths) <= _WIDEST_ROW
-    if options.get("baskets") or not (are_tuples or could_be_table or not rows):
+    if options.get("baskets") or not (are_tuples or could_be_table):
         return _of_histories(argument, None, rows)
     if not are_tuples and widths != {2}:
         raise ValueError(
@@ -104,11 +102,41 @@ def of_pairs(argument: str, data: Data, options: Mapping[str, Any] | None = None
     return _of_edges(argument, rows)
 
 
+def _could_be_log(array: np.ndarray[Any, Any]) -> bool:
+    """Whether it is like `frame.to_numpy()` of users, items and ratings."""
+    if array.ndim != 2 or array.dtype.kind not in "iuf":
+        return False
+    is_tall = 2 < array.shape[1] <= _WIDEST_ROW < len(array)
+    return is_tall and bool((array[:, :2] % 1 == 0).all() and (array[:, :2] > 1).any())
+
+
+def _of_keyed_pairs(argument: str, data: Data, options: Mapping[str, Any] | None) -> Input:
+    """From users to items, or to a weight for each; with bipartite=False, to neighbours."""
+    keyed = dict(data.items())
+    if keyed and all(isinstance(own, Mapping) for own in keyed.values()):
+        rows = [(key, *weighted) for key, own in keyed.items() for weighted in own.items()]
+        found = _of_edges(argument, rows, ["user", "item", "weight"])
+        if options is not None and options.get("bipartite", True):
+            found.implied = {"bipartite": True, "items_only": True}
+        return found
+    keyed = keyed_histories(argument, keyed)
+    lengths = set(map(len, keyed.values()))
+    could_be_columns = 1 < len(keyed) <= _WIDEST_ROW and len(lengths) == 1 and min(lengths) > 10
+    if could_be_columns and not (options and options.get("lists")):
+        raise ValueError(
+            f"`{argument}` could be {len(keyed)} columns or {len(keyed)} users' histories; "
+            "make columns a data frame, or train with lists=True"
+        )
+    if options is None or not options.get("bipartite", True):
+        return _of_edges(argument, [(key, item) for key, own in keyed.items() for item in own])
+    return _of_histories(argument, *_unzipped(keyed))
+
+
 def keyed_histories(argument: str, data: Data) -> dict[Any, list[Any]]:
-    """Each history by its user, or else by its position."""
-    if is_path(data) or (
-        _frames.of_frame(data, False) is not None and not isinstance(data, np.ndarray)
-    ):
+    """Each history by its user, or else by its position. A sparse matrix has one in each row."""
+    if _is_sparse(data):
+        data = (data != 0).tolil().rows
+    if is_path(data) or (not isinstance(data, np.ndarray) and _frames.of_frame(data, False)):
         raise TypeError(
             f"`{argument}` must be a dict or a list of histories; for a log in pandas, "
             "`log.groupby('user')['item'].agg(list)` gives them"
@@ -174,9 +202,9 @@ def _of_any(argument: str, data: Data, index_names_rows: bool) -> Input | None:
         return _of_columns(argument, columns)
     if isinstance(data, np.ndarray):
         return _of_array(argument, data)
-    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(data):
+    if _is_sparse(data):
         file = io.BytesIO()
-        sparse.save_npz(file, data.tocsr(), compressed=False)
+        sys.modules["scipy.sparse"].save_npz(file, data.tocsr(), compressed=False)
         return Input(Source.of_bytes(f"`{argument}`", file.getvalue()))
     return None
 
@@ -194,24 +222,29 @@ def _of_array(argument: str, array: np.ndarray[Any, Any]) -> Input:
 
 def _of_columns(argument: str, columns: Sequence[Column]) -> Input:
     values = [(column.name, column.values()) for column in columns]
-    return Input(Source.of_columns(f"`{argument}`", values), columns)
+    try:
+        return Input(Source.of_columns(f"`{argument}`", values), columns)
+    except UnicodeEncodeError as error:
+        raise ValueError(
+            f"`{argument}`: {error.object!r} is not Unicode text; correct it"
+        ) from None
 
 
-def _of_edges(argument: str, rows: Sequence[Sequence[Any]]) -> Input:
+def _of_edges(argument: str, rows: Sequence[Sequence[Any]], names: Sequence[str] = ()) -> Input:
     """An end that is a tuple is one id, as in NetworkX's grids."""
     if not any(isinstance(end, tuple) for row in rows for end in row[:2]):
-        return _of_columns(argument, _frames.of_rows(rows) or _frames.of_rows([], ["", ""]))
-    columns = _frames.of_rows([[*map(text, row[:2]), *row[2:]] for row in rows])
+        return _of_columns(argument, _frames.of_rows(rows, names) or _frames.of_rows([], ["", ""]))
+    columns = _frames.of_rows([[*map(text, row[:2]), *row[2:]] for row in rows], names)
     id_type = IdType.of({end for row in rows for end in row[:2]})
     return Input(_of_columns(argument, columns).source, id_type=id_type)
 
 
 def _of_histories(argument: str, users: Sequence[Any] | None, histories: Sequence[Any]) -> Input:
     """Histories with no `users` are baskets."""
-    items = _frames.of_list("items", [listed(f"{argument}[…]", own) for own in histories])
+    items = _frames.of_list("items", histories)
     columns = [items] if users is None else [_frames.of_list("user", users), items]
     found = _of_columns(argument, columns)
-    found.layout = "baskets" if users is None else "lists"
+    found.implied = {"baskets" if users is None else "lists": True}
     return found
 
 
@@ -236,6 +269,10 @@ def _of_graph(argument: str, graph: Any, is_bipartite: bool) -> Input:
 def _of_records(records: Sequence[Mapping[Any, Any]]) -> list[Column]:
     names = dict.fromkeys(chain.from_iterable(records))
     return [_frames.of_list(str(name), [row.get(name) for row in records]) for name in names]
+
+
+def _is_sparse(data: Data) -> bool:
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(data))
 
 
 def _is_keyed(data: Data) -> bool:

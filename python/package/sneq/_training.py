@@ -24,11 +24,12 @@ class Graph:
     @classmethod
     def of(cls, data: Data, features: Data, labels: Data, options: Mapping[str, Any]) -> "Graph":
         edges = _sources.of_pairs("data", data, options)
+        options = {**edges.implied, **options}
         own = None if features is None else _sources.of_nodes("features", features)
         # The library keeps the labels out of the attributes if it sees that they are one table.
         if labels is None or labels is features:
-            return cls(edges, own, None if labels is None else own, edges.with_layout(options))
-        return cls(edges, own, _sources.of_nodes("labels", labels), edges.with_layout(options))
+            return cls(edges, own, None if labels is None else own, options)
+        return cls(edges, own, _sources.of_nodes("labels", labels), options)
 
     def sources(self) -> tuple[_sneq.Source, _sneq.Source | None, _sneq.Source | None]:
         features, labels = (own.source if own else None for own in (self.features, self.labels))

@@ -217,8 +217,13 @@ impl<'t> Column<'t> {
     pub fn id<'r>(self, row: &'r Row) -> Result<Cow<'r, str>> {
         let cell = self.cell(row);
         require!(!cell.is_empty(), "{} has no id", self.place(row); "fill it in, or remove the row");
-        let is_nested = !matches!(self.table.body, Body::Text { .. })
-            && cell.starts_with(['[', '{'])
+        let may_nest = || match self.table.body {
+            Body::Text { .. } => false,
+            Body::Entries(_) => true,
+            Body::Columns(rows) => rows.source.holds_lists(rows.first + self.index),
+        };
+        let is_nested = cell.starts_with(['[', '{'])
+            && may_nest()
             && serde_json::from_str::<IgnoredAny>(cell).is_ok();
         require!(
             !number::starts_with_error(cell) && !is_nested,

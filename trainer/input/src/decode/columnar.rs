@@ -33,6 +33,7 @@ pub enum Value<'a> {
 pub struct Cells {
     text: String,
     ends: Vec<usize>,
+    has_lists: bool,
 }
 
 impl Cells {
@@ -47,6 +48,7 @@ impl Cells {
             Value::Single(number) => write!(text, "{number}"),
             Value::Text(own) => text.write_str(own.trim()),
             list => {
+                self.has_lists = true;
                 text.push('[');
                 list.write_items(text);
                 text.write_str("]")
@@ -108,6 +110,9 @@ pub trait Columnar: Send + Sync {
     fn names(&self) -> &[String];
 
     fn rows(&self) -> usize;
+
+    /// Whether a cell of this column that looks like a list is one, and not text.
+    fn holds_lists(&self, column: usize) -> bool;
 
     fn batches(&self, wanted: Vec<usize>) -> Batches<'_>;
 
@@ -189,6 +194,10 @@ impl Columnar for InMemory {
 
     fn rows(&self) -> usize {
         self.columns[0].rows()
+    }
+
+    fn holds_lists(&self, column: usize) -> bool {
+        self.columns[column].has_lists
     }
 
     fn batches(&self, wanted: Vec<usize>) -> Batches<'_> {

@@ -139,10 +139,10 @@ fn text_stays_as_it_was_typed() {
     graph(plain(&rows))
         .bipartite()
         .has_names(&["1", "7.0", "8.0"]);
-    let rows = rated(&[(1, "'=1+1"), (1, "# a, \"b\""), (1, "007")]);
+    let rows = rated(&[(1, "'=1+1"), (1, "# a, \"b\""), (1, "007"), (1, "[1]")]);
     graph(gzip(plain(&rows)))
         .bipartite()
-        .has_names(&["1", "'=1+1", "# a, \"b\"", "007"]);
+        .has_names(&["1", "'=1+1", "# a, \"b\"", "007", "[1]"]);
     graph("PAR1,PAR2\n1,2\n2,3\n").has_edges("1-2 2-3");
 }
 

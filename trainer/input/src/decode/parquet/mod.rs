@@ -11,6 +11,7 @@ use std::path::Path;
 use itertools::Either;
 
 use self::part::{Part, Store};
+use self::schema::Origin;
 use super::columnar::{Batch, Batches, Columnar};
 use crate::error::{At, Result};
 use crate::limits;
@@ -79,6 +80,13 @@ impl Columnar for Parquet {
 
     fn rows(&self) -> usize {
         usize::try_from(self.total(|part| part.rows as u64)).unwrap_or(usize::MAX)
+    }
+
+    fn holds_lists(&self, column: usize) -> bool {
+        matches!(
+            self.parts[0].columns[column].1,
+            Origin::Leaf { is_list: true, .. }
+        )
     }
 
     fn batches(&self, wanted: Vec<usize>) -> Batches<'_> {

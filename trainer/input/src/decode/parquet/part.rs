@@ -186,7 +186,7 @@ impl<'a> Pass<'a> {
         let reader =
             |&index: &usize| -> Result<LeafReader<'a>> {
                 Ok(match self.part.columns[index].1 {
-                    Origin::Leaf(leaf) => decoded(|| {
+                    Origin::Leaf { index: leaf, .. } => decoded(|| {
                         let about = group.metadata().column(leaf).column_descr_ptr();
                         Ok(leaf::reader(group.get_column_reader(leaf)?, &about))
                     })?,

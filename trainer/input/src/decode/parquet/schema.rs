@@ -9,7 +9,7 @@ use serde_json::Value;
 #[derive(Clone, Debug)]
 pub enum Origin {
     /// In the file's column of this index.
-    Leaf(usize),
+    Leaf { index: usize, is_list: bool },
     /// In the name of a folder.
     Partition(String),
     /// Nowhere: pandas keeps an index that counts as its start and its step.
@@ -19,7 +19,10 @@ pub enum Origin {
 /// The name and the origin of each column. The index of pandas comes first, as in its CSV.
 pub fn columns(file: &FileMetaData, partitions: &[(String, String)]) -> Vec<(String, Origin)> {
     let leaves = file.schema_descr().columns().iter().enumerate();
-    let mut stored = Vec::from_iter(leaves.map(|(at, leaf)| (name(leaf), Origin::Leaf(at))));
+    let mut stored = Vec::from_iter(leaves.map(|(index, leaf)| {
+        let is_list = leaf.max_rep_level() > 0;
+        (name(leaf), Origin::Leaf { index, is_list })
+    }));
     for (name, value) in partitions {
         if stored.iter().all(|(own, _)| own != name) {
             stored.push((name.clone(), Origin::Partition(value.clone())));
