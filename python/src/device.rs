@@ -9,6 +9,7 @@ use pyo3::types::PyDict;
 use sneq::input::message;
 use sneq::{Error, Progress};
 
+use crate::asking::{Asking, List, unzipped};
 use crate::call::{Line, call, lock};
 use crate::cluster::{Points, cluster_options};
 use crate::errors::in_argument;
@@ -23,8 +24,8 @@ pub struct Device {
     link: Mutex<Option<sneq::device::Device>>,
 }
 
-/// The board, the bytes of its slot and of its workspace, and the checksum of the model in use.
-type Status = (String, u32, u32, Option<u32>);
+/// The board, the bytes of its slot and of its workspace, and the checksum and the stamp of the model in use.
+type Status = (String, u32, u32, Option<u32>, Option<u32>);
 
 fn on_port(port: &str) -> impl Fn(Error) -> Error {
     move |error| match error {
@@ -83,17 +84,21 @@ impl Device {
     }
 
     fn status(&self, reporter: &Bound<'_, PyAny>) -> PyResult<(Status, Option<Monitor>)> {
-        let status = self.ask(reporter, |device, _, _| Ok(device.status.clone()))?;
-        let (room, checksum) = (status.room, status.model.ok().map(|model| model.checksum));
-        Ok((
-            (
-                status.board,
-                room.slot_bytes,
-                room.workspace_bytes,
-                checksum,
-            ),
-            status.monitor.map(Monitor),
-        ))
+        self.ask(reporter, |device, _, _| {
+            let status = device.status.clone();
+            let (room, checksum) = (status.room, status.model.ok().map(|model| model.checksum));
+            let stamp = checksum.map(|_| device.stamp()).transpose()?.flatten();
+            Ok((
+                (
+                    status.board,
+                    room.slot_bytes,
+                    room.workspace_bytes,
+                    checksum,
+                    stamp,
+                ),
+                status.monitor.map(Monitor),
+            ))
+        })
     }
 
     fn push(&self, reporter: &Bound<'_, PyAny>, model: &Model, with_names: bool) -> PyResult<()> {
@@ -114,36 +119,21 @@ impl Device {
         })
     }
 
-    /// The nodes' indices, names and scores, for one of the options `node` and `like`.
     fn recommend(
         &self,
         reporter: &Bound<'_, PyAny>,
         options: &Bound<'_, PyDict>,
-    ) -> PyResult<(Vec<u32>, Vec<String>, Vec<i64>)> {
-        let (node, like, k, allow_seen) = Options::read(options, |options| {
-            let node: Option<String> = options.typed("node", "an id")?;
-            let like: Vec<String> = options.typed("like", "ids")?.unwrap_or_default();
-            Ok((
-                node,
-                like,
-                options.count("k", 0..=u64::MAX)?.unwrap_or(10),
-                options.flag("allow_seen")?,
-            ))
-        })?;
-        let best = self.ask(reporter, |device, _, _| {
-            device.allow_seen(allow_seen);
-            let history = Vec::from_iter(like.iter().map(String::as_str));
-            match &node {
-                Some(node) => device.recommend_for(node, k).map_err(in_argument("node")),
-                None => device
-                    .recommend_like(&history, k)
-                    .map_err(in_argument("like")),
-            }
-        })?;
-        Ok(best
-            .into_iter()
-            .map(|found| (found.node, found.name, found.score))
-            .collect())
+    ) -> PyResult<Vec<List>> {
+        let mut asking = Options::read(options, Asking::read)?;
+        self.ask(reporter, |device, progress, line| {
+            let (queries, options) = asking.queries(progress, line)?;
+            let lists = device.recommend(queries, options, progress);
+            Ok(lists
+                .map_err(in_argument(&asking.arguments))?
+                .into_iter()
+                .map(unzipped)
+                .collect())
+        })
     }
 
     fn classify(&self, reporter: &Bound<'_, PyAny>, names: Vec<String>) -> PyResult<Vec<String>> {

@@ -1,8 +1,10 @@
-//! Training and evaluation.
+//! Training, evaluation and packing.
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use sneq::cluster::PointFiles;
 use sneq::eval::{Protocol, SplitRule};
+use sneq::learn::{PackSettings, Predecessor};
 use sneq::{CodeSize, Dataset, GraphFiles, Layout, LinkCount, ModelFile, Settings, Summary};
 
 use crate::call::{Line, call};
@@ -11,6 +13,8 @@ use crate::model::Model;
 use crate::options::{Options, not_both};
 use crate::reading;
 use crate::source::{Source, opener};
+
+const ANY: std::ops::RangeInclusive<u64> = 1..=u64::MAX;
 
 /// The columns that held each edge's ends, if the graph was an edge list.
 pub type EndColumns = Option<[usize; 2]>;
@@ -21,7 +25,6 @@ pub fn summarised((dataset, summary): (Dataset, Summary), line: &Line) -> (Datas
 }
 
 fn settings(options: &mut Options, files: &GraphFiles) -> PyResult<Settings> {
-    const ANY: std::ops::RangeInclusive<u64> = 1..=u64::MAX;
     let mut settings = Settings::default();
     settings.recipe = options.variant("recipe")?.unwrap_or_default();
     let (bits, file_bytes) = (options.count("bits", ANY)?, options.size("max_size")?);
@@ -56,6 +59,9 @@ pub fn train(
         let files = reading::graph(options, data, features, labels)?;
         let mut settings = settings(options, &files)?;
         settings.with_encoder = options.flag("encoder")?;
+        if let Some(old) = options.typed::<Py<Model>>("from_model", "a Model")? {
+            settings.from = Some(Predecessor::new(&old.get().file).map_err(exception)?);
+        }
         Ok((files, settings))
     })?;
     call(reporter, |progress, line| {
@@ -125,5 +131,34 @@ pub fn evaluate(
             .iter()
             .map(|row| (row.method, row.columns()));
         Ok((figures.collect(), found.depth(), found.plot()))
+    })
+}
+
+#[pyfunction]
+pub fn pack(
+    reporter: &Bound<'_, PyAny>,
+    vectors: &Source,
+    options: &Bound<'_, PyDict>,
+) -> PyResult<Model> {
+    let (mut form, mut settings) = (PointFiles::default(), PackSettings::default());
+    let (ids, titles) = Options::read(options, |options| {
+        settings.metric = options.variant("metric")?.unwrap_or_default();
+        let (bits, file_bytes) = (options.count("bits", ANY)?, options.size("max_size")?);
+        settings.size =
+            CodeSize::asked(Default::default(), bits, None, None, file_bytes).map_err(exception)?;
+        settings.seed = options.count("seed", 0..=u64::MAX)?.unwrap_or(0);
+        form.columns.node = options.column("node_column")?;
+        form.columns.display_name = options.column("name_column")?;
+        form.columns.only = options.columns("columns")?;
+        Ok((
+            options.typed("ids", "ids")?,
+            options.typed("titles", "texts")?,
+        ))
+    })?;
+    call(reporter, |progress, line| {
+        let mut rows = form.read_vectors_in(&vectors.open(line)?, progress)?;
+        (rows.names, rows.display_names) = (ids.or(rows.names), titles.or(rows.display_names));
+        let packed = sneq::learn::pack(&rows, &settings, progress)?;
+        Ok(Model::of(ModelFile::from_bytes(packed.bytes)?, None))
     })
 }

@@ -1,5 +1,6 @@
 //! `sneq._sneq`, which the Python package calls. Each function reads its arguments and calls the library.
 
+mod asking;
 mod call;
 mod cluster;
 mod device;
@@ -32,7 +33,7 @@ mod _sneq {
     use super::{
         cluster::Clustering,
         device::Device,
-        learn::{evaluate, train},
+        learn::{evaluate, pack, train},
         model::Model,
         monitor::{Monitor, Verdicts},
         run_command_line,

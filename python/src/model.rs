@@ -9,9 +9,10 @@ use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict};
 use sneq::input::{Notes, read_pairs};
 use sneq::learn::{Encoder, Extender};
-use sneq::query::{HistoryList, NodeList, PairList, Queries, RecommendOptions};
+use sneq::query::{NodeList, PairList};
 use sneq::{Columns, ModelFile, Outputs, Side, TableOptions};
 
+use crate::asking::{Asking, List, unzipped};
 use crate::call::{Line, call};
 use crate::errors::{exception, in_argument};
 use crate::export::Export;
@@ -25,9 +26,6 @@ pub struct Model {
     pub file: ModelFile,
     encoder: Option<Arc<Encoder>>,
 }
-
-/// A query's name, and its nodes and their scores.
-type List = (Option<String>, Vec<u32>, Vec<i64>);
 
 impl Model {
     pub fn of(file: ModelFile, encoder: Option<Encoder>) -> Self {
@@ -183,51 +181,59 @@ impl Model {
     }
 
     /// As a `.npy` file.
-    fn vectors(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        Ok(py.detach(|| sneq::export::vectors(self.file.view()))?)
+    fn vectors(&self, py: Python<'_>, with_biases: bool) -> PyResult<Vec<u8>> {
+        Ok(py.detach(|| match with_biases {
+            true => sneq::export::vectors_with_biases(self.file.view()),
+            false => sneq::export::vectors(self.file.view()),
+        })?)
     }
 
-    /// The lists for one of the options `node`, `nodes`, `like` and `histories`, or else for every node.
+    fn stamp(&self) -> u32 {
+        self.file.view().stamp()
+    }
+
+    fn keeps(&self, stamp: &Bound<'_, PyAny>) -> PyResult<bool> {
+        Ok(self
+            .file
+            .view()
+            .keeps(count("stamp", stamp, 0..=u32::MAX.into())?))
+    }
+
+    /// This model with `names` removed, or recommended again.
+    fn with_removed(
+        &self,
+        reporter: &Bound<'_, PyAny>,
+        names: Vec<String>,
+        are_removed: bool,
+    ) -> PyResult<Self> {
+        let file = call(reporter, |progress, _| {
+            let change = if are_removed {
+                ModelFile::remove
+            } else {
+                ModelFile::restore
+            };
+            change(&self.file, &NodeList::Names(names), progress).map_err(in_argument("ids"))
+        })?;
+        let encoder = self.encoder.clone();
+        Ok(Model { file, encoder })
+    }
+
     fn recommend(
         &self,
         reporter: &Bound<'_, PyAny>,
         exclude: Option<&Source>,
         options: &Bound<'_, PyDict>,
     ) -> PyResult<Vec<List>> {
-        let (argument, queries, mut options, form) = Options::read(options, |options| {
-            let mut names = |name| PyResult::Ok(options.typed(name, "ids")?.map(NodeList::Names));
-            let [node, nodes, like, only] = [
-                names("node")?,
-                names("nodes")?,
-                names("like")?,
-                names("only")?,
-            ];
-            let (argument, queries) =
-                match (node, like, options.typed("histories", "lists of ids")?) {
-                    (Some(node), ..) => ("node", Queries::Each(node)),
-                    (_, Some(like), _) => ("like", Queries::Like(like)),
-                    (.., Some(all)) => ("histories", Queries::Histories(HistoryList::Names(all))),
-                    _ => ("nodes", Queries::Each(nodes.unwrap_or(NodeList::All))),
-                };
-            let mut own = RecommendOptions::top(options.count("k", 0..=u64::MAX)?.unwrap_or(10));
-            (own.only, own.allow_seen) = (only, options.flag("allow_seen")?);
-            own.visit = options.number("visit")?;
-            Ok((argument, queries, own, form_of_pairs(options)?))
+        let (mut asking, form) = Options::read(options, |options| {
+            Ok((Asking::read(options)?, form_of_pairs(options)?))
         })?;
         call(reporter, |progress, line| {
-            options.exclude = exclude
+            asking.options.exclude = exclude
                 .map(|pairs| self.pairs(pairs, &form, line))
                 .transpose()?;
-            let lists = self.file.recommend(&queries, &options, progress);
-            let unzipped = |list: sneq::query::Recommendations| {
-                let (nodes, scores) = list
-                    .best
-                    .iter()
-                    .map(|found| (found.node, found.score))
-                    .unzip();
-                (list.query, nodes, scores)
-            };
-            (lists.map_err(in_argument(argument))?)
+            let (queries, options) = asking.queries(progress, line)?;
+            let lists = self.file.recommend(queries, options, progress);
+            (lists.map_err(in_argument(&asking.arguments))?)
                 .map(|list| list.map(unzipped))
                 .collect()
         })

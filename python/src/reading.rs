@@ -44,6 +44,12 @@ pub fn additions(options: &mut Options) -> PyResult<Additions<'static>> {
         ("weight_column", columns.weight.is_some()),
         ("unweighted", unweighted),
     ])?;
+    let ordered = options.flag("ordered")?;
+    columns.time = options.column("time_column")?;
+    not_both([
+        ("ordered", ordered),
+        ("time_column", columns.time.is_some()),
+    ])?;
     columns.node = options.column("node_column")?;
     columns.display_name = options.column("name_column")?;
     Ok(Additions {
@@ -53,6 +59,7 @@ pub fn additions(options: &mut Options) -> PyResult<Additions<'static>> {
             _ => Layout::Edges,
         },
         repeats: repeats.unwrap_or_default(),
+        ordered,
         unweighted,
         table: table(options)?,
         columns,
@@ -70,15 +77,9 @@ pub fn graph(
     [files.features, files.labels] = [features, labels].map(|source| Some(source?.path.clone()));
     (files.layout, files.repeats, files.unweighted) =
         (common.layout, common.repeats, common.unweighted);
-    (files.table, files.columns) = (common.table, common.columns);
+    (files.ordered, files.table, files.columns) = (common.ordered, common.table, common.columns);
     files.bipartite = options.flag("bipartite")?;
-    files.ordered = options.flag("ordered")?;
     files.communities = options.flag("communities")?;
-    files.columns.time = options.column("time_column")?;
-    not_both([
-        ("ordered", files.ordered),
-        ("time_column", files.columns.time.is_some()),
-    ])?;
     files.columns.label = options.column("label_column")?;
     files.columns.only = options.columns("feature_columns")?;
     files.columns.ignored = options.columns("ignore_columns")?;

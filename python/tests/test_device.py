@@ -11,6 +11,15 @@ def test_a_device_answers_as_the_host_does(port, model, names):
     with sneq.Device(port) as device:
         device.push(model, names=names)
         assert device.recommend(like=[100, 101], k=5) == model.recommend(like=[100, 101], k=5)
+        asked = {
+            "like": [100, 110],
+            "dislike": [120],
+            "without": [103],
+            "diverse": 0.5,
+            "explain": True,
+        }
+        assert device.recommend(**asked) == model.recommend(**asked)
+        assert model.keeps(device.status().stamp)
         assert device.recommend(3) == model.recommend(3)
         assert device.classify([100, 129]) == model.classify([100, 129])
         with pytest.raises(sneq.UnknownIdError, match="like: "):

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import command, command_rows, train
+import scipy.sparse
+from conftest import QUICK_FLAGS, command, command_rows, train
 
 import sneq
 
@@ -31,6 +32,56 @@ def test_a_list_is_the_commands(model, log):
     assert 100 in model.recommend(like=[100], k=99, allow_seen=True).ids
 
 
+def test_so_is_one_with_dislikes_a_deny_list_variety_and_reasons(model):
+    Path("denied.txt").write_text("103\n104\n")
+    flags = "--like 100 110 --dislike 120 --without denied.txt --diverse 0.5 --explain"
+    rows = command_rows("recommend", "m.sneq", *flags.split())
+    found = model.recommend(
+        like=[100, 110], dislike=[120], without={103, 104}, diverse=0.5, explain=True
+    )
+    assert list(zip(found.ids, found.scores, found.because, strict=True)) == [
+        tuple(map(int, row[2:])) for row in rows
+    ]
+    assert model.recommend().ids == model.recommend(like=[]).ids == printed("--popular")[0]
+
+
+def test_removing_and_training_again_give_the_commands_bytes(model, log):
+    smaller = model.remove([101])
+    assert bytes(smaller) == command("remove", "m.sneq", 101, "-o-")
+    assert 101 not in smaller.recommend(like=[100], k=99).ids
+    assert 101 in smaller.restore([101]).recommend(like=[100], k=99).ids
+    later = log.replace({"item": {105: 99}})
+    later.to_csv("later.csv", index=False)
+    again = train(later, bipartite=True, from_model=model)
+    flags = ["--bipartite", "--from=m.sneq", *QUICK_FLAGS, "-o-"]
+    assert bytes(again) == command("train", "later.csv", *flags)
+    assert list(again.ids) == [*model.ids, 99]
+    assert again.keeps(model.stamp) and not train(later, bipartite=True).keeps(model.stamp)
+
+
+def test_packed_vectors_are_the_commands_in_every_form():
+    vectors, ids = np.random.default_rng(0).normal(size=(40, 6)), [f"{n}" for n in range(50, 90)]
+    np.save("vectors.npy", vectors)
+    Path("ids.txt").write_text("\n".join(ids))
+    expected = command("pack", "vectors.npy", "--ids=ids.txt", "--bits=16", "--metric=dot", "-o-")
+    pd.DataFrame({"features": list(vectors), "film": ids}).to_parquet("als.parquet")
+    options = {"bits": 16, "metric": "dot", "verbose": False}
+    assert bytes(sneq.pack("als.parquet", **options)) == expected
+    for form in [
+        (vectors, ids),
+        (dict(zip(ids, vectors, strict=True)),),
+        (pd.DataFrame(vectors, index=pd.Index(ids, name="id")),),
+    ]:
+        packed = sneq.pack(*form, **options)
+        assert (bytes(packed), list(packed.ids)) == (expected, ids)
+    packed.save("m.sneq")
+    lists = packed.recommend_many(vectors=vectors, k=1)
+    assert [int(own.ids[0]) for own in lists.values()] == printed("--vectors=vectors.npy", "-k1")[0]
+    assert packed.recommend(vector=vectors[3].tolist(), k=1) == lists[3]
+    with pytest.raises(ValueError, match="39 names for 40 vectors"):
+        sneq.pack(vectors, ids[1:])
+
+
 def test_many_lists_are_those_of_each_query(model, log):
     histories = log.groupby("user").item.agg(list)
     expected = {user: model.recommend(like=items, k=3) for user, items in histories.items()}
@@ -38,6 +89,8 @@ def test_many_lists_are_those_of_each_query(model, log):
     assert model.recommend_many(histories=list(histories), k=3) == dict(
         enumerate(expected.values())
     )
+    matrix = scipy.sparse.csr_array(([1, 1], ([0, 0], [100, 101])))
+    assert model.recommend_many(histories=matrix) == {0: model.recommend(like=[100, 101])}
     every = model.recommend_many(exclude=log)
     assert list(every) == list(range(1, 31))
     assert model.recommend_many([9, 2], exclude="log.csv") == {9: every[9], 2: every[2]}
@@ -67,6 +120,7 @@ def test_scores_classes_vectors_and_sizes_are_the_commands(model, log):
     assert len(model.classify()) == 30
     command("export", "m.sneq", "--as=npy", "-o", "vectors.npy")
     np.testing.assert_array_equal(model.vectors(), np.load("vectors.npy"))
+    assert model.vectors(with_biases=True).shape == (60, model.describe()["dims"] + 1)
     assert model.describe()["file_bytes"] == Path("m.sneq").stat().st_size
     assert repr(model).startswith("<sneq.Model of 30 users and 30 items at 16 bits")
 

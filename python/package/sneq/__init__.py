@@ -3,18 +3,20 @@
     model = sneq.train(ratings, bipartite=True, items_only=True)
     model.recommend(like=[1, 260], k=5).ids
 
-`train`, `evaluate` and `load` make and judge a `Model`. `SpectralClustering` and `Monitor` are
-scikit-learn estimators, and a `Device` is a board that runs the firmware.
+`train`, `pack` and `load` give a `Model`, and `evaluate` judges one. `SpectralClustering` and
+`Monitor` are scikit-learn estimators, and a `Device` is a board that runs the firmware.
 """
 
 import importlib
 import os
 from typing import TYPE_CHECKING
 
+from ._asking import Recommendations
 from ._device import Device, DeviceStatus
 from ._evaluation import Evaluation, evaluate
 from ._ids import UnknownIdError
-from ._model import Model, Recommendations, load
+from ._model import Model, load
+from ._packing import pack
 from ._sneq import VERSION as __version__
 from ._training import train
 from ._verdicts import Verdicts
@@ -47,6 +49,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "load",
+    "pack",
     "train",
 ]
 

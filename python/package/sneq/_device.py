@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _sneq
-from ._ids import Id, IdType, listed, text, texts
-from ._model import Model, Recommendations
+from ._asking import Recommendations, by_name, one_query
+from ._ids import Id, IdType, text, texts
+from ._model import Model
+from ._options import ListOptions
 from ._report import Reporter
 from ._sources import Data, Path, as_path, column_order, of_recordings
 from ._verdicts import Verdicts
@@ -28,6 +30,7 @@ class DeviceStatus:
         slot_bytes: Its flash for a model.
         workspace_bytes: Its RAM for a query.
         checksum: That of the model in use, if it has one.
+        stamp: That model's. `Model.keeps` says whether histories stored there fit another.
         monitor: The monitor that it has in place of a model, with all that it has learned.
     """
 
@@ -37,6 +40,7 @@ class DeviceStatus:
     slot_bytes: int
     workspace_bytes: int
     checksum: int | None
+    stamp: int | None
     monitor: "Monitor | None"
 
 
@@ -103,20 +107,22 @@ class Device:
         node: Id = None,
         *,
         like: Iterable[Id] | None = None,
+        vector: ArrayLike | None = None,
         k: int = 10,
-        allow_seen: bool = False,
+        **options: Unpack[ListOptions],
     ) -> Recommendations:
-        """As `Model.recommend`, for at most 100 answers and a history of at most 42."""
-        if (node is None) == (like is None):
-            raise TypeError("give one of `node` and `like`")
-        history = [] if like is None else listed("like", like)
-        query = {"like": texts("like", history)} if node is None else {"node": text(node)}
+        """As `Model.recommend`, for at most 100 answers, and with no `only` or `exclude`."""
+        query, history = one_query(node, like, vector)
+        asked = {**by_name(options), **query, "k": k}
         with _reporter() as reporter:
-            asked = {**query, "k": k, "allow_seen": allow_seen}
-            nodes, names, scores = self._link.recommend(reporter, asked)
+            [found] = self._link.recommend(reporter, asked)
         if self._model is not None:
-            return self._model._named(nodes, scores, history or self._model._as_items([node]))
-        return Recommendations(IdType().like(history or [node]).restored(names), scores)
+            return self._model._named(found, asked, history or self._model._as_items([node]))
+        _, _, names, scores, reasons = found
+        ids = IdType().like(history or [node]).restored(names)
+        liked = {text(own): own for own in history or [node]}
+        because = [why and liked.get(why[1]) for why in reasons] if asked.get("explain") else None
+        return Recommendations(ids, scores, None, because)
 
     def classify(self, ids: Iterable[Id]) -> list[Id]:
         """As `Model.classify`."""

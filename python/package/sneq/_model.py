@@ -3,7 +3,7 @@
 import io
 import pathlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -11,31 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _sneq, _sources
+from ._asking import Recommendations, by_name, one_query
 from ._ids import Id, IdTypes, listed, text, texts
-from ._options import EdgeOptions, ExportOptions, PairOptions
+from ._options import EdgeOptions, ExportOptions, ListOptions, PairOptions
 from ._report import Reporter
 from ._sources import Data, Path, as_path, existing
 
 
-@dataclass(frozen=True)
-class Recommendations:
-    """The list for one query, best first.
-
-    Attributes:
-        ids: The nodes' ids.
-        scores: Higher is better. Only the scores of one query are comparable.
-        titles: The nodes' titles, if the model was trained with `name_column`.
-    """
-
-    __module__ = "sneq"
-
-    ids: list[Id]
-    scores: list[int]
-    titles: list[str] | None = None
-
-
 class Model:
-    """What `train` and `load` give. It never changes, can be pickled, and serves any thread.
+    """What `train`, `pack` and `load` give. It never changes, pickles, and serves any thread.
 
     Ids come back with the type that training had. A file keeps only their text, so after `load`, or
     training from a path, they are integers if all are written as such and `like` holds no string.
@@ -91,9 +75,22 @@ class Model:
         """The index of each of these nodes or items, or with `users` of these users."""
         return np.array(self._file.find(texts("ids", ids) or [], users), dtype=np.int64)
 
-    def vectors(self) -> NDArray[np.float32]:
-        """What each node's code decodes to, with a row for each of `ids`."""
-        vectors: NDArray[np.float32] = np.load(io.BytesIO(self._file.vectors()))
+    @property
+    def stamp(self) -> int:
+        """What stands for its numbering of the nodes. Store it beside a history of indices."""
+        return self._file.stamp()
+
+    def keeps(self, stamp: int) -> bool:
+        """Whether indices that were stored under `stamp` mean the same nodes in this model."""
+        return self._file.keeps(stamp)
+
+    def vectors(self, *, with_biases: bool = False) -> NDArray[np.float32]:
+        """What each node's code decodes to, with a row for each of `ids`.
+
+        `with_biases` adds a last column. A row's dot product with a query's vector and a 1 then
+        ranks as the codes do.
+        """
+        vectors: NDArray[np.float32] = np.load(io.BytesIO(self._file.vectors(with_biases)))
         return vectors
 
     def recommend(
@@ -101,32 +98,32 @@ class Model:
         node: Id = None,
         *,
         like: Iterable[Id] | None = None,
+        vector: ArrayLike | None = None,
         k: int = 10,
-        only: Iterable[Id] | None = None,
         exclude: Data = None,
-        allow_seen: bool = False,
-        **options: Unpack[PairOptions],
+        **options: Unpack[ListOptions],
     ) -> Recommendations:
-        """The best `k` nodes for one node or user, or for one history.
+        """The best `k` nodes for a node, a history or a vector. With none, the most popular.
 
         Args:
             node: A node, or in a model with users a user.
             like: A history of nodes or items, oldest first. A repeat counts again.
-            only: Recommend only these, such as what is in stock.
+            vector: A vector of the kind that was packed.
             exclude: Pairs to hide, in any form that `train` takes: the training data, for one.
-            allow_seen: Let the list hold the query's own nodes.
-            **options: How to read `exclude`.
+            **options: Those that say how to read `exclude`, and:
+
+                - `dislike=ids`: count these against the nodes that are like them.
+                - `only=ids`: recommend only these, such as what is in stock.
+                - `without=ids`: never recommend these.
+                - `allow_seen=True`: let the list hold the query's own nodes.
+                - `diverse=0.3`: trade score for variety, from 0 to 1.
+                - `explain=True`: say which node of the history counted most for each.
 
         Raises:
-            UnknownIdError: The model lacks `node` or one of `like`.
+            UnknownIdError: The model lacks `node`, or one of `like` or `dislike`.
         """
-        if (node is None) == (like is None):
-            raise TypeError("give one of `node` and `like`")
-        if isinstance(node, list | np.ndarray):
-            raise TypeError("`node` is one id; give a history as `like`, or use `recommend_many`")
-        history = [] if like is None else listed("like", like)
-        query = {"like": texts("like", history)} if node is None else {"node": [text(node)]}
-        asked = {**options, **query, "k": k, "only": texts("only", only), "allow_seen": allow_seen}
+        query, history = one_query(node, like, vector)
+        asked = {**by_name(options), **query, "k": k}
         [(_, found)] = self._lists(asked, exclude, history or self._as_items([node]), threads=1)
         return found
 
@@ -134,28 +131,32 @@ class Model:
         self,
         nodes: Iterable[Id] | None = None,
         *,
-        histories: Mapping[Id, Iterable[Id]] | Iterable[Iterable[Id]] | None = None,
+        histories: Data = None,
+        vectors: Data = None,
         k: int = 10,
-        only: Iterable[Id] | None = None,
         exclude: Data = None,
-        allow_seen: bool = False,
         visit: float | None = None,
         threads: int | None = None,
-        **options: Unpack[PairOptions],
+        **options: Unpack[ListOptions],
     ) -> dict[Id, Recommendations]:
         """`recommend` for many queries, on every core.
 
         Args:
-            nodes: Nodes or users. With no `histories` either, all of them.
-            histories: A dict or a Series from a user to their items, oldest first, or a list of
-                such lists. Unknown items are skipped with a warning.
+            nodes: Nodes or users. With no other queries either, all of them.
+            histories: A dict or a Series from a user to their items, oldest first; a list of such
+                lists; or a sparse matrix with a row for each. Unknown items are skipped.
+            vectors: A row for each query.
             visit: Search only this share of the nodes, such as 0.025, and so miss a few answers.
 
         Returns:
-            The list for each node or user, or for each position in a list of histories.
+            The list for each node or user, or else for each position among the queries.
         """
-        asked = {**options, "k": k, "only": texts("only", only), "allow_seen": allow_seen}
-        asked["visit"] = visit
+        if sum(queries is not None for queries in (nodes, histories, vectors)) > 1:
+            raise TypeError("give only one of `nodes`, `histories` and `vectors`")
+        asked = {**by_name(options), "k": k, "visit": visit}
+        if vectors is not None:
+            asked["vectors"] = _sources.of_vectors("vectors", vectors).source
+            return dict(enumerate(own for _, own in self._lists(asked, exclude, (), threads)))
         if histories is None:
             keys = (
                 self._ids[: self._file.users() or None] if nodes is None else listed("nodes", nodes)
@@ -163,11 +164,9 @@ class Model:
             asked["nodes"] = None if nodes is None else texts("nodes", keys)
             lists = self._lists(asked, exclude, self._as_items(keys[:1]), threads)
             return {key: found for key, (_, found) in zip(keys, lists, strict=True)}
-        if nodes is not None:
-            raise TypeError("give `nodes` or `histories`, not both")
         keyed = _sources.keyed_histories("histories", histories)
-        # A position must not be taken for the user of that id.
-        is_keyed = hasattr(histories, "items")
+        # A position in a list must not be taken for the user of that id.
+        is_keyed = _sources.is_keyed(histories)
         names = {(text(key) if is_keyed else f"#{key}"): key for key in keyed}
         asked["histories"] = [(name, texts("histories", keyed[key])) for name, key in names.items()]
         first = next(filter(None, keyed.values()), [])
@@ -183,13 +182,17 @@ class Model:
         pairs = None if exclude is None else _sources.of_pairs("exclude", exclude).source
         with Reporter(threads=threads) as reporter:
             lists = self._file.recommend(reporter, pairs, asked)
-        return [(name, self._named(nodes, scores, sample)) for name, nodes, scores in lists]
+        return [(own[0], self._named(own, asked, sample)) for own in lists]
 
-    def _named(self, nodes: list[int], scores: list[int], sample: Sequence[Id]) -> Recommendations:
+    def _named(
+        self, found: "_sneq._List", asked: Mapping[str, Any], sample: Sequence[Id]
+    ) -> Recommendations:
         """`sample` has some of the ids that were asked with."""
+        _, nodes, _, scores, reasons = found
         ids = self._ids if self._types.items.like(sample) is self._types.items else self._names
         titles = self._titles and [self._titles[node] for node in nodes]
-        return Recommendations([ids[node] for node in nodes], scores, titles)
+        because = [why and ids[why[0]] for why in reasons] if asked.get("explain") else None
+        return Recommendations([ids[node] for node in nodes], scores, titles, because)
 
     def top_k(
         self, indices: ArrayLike, k: int = 10, *, threads: int | None = None
@@ -257,6 +260,19 @@ class Model:
             self._types.items.joined(pairs.type_of(*ends or [-1])) if pairs else self._types.items
         )
         return Model(file, replace(self._types, items=items))
+
+    def remove(self, ids: Iterable[Id]) -> "Model":
+        """A model that never recommends these. They keep their indices, and count in a history."""
+        return self._with_removed(ids, True)
+
+    def restore(self, ids: Iterable[Id]) -> "Model":
+        """A model that recommends these again."""
+        return self._with_removed(ids, False)
+
+    def _with_removed(self, ids: Iterable[Id], are_removed: bool) -> "Model":
+        with Reporter(threads=1) as reporter:
+            file = self._file.with_removed(reporter, texts("ids", ids) or [], are_removed)
+        return Model(file, self._types)
 
     def without_names(self) -> "Model":
         """A smaller file, in which nodes go by index."""

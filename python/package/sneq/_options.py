@@ -1,7 +1,9 @@
 """The keyword arguments that several calls share. Each is the command's flag of that name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, TypedDict
+
+from ._ids import Id
 
 ColumnName: TypeAlias = str | int
 """A name, or a number from 1."""
@@ -22,11 +24,24 @@ class PairOptions(TypedDict, total=False):
     encoding: str
 
 
+class ListOptions(PairOptions, total=False):
+    """What a list may hold: see `Model.recommend`."""
+
+    dislike: Iterable[Id]
+    only: Iterable[Id]
+    without: Iterable[Id]
+    allow_seen: bool
+    diverse: float
+    explain: bool
+
+
 class EdgeOptions(PairOptions, total=False):
     """How to read edges and attributes."""
 
     lists: bool
     baskets: bool
+    ordered: bool
+    time_column: ColumnName
     repeats: Literal["max", "sum"]
     weight_column: ColumnName
     unweighted: bool
@@ -38,8 +53,6 @@ class TrainingOptions(EdgeOptions, total=False):
     """How to read a graph, and train on it."""
 
     bipartite: bool
-    ordered: bool
-    time_column: ColumnName
     feature_columns: Sequence[ColumnName]
     ignore_columns: Sequence[ColumnName]
     category_columns: Sequence[ColumnName]

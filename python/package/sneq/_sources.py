@@ -1,6 +1,7 @@
 """Each kind of argument, as the file or the table that the library's readers take."""
 
 import io
+import operator
 import os
 import pathlib
 import sys
@@ -43,6 +44,13 @@ class Input:
             return IdType(are_integers=True)
         return IdType.of_cells(chain.from_iterable(self.columns[at].values() for at in places))
 
+    def type_of_names(self, names: Sequence[str]) -> IdType:
+        """That of the column that has these ids, one in each row."""
+        for at, column in enumerate(self.columns):
+            if all(map(operator.eq, map(text, column.values()), names)):
+                return self.type_of(at)
+        return IdType()
+
 
 def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
@@ -76,7 +84,7 @@ def of_pairs(argument: str, data: Data, options: Mapping[str, Any] | None = None
         )
     if found := _of_any(argument, data, index_names_rows=False):
         return found
-    if _is_keyed(data):
+    if is_keyed(data):
         return _of_keyed_pairs(argument, data, options)
     rows = _listed_rows(argument, data)
     if rows and all(isinstance(row, Mapping) for row in rows):
@@ -141,7 +149,7 @@ def keyed_histories(argument: str, data: Data) -> dict[Any, list[Any]]:
             f"`{argument}` must be a dict or a list of histories; for a log in pandas, "
             "`log.groupby('user')['item'].agg(list)` gives them"
         )
-    keyed = data.items() if _is_keyed(data) else enumerate(_listed_rows(argument, data))
+    keyed = data.items() if is_keyed(data) else enumerate(_listed_rows(argument, data))
     return {key: listed(f"{argument}[{key!r}]", items) for key, items in keyed}
 
 
@@ -149,7 +157,7 @@ def of_nodes(argument: str, data: Data) -> Input:
     """Attributes or labels: a row for each node."""
     if found := _of_any(argument, data, index_names_rows=True):
         return found
-    if _is_keyed(data):
+    if is_keyed(data):
         nodes, values = _unzipped(data)
         are_records = values and all(isinstance(value, Mapping) for value in values)
         columns = _of_records(values) if are_records else [_frames.of_list("value", values)]
@@ -160,6 +168,23 @@ def of_nodes(argument: str, data: Data) -> Input:
     if rows and all(isinstance(row, list | tuple | np.ndarray) for row in rows):
         return _of_columns(argument, _frames.of_rows(rows))
     return _of_columns(argument, [_frames.of_list("", rows)])
+
+
+def of_vectors(argument: str, data: Data) -> Input:
+    """A row for each, or a dict of them by id."""
+    if found := _of_any(argument, data, index_names_rows=True):
+        return found
+    if not is_keyed(data):
+        return _of_array(argument, _as_numbers(argument, _listed_rows(argument, data)))
+    ids, vectors = _unzipped(data)
+    return _of_columns(argument, [_frames.of_list("id", ids), _frames.of_list("vector", vectors)])
+
+
+def _as_numbers(argument: str, data: Data) -> np.ndarray[Any, Any]:
+    try:
+        return np.asarray(data, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"`{argument}` must be numbers, a data frame or a path: {error}") from None
 
 
 def of_recordings(argument: str, data: Data, order: Sequence[str] = ()) -> list[Source]:
@@ -188,10 +213,7 @@ def _of_samples(argument: str, data: Data, order: Sequence[str]) -> Source:
         return _of_columns(argument, columns).source
     if found := _of_any(argument, data, index_names_rows=False):
         return found.source
-    try:
-        return _of_array(argument, np.asarray(data, dtype=np.float64)).source
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"`{argument}` must be samples, a data frame or a path: {error}") from None
+    return _of_array(argument, _as_numbers(argument, data)).source
 
 
 def _of_any(argument: str, data: Data, index_names_rows: bool) -> Input | None:
@@ -275,7 +297,7 @@ def _is_sparse(data: Data) -> bool:
     return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(data))
 
 
-def _is_keyed(data: Data) -> bool:
+def is_keyed(data: Data) -> bool:
     return isinstance(data, Mapping) or is_a(data, "pandas", "Series")
 
 

@@ -1,7 +1,7 @@
 """Training."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from . import _sneq, _sources
@@ -50,6 +50,7 @@ def train(
     labels: Data = None,
     *,
     encoder: bool = False,
+    from_model: Model | None = None,
     threads: int | None = None,
     verbose: bool = True,
     **options: Unpack[TrainingOptions],
@@ -64,6 +65,8 @@ def train(
             or its index, a dict by node, a matrix whose row i is node i, or a path.
         labels: The nodes' classes, in the same forms, or as a list whose entry i is node i's.
         encoder: Keep what `Model.add` needs to code new nodes.
+        from_model: Keep this model's indices, so that stored histories stay valid, and start from
+            its vectors. Its items that `data` lacks are never recommended.
         threads: One a core by default. The result does not depend on it.
         verbose: Show what was read, the notes and the progress on standard error.
         **options: The flags of `sneq train`, with `_` for `-`. The usual ones:
@@ -82,6 +85,10 @@ def train(
         KeyboardInterrupt: At Ctrl-C.
     """
     graph = Graph.of(data, features, labels, options)
+    graph.options.update(encoder=encoder, from_model=getattr(from_model, "_file", from_model))
     with Reporter(verbose, threads) as reporter:
-        file, ends = _sneq.train(reporter, *graph.sources(), {**graph.options, "encoder": encoder})
-    return Model(file, graph.id_types(ends))
+        file, ends = _sneq.train(reporter, *graph.sources(), graph.options)
+    types = graph.id_types(ends)
+    if from_model is not None:
+        types = replace(types, items=types.items.joined(from_model._types.items))
+    return Model(file, types)

@@ -165,8 +165,13 @@ impl PointFiles {
 
     /// The points as vectors to pack or to ask with: a table's column of ids names them, and `columns.display_name` gives titles.
     pub fn read_vectors(&self, progress: Progress<'_>) -> Result<PointSet> {
-        let (source, mut notes) = (InputFile::open(&self.points)?, Notes::new());
-        let read = read_vectors(&source, self.table, &self.columns, &mut notes);
+        self.read_vectors_in(&InputFile::open(&self.points)?, progress)
+    }
+
+    /// The same from `source`, which may be in memory, in place of the file of points.
+    pub fn read_vectors_in(&self, source: &InputFile, progress: Progress<'_>) -> Result<PointSet> {
+        let mut notes = Notes::new();
+        let read = read_vectors(source, self.table, &self.columns, &mut notes);
         notes.into_iter().for_each(|note| progress.note(note));
         let (mut points, display_names) = read?;
         let names = Some(std::mem::take(&mut points.ids)).filter(|ids| !ids.is_empty());

@@ -109,6 +109,21 @@ pub fn ids(table: &Table, columns: &Columns, dimensions: &[Column]) -> Result<Ve
     Ok(Vec::new())
 }
 
+/// The column that has each whole vector as a list, as Spark saves factors, unless the user chose columns.
+pub fn vector_lists<'t>(table: &'t Table, columns: &Columns) -> Option<Column<'t>> {
+    let holds_them = |column: &Column| {
+        let is_ignored = (columns.ignored.iter()).any(|name| table.find(name) == Some(*column));
+        // Whole numbers could be tags.
+        !is_ignored
+            && column.vector_length().is_some()
+            && column.sampled().any(|cell| cell.contains('.'))
+    };
+    table
+        .columns()
+        .find(holds_them)
+        .filter(|_| columns.only.is_empty())
+}
+
 /// The column that names a table's vectors: one headed like ids, else one of text, else distinct whole numbers
 /// before columns of fractions. A row index does if it is all that there is.
 pub fn vector_ids<'t>(

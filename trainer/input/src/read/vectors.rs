@@ -10,7 +10,7 @@ use crate::decode::file::InputFile;
 use crate::decode::table::Table;
 use crate::error::{At, Result};
 use crate::guess::expected::Expected;
-use crate::guess::points::vector_ids;
+use crate::guess::points::{vector_ids, vector_lists};
 use crate::message::{Notes, quoted};
 use crate::settings::{Columns, TableOptions};
 
@@ -40,11 +40,16 @@ fn of_table(table: &Table, columns: &Columns) -> Result<(FilePoints, Option<Vec<
     table.require_rows()?;
     let title = table.chosen(&columns.display_name, setting!("name_column"))?;
     let given = table.chosen(&columns.node, setting!("node_column"))?;
-    let id = given.or_else(|| vector_ids(table, columns, title));
+    let mut columns = columns.clone();
+    let lists = vector_lists(table, &columns);
+    columns.only.extend(lists.map(Column::name_or_number));
+    let is_spare =
+        |column: &Column| ![lists, title].contains(&Some(*column)) && column.never_repeats();
+    let beside_lists = || lists.and_then(|_| table.columns().find(is_spare));
+    let id = given.or_else(|| vector_ids(table, &columns, title).or_else(beside_lists));
     if let (None, Some(id)) = (given, id) {
         table.note(message!("took {id} for the ids"; "<node_column> chooses another"));
     }
-    let mut columns = columns.clone();
     (columns.ignored).extend(
         [id, title]
             .into_iter()
