@@ -14,16 +14,15 @@ use crate::options::Options;
 
 /// A path, or a matrix of doubles.
 pub enum Points {
-    File(PointFiles),
+    File(Box<PointFiles>),
     Memory(PointSet),
 }
 
 impl Points {
     pub fn of(points: &Bound<'_, PyAny>) -> PyResult<Self> {
         let Ok(matrix) = PyBuffer::<f64>::get(points) else {
-            return Ok(Points::File(PointFiles::new(
-                points.extract::<std::path::PathBuf>()?,
-            )));
+            let path: std::path::PathBuf = points.extract()?;
+            return Ok(Points::File(PointFiles::new(path).into()));
         };
         let dims = matrix.shape().last().copied().unwrap_or(0);
         let points = PointSet::precise(matrix.to_vec(points.py())?, dims);

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import numpy as np
 from implicit.als import AlternatingLeastSquares
-from protocol import Floats, Indices, incidence, ndcg, read_ids
-from quantisers import QUANTISERS
 from scipy import sparse
 from threadpoolctl import threadpool_limits
+
+from protocol import Floats, Indices, incidence, ndcg, read_ids
+from quantisers import QUANTISERS
 
 
 def main() -> None:

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from protocol import Floats, Split, write_edges
 from scipy import sparse
 from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
+
+from protocol import Floats, Split, write_edges
 
 
 def node2vec_of_file(edges: Path, threads: int, seed: int) -> tuple[list[str], Floats]:

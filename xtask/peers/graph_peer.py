@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+
 from embedders import EMBEDDERS
 from protocol import Floats, Split, unit
 from quantisers import QUANTISERS, principal

@@ -14,10 +14,11 @@ from typing import Any
 
 import numpy as np
 from implicit.als import AlternatingLeastSquares
-from protocol import Floats, Indices, incidence, read_ids
 from scipy import sparse
 from scipy.linalg import lapack
 from threadpoolctl import threadpool_limits
+
+from protocol import Floats, Indices, incidence, read_ids
 
 # EASE holds a float for every pair of items.
 MOST_EASE_ITEMS = 16_000

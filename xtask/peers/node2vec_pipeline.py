@@ -9,10 +9,11 @@ import time
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
+
 from embedders import node2vec_of_file
 from protocol import matrix, unit, write_edges
 from quantisers import opq, principal
-from scipy import sparse
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import faiss
 import numpy as np
+
 from protocol import Floats
 
 # Vectors to fit 16-word codebooks on: faiss's own k-means takes at most 256 a word.

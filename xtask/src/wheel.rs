@@ -15,6 +15,9 @@ use crate::install;
 use crate::python::{Python, package};
 use crate::shell::{self, run};
 
+/// As many ratings as an unoptimised build trains on in seconds.
+const UNOPTIMISED_LINES: &str = "3000";
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Only run the tests, with these arguments for pytest, such as `-- -k parquet`
@@ -73,8 +76,8 @@ pub fn check(args: &Args) -> Result<()> {
     if !args.pytest.is_empty() {
         return Ok(());
     }
-    as_new_user(|pip| run(pip.arg(&wheel.file)))?;
-    as_new_user(|pip| {
+    as_new_user(None, |pip| run(pip.arg(&wheel.file)))?;
+    as_new_user(Some(UNOPTIMISED_LINES), |pip| {
         let folder = tempfile::tempdir()?;
         let url = format!(
             "git+{}#subdirectory=python",
@@ -93,8 +96,12 @@ pub fn check(args: &Args) -> Result<()> {
     })
 }
 
-/// Has `install` finish a `pip install` in a new environment, which then trains on MovieLens and recommends.
-fn as_new_user(install: impl FnOnce(&mut Command) -> Result<()>) -> Result<()> {
+/// Has `install` finish a `pip install` in a new environment, which then trains on MovieLens, or its first `lines`,
+/// and recommends.
+fn as_new_user(
+    lines: Option<&str>,
+    install: impl FnOnce(&mut Command) -> Result<()>,
+) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let python = Python::empty(&folder.path().join("venv"))?;
     let mut pip = python.pip_install();
@@ -108,7 +115,7 @@ fn as_new_user(install: impl FnOnce(&mut Command) -> Result<()>) -> Result<()> {
         Some(ratings) => command
             .arg(package().join("tests/new_user.py"))
             .arg(ratings)
-            .arg("5"),
+            .args(lines),
         None => command.args(["-m", "sneq", "--version"]),
     };
     run(command.current_dir(&folder))
