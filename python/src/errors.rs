@@ -17,6 +17,7 @@ pub fn as_argument(setting: &str) -> String {
         "save_encoder" => "encoder=True".to_owned(),
         "clusters" => "`n_clusters`".to_owned(),
         "neighbours" => "`n_neighbors`".to_owned(),
+        "as" => "`form`".to_owned(),
         "from" => "`from_model`".to_owned(),
         "names" => "`model`".to_owned(),
         "assign" => "`predict`".to_owned(),

@@ -15,7 +15,7 @@ use sneq::{Columns, ModelFile, Outputs, Side, TableOptions};
 use crate::asking::{Asking, List, unzipped};
 use crate::call::{Line, call};
 use crate::errors::{exception, in_argument};
-use crate::export::Export;
+use crate::export::export;
 use crate::learn::{EndColumns, summarised};
 use crate::options::{Options, count};
 use crate::reading;
@@ -123,8 +123,9 @@ impl Model {
         path: PathBuf,
         options: &Bound<'_, PyDict>,
     ) -> PyResult<()> {
-        let export = Export::new(path, options)?;
-        call(reporter, |progress, _| export.model(&self.file, progress))
+        export(reporter, path, options, |export, progress| {
+            export.model(&self.file, progress)
+        })
     }
 
     fn without_names(&self) -> PyResult<Self> {

@@ -12,7 +12,7 @@ use sneq::monitor::{
 
 use crate::call::{Line, call};
 use crate::errors::exception;
-use crate::export::Export;
+use crate::export::export;
 use crate::options::Options;
 use crate::source::Source;
 
@@ -183,8 +183,9 @@ impl Monitor {
         path: PathBuf,
         options: &Bound<'_, PyDict>,
     ) -> PyResult<()> {
-        let export = Export::new(path, options)?;
-        call(reporter, |progress, _| export.monitor(&self.0, progress))
+        export(reporter, path, options, |export, progress| {
+            export.monitor(&self.0, progress)
+        })
     }
 }
 

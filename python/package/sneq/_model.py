@@ -288,7 +288,8 @@ class Model:
         """Writes it for a programmer, a bootloader, a compiler or NumPy, as `sneq export` does.
 
         The `form` follows from the ending of `path`: .hex, .uf2, .bin, .c, .h, .rs, .npy, or .csv
-        for the names. A flash image needs a `board`, such as 'pico', or an `address`.
+        for the names. A flash image needs a `board`, such as 'pico', or an `address`. With a
+        board, it may hold that board's `firmware` too.
         """
         with Reporter(threads=1) as reporter:
             self._file.export(reporter, as_path("path", path), dict(options))

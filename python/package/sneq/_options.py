@@ -1,5 +1,6 @@
 """The keyword arguments that several calls share. Each is the command's flag of that name."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias, TypedDict
 
@@ -78,5 +79,7 @@ class ExportOptions(TypedDict, total=False):
     form: Literal["hex", "uf2", "bin", "c", "rust", "npy", "names"]
     board: str
     address: int
+    firmware: str | os.PathLike[str]
     uf2_family: int
     symbol: str
+    with_biases: bool
