@@ -11,6 +11,7 @@ mod model;
 mod monitor;
 mod options;
 mod reading;
+mod signing;
 mod source;
 
 use std::ffi::OsString;
@@ -37,6 +38,7 @@ mod _sneq {
         model::Model,
         monitor::{Monitor, Verdicts},
         run_command_line,
+        signing::{check_signature_kept, keygen, sign, verify},
         source::Source,
     };
 

@@ -17,6 +17,7 @@ from ._evaluation import Evaluation, evaluate
 from ._ids import UnknownIdError
 from ._model import Model, load
 from ._packing import pack
+from ._signing import keygen, sign, verify
 from ._sneq import VERSION as __version__
 from ._training import train
 from ._verdicts import Verdicts
@@ -48,9 +49,12 @@ __all__ = [
     "Verdicts",
     "__version__",
     "evaluate",
+    "keygen",
     "load",
     "pack",
+    "sign",
     "train",
+    "verify",
 ]
 
 # Candle's own threads spin while they wait, and starve those that train. Only this turns them off.

@@ -259,7 +259,7 @@ class Model:
         items = (
             self._types.items.joined(pairs.type_of(*ends or [-1])) if pairs else self._types.items
         )
-        return Model(file, replace(self._types, items=items))
+        return self._changed(file, replace(self._types, items=items))
 
     def remove(self, ids: Iterable[Id]) -> "Model":
         """A model that never recommends these. They keep their indices, and count in a history."""
@@ -272,11 +272,16 @@ class Model:
     def _with_removed(self, ids: Iterable[Id], are_removed: bool) -> "Model":
         with Reporter(threads=1) as reporter:
             file = self._file.with_removed(reporter, texts("ids", ids) or [], are_removed)
-        return Model(file, self._types)
+        return self._changed(file, self._types)
 
     def without_names(self) -> "Model":
         """A smaller file, in which nodes go by index."""
-        return Model(self._file.without_names(), IdTypes(classes=self._types.classes))
+        return self._changed(self._file.without_names(), IdTypes(classes=self._types.classes))
+
+    def _changed(self, file: _sneq.Model, id_types: IdTypes) -> "Model":
+        with Reporter(threads=1) as reporter:
+            _sneq.check_signature_kept(reporter, bytes(self), file.to_bytes())
+        return Model(file, id_types)
 
     def save(self, path: Path, *, encoder: Path | None = None) -> None:
         """Replaces the file at `path` in one step, and with it the one that takes the `encoder`."""

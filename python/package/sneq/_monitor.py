@@ -120,6 +120,7 @@ class Monitor(Estimator):
             return self.fit(X)
         with self._reporter() as reporter:
             _, file = self._file.run(reporter, self._recordings(X), self._options(learn=True))
+            _sneq.check_signature_kept(reporter, bytes(self), file.to_bytes())
         return self._use(file)
 
     def run(self, X: Data) -> Verdicts:
@@ -145,6 +146,7 @@ class Monitor(Estimator):
         options = {"state": state, "columns": self.columns}
         with self._reporter() as reporter:
             state, file = self._fitted().accept(reporter, self._recordings(X), options)
+            _sneq.check_signature_kept(reporter, bytes(self), file.to_bytes())
         self._use(file)
         return state
 

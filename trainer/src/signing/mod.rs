@@ -30,7 +30,7 @@ use crate::progress::Progress;
 pub(crate) use pem::is_key;
 
 /// Warns if `before`, which is called `name`, was signed, and `after`, which was made from it, is not.
-pub(crate) fn warn_if_lost(
+pub fn warn_if_lost(
     name: &impl std::fmt::Display,
     before: &[u8],
     after: &[u8],
