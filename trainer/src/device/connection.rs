@@ -210,10 +210,10 @@ fn read_monitor(link: &mut Link) -> Result<Option<MonitorFile>> {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::cell::Cell;
     use std::io::{self, Read, Write};
     use std::os::unix::net::UnixStream;
-    use std::rc::Rc;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
     use sneq_formats::model::{ModelParts, Shape};
 
@@ -222,7 +222,7 @@ mod tests {
     /// A J-Link with its drive enabled. Each write is a packet.
     struct Bridge {
         wire: UnixStream,
-        dropped: Rc<Cell<usize>>,
+        dropped: Arc<AtomicUsize>,
     }
 
     impl Read for Bridge {
@@ -235,7 +235,7 @@ mod tests {
         fn write(&mut self, packet: &[u8]) -> io::Result<usize> {
             match packet.len() {
                 ..=64 => self.wire.write_all(packet)?,
-                _ => self.dropped.update(|count| count + 1),
+                _ => _ = self.dropped.fetch_add(1, Relaxed),
             }
             Ok(packet.len())
         }
@@ -258,7 +258,7 @@ mod tests {
             std::thread::spawn(move || {
                 sneq_tests::Device::new(board).serve(far_end, sneq_tests::Fault::None)
             });
-            let dropped = Rc::new(Cell::new(0));
+            let dropped = Arc::new(AtomicUsize::new(0));
             let bridge = Box::new(Bridge {
                 wire,
                 dropped: dropped.clone(),
@@ -274,7 +274,7 @@ mod tests {
                 allow_seen: false,
             };
             assert!(matches!(device.link.ask(history), Ok(Reply::Hits([_, ..]))));
-            assert_eq!(dropped.get(), losses);
+            assert_eq!(dropped.load(Relaxed), losses);
         }
     }
 }
