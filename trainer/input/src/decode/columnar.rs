@@ -61,6 +61,7 @@ impl Cells {
         self.ends.len()
     }
 
+    #[cfg(feature = "parquet")]
     pub(crate) fn bytes(&self) -> usize {
         self.text.len()
     }
