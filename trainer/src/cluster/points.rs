@@ -61,8 +61,9 @@ impl PointSet {
         Ok(PointSet { precise, ..points })
     }
 
-    /// Frees the further digits, unless a column lies so far from zero that it needs them.
-    fn narrow(&mut self) {
+    /// Frees the further digits, unless a column lies so far from zero that it needs them. [`PointFiles`] does so
+    /// with the points to cluster.
+    pub fn narrow(&mut self) {
         /// Below this many times its range, an `f32` keeps 14 bits of that range.
         const FAR: f64 = 1024.0;
         let is_far = |[least, most]: [f64; 2]| least.abs() > FAR * (most - least);
@@ -164,8 +165,13 @@ impl PointFiles {
 
     /// The points as vectors to pack or to ask with: a table's column of ids names them, and `columns.display_name` gives titles.
     pub fn read_vectors(&self, progress: Progress<'_>) -> Result<PointSet> {
-        let (source, mut notes) = (InputFile::open(&self.points)?, Notes::new());
-        let read = read_vectors(&source, self.table, &self.columns, &mut notes);
+        self.read_vectors_in(&InputFile::open(&self.points)?, progress)
+    }
+
+    /// The same from `source`, which may be in memory, in place of the file of points.
+    pub fn read_vectors_in(&self, source: &InputFile, progress: Progress<'_>) -> Result<PointSet> {
+        let mut notes = Notes::new();
+        let read = read_vectors(source, self.table, &self.columns, &mut notes);
         notes.into_iter().for_each(|note| progress.note(note));
         let (mut points, display_names) = read?;
         let names = Some(std::mem::take(&mut points.ids)).filter(|ids| !ids.is_empty());

@@ -33,8 +33,11 @@ pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<
         let is_taken = [label, node].contains(&Some(column));
         column.is_numeric() && !(is_taken || is_index || is_time || names_a_key(name))
     };
-    let (used, mut unused): (Vec<_>, Vec<_>) =
+    let (mut used, mut unused): (Vec<_>, Vec<_>) =
         table.columns().filter(is_kept).partition(is_dimension);
+    if used.is_empty() {
+        used.extend(unused.extract_if(.., |column| column.vector_length().is_some()));
+    }
     require!(
         !used.is_empty(),
         "it has no column of numbers (its first row is {})",
@@ -104,6 +107,21 @@ pub fn ids(table: &Table, columns: &Columns, dimensions: &[Column]) -> Result<Ve
         }
     }
     Ok(Vec::new())
+}
+
+/// The column that has each whole vector as a list, as Spark saves factors, unless the user chose columns.
+pub fn vector_lists<'t>(table: &'t Table, columns: &Columns) -> Option<Column<'t>> {
+    let holds_them = |column: &Column| {
+        let is_ignored = (columns.ignored.iter()).any(|name| table.find(name) == Some(*column));
+        // Whole numbers could be tags.
+        !is_ignored
+            && column.vector_length().is_some()
+            && column.sampled().any(|cell| cell.contains('.'))
+    };
+    table
+        .columns()
+        .find(holds_them)
+        .filter(|_| columns.only.is_empty())
 }
 
 /// The column that names a table's vectors: one headed like ids, else one of text, else distinct whole numbers

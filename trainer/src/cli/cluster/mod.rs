@@ -17,13 +17,13 @@ use crate::cluster::{Agreement, PointSet, cluster};
 /// Group points, or a model's nodes, by spectral clustering on a compressed kernel
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Points (CSV, .npy, .npz, IDX or svmlight; `-` for standard input) or a .sneq model
+    /// Points (CSV, Parquet, .npy, .npz, IDX or svmlight; `-` for standard input) or a .sneq model
     #[arg(value_name = "POINTS|MODEL")]
     input: PathBuf,
     #[command(flatten)]
     kernel: KernelArgs,
     /// The RAM that a device has for this, such as 96KiB: picks the best kernel that fits
-    #[arg(long, value_name = "SIZE", value_parser = super::size::parse)]
+    #[arg(long, value_name = "SIZE", value_parser = crate::parse_size)]
     ram: Option<usize>,
     /// Cluster only the model's nodes that this file lists
     #[arg(long, value_name = "NODES")]
