@@ -11,6 +11,9 @@ pub const KEY_BYTES: usize = 32;
 /// The bytes that a signature adds to a file.
 pub const ADDED_BYTES: usize = HEAD.len() + CONTENTS_BYTES;
 
+/// What stands just before the key in the bundled firmware, so that a host can tell which files its image will run.
+pub const KEY_MARK: [u8; KEY_BYTES] = *b"sneq runs only files signed by: ";
+
 const PROOF_BYTES: usize = 64;
 const CONTENTS_BYTES: usize = KEY_BYTES + size_of::<u32>() + PROOF_BYTES;
 pub(crate) const SECTION: &str = "signature";

@@ -23,6 +23,7 @@ pub fn run(board: &Board, uart: impl Link, flash: impl MappedFlash, workspace: &
         flash,
         board.slot_bytes as usize
     ));
+    trust::mark_the_image();
     greet(board, &store);
     let mut link = Logged(uart);
     loop {

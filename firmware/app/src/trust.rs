@@ -9,6 +9,15 @@ pub const TRUST: store::PublicKey =
 #[cfg(not(has_key))]
 pub const TRUST: store::Anyone = store::Anyone;
 
+/// Keeps the key, after its mark, where `sneq export --firmware` finds it.
+pub fn mark_the_image() {
+    #[cfg(has_key)]
+    {
+        static MARKED: [[u8; 32]; 2] = [sneq_formats::signature::KEY_MARK, TRUST.0];
+        core::hint::black_box(&MARKED);
+    }
+}
+
 /// The stack and the statics while an update is verified.
 const VERIFYING_BYTES: u32 = 7 * 1024;
 

@@ -143,6 +143,41 @@ typedef struct SneqSource {
 } SneqSource;
 
 /**
+ * What is asked. All zero asks for the popular nodes.
+ */
+typedef struct SneqQuery {
+    /**
+     * Nodes, oldest first.
+     */
+    const uint32_t *history;
+    /**
+     * The length of `history`.
+     */
+    size_t history_count;
+    /**
+     * Nodes that count against the ones like them.
+     */
+    const uint32_t *dislikes;
+    /**
+     * The length of `dislikes`.
+     */
+    size_t dislike_count;
+    /**
+     * If not null, this is the query in place of those lists. Each value is the real one divided by
+     * `sneq_model_scale`; any scale will do where the model was packed for cosines or dot products.
+     */
+    const int32_t *vector;
+    /**
+     * The length of `vector`, which must be `sneq_model_dims`.
+     */
+    size_t vector_length;
+    /**
+     * Whether the nodes of those lists may be answers.
+     */
+    bool allow_seen;
+} SneqQuery;
+
+/**
  * What to cluster with. A field that is left zero has its default.
  */
 typedef struct SneqSettings {
@@ -403,7 +438,7 @@ typedef struct SneqFlash {
 #define SNEQ_ERROR_UNSUPPORTED -5
 
 /**
- * There is no such node, class, point or state.
+ * There is no such node, class, point, state or reason, or the model does not say what is popular.
  */
 #define SNEQ_ERROR_NOT_FOUND -6
 
@@ -468,6 +503,26 @@ size_t sneq_model_dims(const struct SneqModel *model);
 uint32_t sneq_model_checksum(const struct SneqModel *model);
 
 /**
+ * What one unit of a vector's values stands for.
+ */
+float sneq_model_scale(const struct SneqModel *model);
+
+/**
+ * What stands for the model's numbering of its nodes. Store it beside a history.
+ */
+uint32_t sneq_model_stamp(const struct SneqModel *model);
+
+/**
+ * Whether a history that was stored under `stamp` means the same nodes in this model.
+ */
+bool sneq_model_keeps(const struct SneqModel *model, uint32_t stamp);
+
+/**
+ * Whether `node` has left the catalogue. It is never recommended, and still counts in a history.
+ */
+bool sneq_node_is_gone(const struct SneqModel *model, uint32_t node);
+
+/**
  * Finds the node called `name`. In a model of users and items, `is_item` says which is meant.
  */
 SneqStatus sneq_find_node(const struct SneqModel *model, const char *name, bool is_item, uint32_t *node);
@@ -476,6 +531,11 @@ SneqStatus sneq_find_node(const struct SneqModel *model, const char *name, bool 
  * Writes the name of `node` to `text`, in UTF-8 and with a final zero. In a model without names it is the index.
  */
 SneqStatus sneq_node_name(const struct SneqModel *model, uint32_t node, char *text, size_t capacity);
+
+/**
+ * Writes the title of `node`, in the same way. It is empty if the node has none.
+ */
+SneqStatus sneq_node_title(const struct SneqModel *model, uint32_t node, char *text, size_t capacity);
 
 /**
  * Writes the name of a class, in the same way.
@@ -510,7 +570,8 @@ SneqStatus sneq_top_k(const struct SneqModel *model,
 
 /**
  * `sneq_top_k` for a `history` of nodes, oldest first. A model that was trained `--ordered` knows how much each age
- * counts, and in any other all count alike. With `allow_seen`, the history's own nodes may be answers.
+ * counts, and in any other all count alike. With `allow_seen`, the history's own nodes may be answers. An empty
+ * history gets the popular nodes, and a short one leans on them.
  */
 SneqStatus sneq_top_k_after(const struct SneqModel *model,
                             void *workspace,
@@ -598,6 +659,47 @@ SneqStatus sneq_source_sketches(struct SneqSource *source, size_t bits, void *me
  * Sketches one more point, which need not be kept.
  */
 SneqStatus sneq_sketch_push(struct SneqSource *source, const int16_t *point, size_t dims);
+
+/**
+ * `sneq_top_k` for any `query`.
+ */
+SneqStatus sneq_ask(const struct SneqModel *model,
+                    void *workspace,
+                    size_t workspace_bytes,
+                    const struct SneqQuery *query,
+                    const struct SneqFilter *filter,
+                    struct SneqHit *hits,
+                    size_t k,
+                    size_t *found);
+
+/**
+ * Gives the node of the query's history that counted most for `node`. With no history, there is none to be found.
+ */
+SneqStatus sneq_explain(const struct SneqModel *model,
+                        void *workspace,
+                        size_t workspace_bytes,
+                        const struct SneqQuery *query,
+                        uint32_t node,
+                        uint32_t *reason);
+
+/**
+ * How many hits to ask for, so that `sneq_diversify` picks the `k` that `sneq recommend --diverse` does: at most
+ * 4 k + 10.
+ */
+size_t sneq_diverse_pool(size_t k, uint8_t percent);
+
+/**
+ * Picks `k` of the `count` best `hits`, trading score for variety by `percent`, from 0 to 100. They are moved to the
+ * front, best first, and `found` is how many exist. With a `percent` above 0, that is at most 1,000.
+ */
+SneqStatus sneq_diversify(const struct SneqModel *model,
+                          void *workspace,
+                          size_t workspace_bytes,
+                          struct SneqHit *hits,
+                          size_t count,
+                          size_t k,
+                          uint8_t percent,
+                          size_t *found);
 
 /**
  * The sign of each inner product: 1 bit a pair.

@@ -34,6 +34,7 @@ struct Opened {
     /// Its last byte waits here for the commit. Slot A would otherwise take over under the caller's open model.
     last: Option<u8>,
     in_use: InUse,
+    slot_a: *const c_void,
     /// Where the handle was opened.
     home: *const SneqStore,
 }
@@ -84,6 +85,7 @@ unsafe fn open(
     // SAFETY: the header's contract.
     unsafe {
         fill(handle, || {
+            let slot_a = flash.ok_or(SNEQ_ERROR_ARGUMENT)?.start.cast();
             let flash = Flash::new(flash)?;
             let slot_bytes = flash.slot_bytes();
             let store = Store::trusting(key?, flash, slot_bytes).map_err(of_store)?;
@@ -93,6 +95,7 @@ unsafe fn open(
                 update: None,
                 left: 0,
                 last: None,
+                slot_a,
                 home: handle,
             })
         })
@@ -176,7 +179,12 @@ pub unsafe extern "C" fn sneq_update_begin(store: *mut SneqStore, length: usize)
     status(|| unsafe {
         let opened = opened(store)?;
         ((*opened).update, (*opened).left, (*opened).last) = (None, length, None);
-        (*opened).update = Some((*opened).store.update(length).map_err(of_store)?);
+        let (file, store) = ((*opened).in_use.file, &mut (*opened).store);
+        let update = match file.is_ok_and(|file| file.cast() != (*opened).slot_a) {
+            true => store.update_beside_b(length),
+            false => store.update(length),
+        };
+        (*opened).update = Some(update.map_err(of_store)?);
         Ok(())
     })
 }

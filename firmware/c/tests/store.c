@@ -109,6 +109,10 @@ static void misuse(void) {
     EXPECT(SAVE(monitor) == SNEQ_OK && sneq_update_begin(&store, sizeof release_4) == SNEQ_OK);
     EXPECT(sneq_update_write(&store, release_4, sizeof release_4) == SNEQ_OK && USES(monitor));
     EXPECT(sneq_update_begin(&store, sizeof release_4) == SNEQ_OK && USES(monitor));
+    /* Nor must one whose transfer is padded, and so is whole before its last byte. */
+    EXPECT(sneq_update_begin(&store, SLOT) == SNEQ_OK && sneq_update_write(&store, release_4, sizeof release_4) == SNEQ_OK);
+    EXPECT(sneq_update_write(&store, release_5, 300) == SNEQ_OK && sneq_update_begin(&store, SLOT) == SNEQ_OK);
+    EXPECT(sneq_update_write(&store, release_5, 300) == SNEQ_OK && USES(monitor));
 
     for (size_t at = 0; at < sizeof copy; at++) {
         ((volatile uint8_t *)&copy)[at] = ((const uint8_t *)&store)[at];

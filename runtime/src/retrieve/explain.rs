@@ -10,6 +10,7 @@ use crate::fixed;
 impl Retriever<'_> {
     /// The liked member of `query` that adds most to the score of `target`: the newest, in a tie. All the times
     /// that it stands in a history count together. `None` if nothing is liked.
+    #[inline(never)]
     pub fn explain(&mut self, query: Query<'_>, target: u32) -> Result<Option<u32>, Error> {
         let model = self.model;
         Error::check_node(target, model.nodes())?;
@@ -27,7 +28,7 @@ impl Retriever<'_> {
             let by_edges = start_walk(model, self.hubs, alone, self.walks)
                 .map_or(0, |(walk, _)| walk.evidence_for(target));
             let part = fixed::mul_div(by_codes - bias + by_edges, weight, divisor.into())
-                + linked.map_or(0, |linked| linked.evidence_from(node, target));
+                + linked.map_or(0, |linked| linked.evidence_for(target, Some(node)));
             if part >= best.1 {
                 best = (Some(node), part);
             }

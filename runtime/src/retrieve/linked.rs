@@ -37,24 +37,15 @@ impl<'a> Linked<'a> {
         }
     }
 
-    /// What the links add to the score of `node`. It is never negative.
-    pub fn evidence_for(&self, node: u32) -> i64 {
+    /// What the links add to the score of `node`, or only those `from` one member. It is never negative.
+    #[inline(never)]
+    pub fn evidence_for(&self, node: u32, from: Option<u32>) -> i64 {
         let mut sum = 0_u32;
-        self.for_each_link(&mut |target, mass| {
+        self.for_each_link(from, &mut |target, mass| {
             sum = sum.wrapping_add(if target == node { mass } else { 0 });
             true
         });
         self.evidence(sum)
-    }
-
-    /// The part of that which comes from the member `source`.
-    pub fn evidence_from(&self, source: u32, node: u32) -> i64 {
-        let Some(link) = self.links.of(source).find(|link| link.target == node) else {
-            return 0;
-        };
-        let own = sources(self.query, self.links.age_weights()).filter(|member| member.0 == source);
-        let strength = u32::from(self.links.strengths()[usize::from(link.level) % LEVELS]);
-        self.evidence(own.map(|(_, weight)| weight * self.unit * strength).sum())
     }
 
     /// Calls `visit` once for each node below `nodes` that a link leads to, with its evidence.
@@ -85,7 +76,7 @@ impl<'a> Linked<'a> {
         let (size, mut filled) = (slots.len(), 0);
         // Probes stay short, and always end at a vacant slot.
         let limit = size - size / 8;
-        self.for_each_link(&mut |target, mass| {
+        self.for_each_link(None, &mut |target, mass| {
             if target.wrapping_sub(start) < span {
                 let mut place = ((target.wrapping_mul(0x9E37_79B9) >> 16) as usize * size) >> 16;
                 while let Some([node, sum]) = slots.get_mut(place) {
@@ -102,11 +93,12 @@ impl<'a> Linked<'a> {
         (filled < limit).then_some(filled)
     }
 
-    /// Calls `visit` with the target and the mass of each member's links, until it returns false.
+    /// Calls `visit` with the target and the mass of each member's links, or of those `from` one, until it returns false.
     #[inline(never)]
-    fn for_each_link(&self, visit: &mut dyn FnMut(u32, u32) -> bool) {
+    fn for_each_link(&self, from: Option<u32>, visit: &mut dyn FnMut(u32, u32) -> bool) {
         let strengths = self.links.strengths();
-        for (source, weight) in sources(self.query, self.links.age_weights()) {
+        let members = sources(self.query, self.links.age_weights());
+        for (source, weight) in members.filter(|member| from.is_none_or(|node| node == member.0)) {
             for link in self.links.of(source) {
                 let strength = u32::from(strengths[usize::from(link.level) % LEVELS]);
                 if !visit(link.target, weight * self.unit * strength) {

@@ -69,25 +69,42 @@ impl<'a> Query<'a> {
         ages: Option<&[u8; BANDS]>,
     ) -> impl Iterator<Item = Weighted> {
         let [history, dislikes] = self.lists().unwrap_or_default();
+        let liked = (0..history.len()).filter_map(|index| self.member(index, ages, 0));
+        let total = || {
+            liked.fold(0, |sum: u32, member| {
+                sum.saturating_add(member.weight as u32)
+            })
+        };
+        let dislike = if dislikes.is_empty() {
+            0
+        } else {
+            average(total(), history.len())
+        };
+        (0..usize::MAX).map_while(move |index| self.member(index, ages, dislike as i16))
+    }
+
+    /// Firmware with these features has many callers.
+    #[cfg_attr(
+        all(target_os = "none", any(feature = "taste", feature = "links")),
+        inline(never)
+    )]
+    fn member(&self, index: usize, ages: Option<&[u8; BANDS]>, dislike: i16) -> Option<Weighted> {
+        let [history, dislikes] = match *self {
+            Query::Node(node) => return (index == 0).then_some(Weighted { node, weight: 1 }),
+            Query::Set(members) => return members.get(index).copied(),
+            _ => self.lists()?,
+        };
         // A lone member has weight 1, so that it scores exactly as that node does.
         let ages = ages.filter(|_| cfg!(feature = "links") && history.len() > 1);
-        let of_age = move |age| ages.and_then(|ages| ages.get(band(age))).map_or(1, |&w| w);
-        let total =
-            || (0..history.len()).fold(0, |sum: u32, age| sum.saturating_add(of_age(age).into()));
-        let dislike = dislikes
-            .first()
-            .map_or(0, |_| average(total(), history.len()));
-        (0..usize::MAX).map_while(move |index| match self {
-            Query::Node(node) => (index == 0).then_some(Weighted { node, weight: 1 }),
-            Query::Set(members) => members.get(index).copied(),
-            _ => {
-                let (node, weight) = match history.get(index) {
-                    Some(&node) => (node, of_age(history.len() - 1 - index).into()),
-                    None => (*dislikes.get(index - history.len())?, -(dislike as i16)),
-                };
-                Some(Weighted { node, weight })
-            }
-        })
+        let of_age = |age| {
+            ages.and_then(|ages| ages.get(band(age)))
+                .map_or(1, |&weight| weight.into())
+        };
+        let (node, weight) = match history.get(index) {
+            Some(&node) => (node, of_age(history.len() - 1 - index)),
+            None => (*dislikes.get(index - history.len())?, -dislike),
+        };
+        Some(Weighted { node, weight })
     }
 
     pub(super) fn contains(self, node: u32) -> bool {

@@ -223,7 +223,7 @@ impl<'a> Retriever<'a> {
         let evidence = start_walk(self.model, self.hubs, query, self.walks)
             .map_or(0, |(walk, _)| walk.evidence_for(target));
         let linked =
-            follow_links(self.model, query).map_or(0, |linked| linked.evidence_for(target));
+            follow_links(self.model, query).map_or(0, |linked| linked.evidence_for(target, None));
         Ok(score + evidence + linked)
     }
 

@@ -1,7 +1,6 @@
 //! Trading score for variety: a list is picked one by one from a longer one, and each pick puts off its likes.
 
 use super::best::Hit;
-use super::heap;
 use super::retriever::Retriever;
 use super::vector::{add_node, square};
 use crate::fixed;
@@ -58,6 +57,7 @@ impl Retriever<'_> {
         self.pick(pool, k, variety)
     }
 
+    #[inline(never)]
     pub(crate) fn pick<'h, T: Entry>(
         &mut self,
         pool: &'h mut [T],
@@ -83,7 +83,7 @@ impl Retriever<'_> {
             for place in 0..k {
                 self.charge(fixed::split(picks, place).1, reach, penalty);
             }
-            heap::sort(picks, |a, b| a.hit().beats(&b.hit()));
+            (0..k).for_each(|place| move_best_to_front(fixed::split(picks, place).1));
         }
         fixed::split(pool, k.min(pool.len())).0
     }
@@ -110,6 +110,7 @@ impl Retriever<'_> {
         }
     }
 
+    #[inline(never)]
     fn start_at(&mut self, node: u32) {
         self.vector.fill(0);
         add_node(self.model, node, 1, self.vector);
@@ -124,11 +125,14 @@ impl Retriever<'_> {
     }
 }
 
+/// Sorting by this is slower than by a heap, which would link `memmove`.
+#[inline(never)]
 fn move_best_to_front<T: Entry>(hits: &mut [T]) {
     if let Some((front, others)) = hits.split_first_mut() {
         for other in others {
-            if other.hit().beats(&front.hit()) {
-                core::mem::swap(front, other);
+            let (rival, best) = (other.hit(), front.hit());
+            if rival.beats(&best) {
+                (*front, *other) = (T::of(rival), T::of(best));
             }
         }
     }

@@ -161,6 +161,7 @@ fn add_word(word: &[i8], times: i32, sums: &mut [i32]) {
 }
 
 /// |q|², for at most 2¹⁴ values within 2²⁴. With the model's bound it bounds a score, since 2 q·b ≤ |q|² + |b|².
+#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn square(values: &[i32]) -> u64 {
     values.iter().map(|&v| i64::from(v).pow(2) as u64).sum()
 }

@@ -75,7 +75,7 @@ impl<'a> Weights<'a> {
 }
 
 /// The weights of a history's ages for the codes.
-#[inline]
+#[cfg_attr(all(target_os = "none", feature = "links"), inline(never))]
 pub(super) fn ages<'a>(model: &Model<'a>) -> Option<&'a [u8; BANDS]> {
     let order = cfg!(feature = "links").then(|| model.order())??;
     Some(order.age_weights)

@@ -7,13 +7,18 @@ use super::ranks::{Record, for_each_rank, refusal, retriever};
 use crate::fixed;
 use crate::retrieve::{Entry, Filter, Hit, Query, Retriever, Variety};
 
-/// What an [`Asking::ask`] wants of its list.
+/// What is wanted of a query.
 #[derive(Clone, Copy)]
-pub(super) struct Wanted {
-    pub k: u8,
-    pub skip: u8,
-    pub allow_seen: bool,
-    pub diverse: u8,
+pub(super) enum Wanted {
+    /// A page of its list.
+    List {
+        k: u8,
+        skip: u8,
+        allow_seen: bool,
+        variety: Variety,
+    },
+    /// The member that counted most for this node.
+    Reason(u32),
 }
 
 /// The workspace, and how much of it holds lists.
@@ -52,43 +57,43 @@ impl<'a> Asking<'a> {
         Ok(Reply::Done)
     }
 
+    /// Answers a request about the `lists` that were put.
     #[inline(never)]
-    pub fn ask(
-        &mut self,
-        model: &Model<'_>,
-        lists: Lists,
-        wanted: Wanted,
-    ) -> Result<Reply<'_>, Refusal> {
-        let (k, variety) = (usize::from(wanted.k), Variety::percent(wanted.diverse));
-        if k > MAX_RANK {
-            return Err(Refusal::OutOfRange);
-        }
-        let pool = variety.pool(k);
-        self.with_query(model, lists, 4 * pool, |retriever, query, denied, room| {
-            let (ranked, records) = fixed::split(room, pool);
-            let records: &mut [Record] = bytemuck::cast_slice_mut(records).as_chunks_mut().0;
-            let filter = Filter::default().except(denied);
-            let filter = filter.allow_seen(wanted.allow_seen);
-            let mut keep = |rank, hit| fixed::put(records, rank, Record::of(hit));
-            let found = for_each_rank(retriever, query, filter, ranked, &mut keep)?;
-            let picks = retriever.pick(fixed::split(records, found).0, k, variety);
-            let rest = picks.get(wanted.skip.into()..).unwrap_or_default();
-            let page = rest.get(..MAX_HITS).unwrap_or(rest);
-            Ok(Reply::Hits(page.as_flattened()))
-        })
-    }
-
-    #[inline(never)]
-    pub fn explain(
-        &mut self,
-        model: &Model<'_>,
-        lists: Lists,
-        node: u32,
-    ) -> Result<Reply<'_>, Refusal> {
-        self.with_query(model, lists, 0, |retriever, query, _, _| {
-            let reason = retriever.explain(query, node).map_err(refusal)?;
-            Ok(reason.map_or(Reply::Done, Reply::Node))
-        })
+    pub fn answer(&mut self, model: &Model<'_>, lists: Lists, wanted: Wanted) -> Answer<'_> {
+        let pool = match wanted {
+            Wanted::List { k, .. } if usize::from(k) > MAX_RANK => return Err(Refusal::OutOfRange),
+            Wanted::List { k, variety, .. } => variety.pool(k.into()),
+            Wanted::Reason(_) => 0,
+        };
+        self.with_query(
+            model,
+            lists,
+            4 * pool,
+            |retriever, query, denied, room| match wanted {
+                Wanted::Reason(node) => {
+                    let reason = retriever.explain(query, node).map_err(refusal)?;
+                    Ok(reason.map_or(Reply::Done, Reply::Node))
+                }
+                Wanted::List {
+                    k,
+                    skip,
+                    allow_seen,
+                    variety,
+                } => {
+                    let (ranked, records) = fixed::split(room, pool);
+                    let records: &mut [Record] =
+                        bytemuck::cast_slice_mut(records).as_chunks_mut().0;
+                    let filter = Filter::default().except(denied).allow_seen(allow_seen);
+                    let mut keep = |rank, hit| fixed::put(records, rank, Record::of(hit));
+                    let found = for_each_rank(retriever, query, filter, ranked, &mut keep)?;
+                    let picks = retriever.pick(fixed::split(records, found).0, k.into(), variety);
+                    let rest = picks.get(skip.into()..).unwrap_or_default();
+                    Ok(Reply::Hits(
+                        rest.get(..MAX_HITS).unwrap_or(rest).as_flattened(),
+                    ))
+                }
+            },
+        )
     }
 
     /// Calls `work` with a retriever, the query, the denied nodes and so many `spare` words.
@@ -140,6 +145,7 @@ impl<'a> Asking<'a> {
 type Answer<'a> = Result<Reply<'a>, Refusal>;
 
 /// The first `count` whole words of `workspace`, and the bytes after them.
+#[inline(never)]
 fn take_words(workspace: &mut [u8], count: usize) -> Result<(&mut [u32], &mut [u8]), Refusal> {
     let (before, words, _) = bytemuck::pod_align_to_mut::<u8, u32>(workspace);
     let needed = (before.len() + 4 * count) as u32;
@@ -148,11 +154,13 @@ fn take_words(workspace: &mut [u8], count: usize) -> Result<(&mut [u32], &mut [u
 }
 
 impl Entry for Record {
+    #[inline(never)]
     fn hit(&self) -> Hit {
         let (node, score) = message::unpack_hits(self).next().unwrap_or_default();
         Hit { node, score }
     }
 
+    #[inline(never)]
     fn of(hit: Hit) -> Self {
         message::pack_hit(hit.node, hit.score)
     }

@@ -9,7 +9,7 @@ use sneq_formats::model::{Model, Name};
 use super::asking::{Asking, Wanted};
 use super::port::{Port, Stop};
 use super::ranks::{Record, for_each_rank, refusal, retriever};
-use crate::retrieve::{Entry, Filter, Query, Retriever, Scan, Weighted};
+use crate::retrieve::{Entry, Filter, Query, Retriever, Scan, Variety, Weighted};
 use crate::store::{MappedFlash, Store, Trust};
 
 type PackedHits = Vec<Record, MAX_HITS>;
@@ -80,16 +80,17 @@ pub(super) fn answer<F: MappedFlash>(
                 allow_seen,
                 diverse,
             } => {
-                let wanted = Wanted {
+                let variety = Variety::percent(diverse);
+                let wanted = Wanted::List {
                     k,
                     skip,
                     allow_seen,
-                    diverse,
+                    variety,
                 };
-                model.and_then(|model| asking.ask(model, lists, wanted))
+                model.and_then(|model| asking.answer(model, lists, wanted))
             }
             Request::Explain { lists, node } => {
-                model.and_then(|model| asking.explain(model, lists, node))
+                model.and_then(|model| asking.answer(model, lists, Wanted::Reason(node)))
             }
             Request::Title { node } => model.and_then(|model| name(model.title(node))),
             Request::Stamp { stored } => model.map(|model| Reply::Stamp {

@@ -163,7 +163,23 @@ impl<F: MappedFlash, T: Trust> Store<F, T> {
 
     /// Starts to replace the model with a file of `length` bytes.
     pub fn update(&mut self, length: usize) -> Result<Update<'_, F, T>, Error> {
-        let slot = self.slot(self.slot_in_use().is_some_and(|slot| slot.start == 0));
+        self.update_in(
+            self.slot_in_use().is_some_and(|slot| slot.start == 0),
+            length,
+        )
+    }
+
+    /// [`update`](Self::update), for a program that still reads the file in slot B. With no key, an abandoned update
+    /// may have left a whole file in A, which would make B the spare slot.
+    pub fn update_beside_b(&mut self, length: usize) -> Result<Update<'_, F, T>, Error> {
+        match self.key().is_none() && file(&self.flash, self.slot(true)).is_ok() {
+            true => self.update_in(false, length),
+            false => self.update(length),
+        }
+    }
+
+    fn update_in(&mut self, is_b: bool, length: usize) -> Result<Update<'_, F, T>, Error> {
+        let slot = self.slot(is_b);
         Ok(Update {
             writer: AreaWriter::new(&mut self.flash, slot.clone(), length)?,
             slot,
@@ -250,7 +266,7 @@ impl<F: MappedFlash, T: Trust> Update<'_, F, T> {
             let is_new = (release >= accepted).then_some(release);
             is_new.ok_or(SignatureFault::Older { accepted })
         });
-        // The loser is erased, so that damage to the winner cannot bring it to life. Should that fail, it still loses.
+        // The loser is erased, so that damage to the winner cannot bring it to life. Should that fail, a lower release still loses.
         match release {
             Ok(release) => {
                 *self.verified = Some(Verified { is_in_b, release });

@@ -55,8 +55,8 @@ impl Machine {
     fn build(toolchain: &Toolchain, core: Core, name: &str, key: Option<&Path>) -> Result<Machine> {
         // A count is of a build with no more than it needs, and the firmware takes any model.
         let features = match name {
-            "serve" => "edges links",
-            "count-histories" => "links",
+            "serve" => "edges links taste vectors",
+            "count-histories" => "links taste",
             _ => "",
         };
         let program = toolchain.build("sneq-qemu", name, features, key, core.target())?;

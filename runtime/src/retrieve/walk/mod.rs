@@ -144,6 +144,7 @@ impl<'a> Walk<'a> {
     }
 
     /// The evidence for one node, found from its side.
+    #[cfg_attr(target_os = "none", inline(never))]
     pub fn evidence_for(&self, node: u32) -> i64 {
         self.evidence(node, &self.arrivals(node, false))
     }

@@ -9,6 +9,7 @@ use sneq_formats::board::Board;
 
 use super::bench::Bench;
 use super::emulator::Emulator;
+use super::files::PLAIN;
 use super::story;
 use crate::firmware::cores::Core;
 use crate::firmware::costs::Costs;
@@ -17,6 +18,7 @@ use crate::firmware::serving::Rig;
 use crate::firmware::toolchain::Toolchain;
 use crate::shell::root;
 
+const PACKAGE: &str = "sneq-nrf52840-dk";
 /// Renode asks for all of .NET's SDK, and needs only this of it.
 const RENODE: [&str; 2] = ["renode-cli=1.16.1", "dotnet-runtime=10.0.0"];
 const MODEL: [&str; 3] = ["Nrf52840Flash.cs", "Nrf52840Uarte.cs", "nrf52840.repl"];
@@ -28,16 +30,50 @@ const OPEN: u32 = 0x5a;
 
 pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let (package, socket) = ("sneq-nrf52840-dk", folder.path().join("uart"));
+    let socket = folder.path().join("uart");
     let bench = Bench {
         board: Board::NRF52840,
-        firmware: toolchain.build(package, package, "", None, Core::M4.target())?,
+        firmware: toolchain.build(PACKAGE, PACKAGE, "", None, Core::M4.target())?,
         form: "hex",
         emulator: Emulator::start(renode(toolchain, folder.path(), &socket)?)?,
         rig: Rig { inputs, socket },
         deepest_stack: None,
     };
-    story::check(toolchain, bench, debug_port, Core::M4, costs)
+    let own = |bench: &mut Bench<'_>| {
+        debug_port(bench)?;
+        with_a_key(toolchain, bench).context("with a key")
+    };
+    story::check(toolchain, bench, own, Core::M4, costs)
+}
+
+/// The image that is built with a key refuses what that did not sign, on the host and on the board.
+fn with_a_key(toolchain: &Toolchain, bench: &mut Bench<'_>) -> Result<()> {
+    let key = bench.rig.inputs.path("board.key.pub");
+    if !key.exists() {
+        bench.rig.host("keygen -o board.key")?;
+    }
+    for (release, model) in PLAIN.iter().enumerate() {
+        (bench.rig).host(&format!(
+            "sign {model} --key board.key --release {release} -o board-{release}.sneq"
+        ))?;
+    }
+    // The stack so far is measured by the symbols of the image that ran.
+    bench.restart()?;
+    let deepest = bench.deepest_stack.take();
+    bench.firmware = toolchain.build(PACKAGE, PACKAGE, "", Some(&key), Core::M4.target())?;
+    let is_refused =
+        |outcome: Result<()>, why| outcome.is_err_and(|said| said.to_string().contains(why));
+    ensure!(
+        is_refused(bench.install(PLAIN[0]), "is not signed"),
+        "an unsigned model went into its image"
+    );
+    bench.install("board-0.sneq")?;
+    bench.deepest_stack = deepest;
+    bench.rig.device("push board-1.sneq")?;
+    bench.restart()?;
+    let older = bench.rig.device("push board-0.sneq").map(drop);
+    ensure!(is_refused(older, "older"), "it took an older release");
+    story::recommends_from(bench, PLAIN[1])
 }
 
 /// Renode, with the UART on a pseudo-terminal at `port`, and all its own files in `folder`.

@@ -25,6 +25,7 @@ pub fn check(
     costs: &mut Costs,
 ) -> Result<()> {
     files::write(&bench.rig)?;
+    costs.record("board-flash", core, flash_bytes(&bench.firmware)?.into())?;
     let bench = &mut bench;
     let outcome = (first_start(toolchain, bench).context("at its first start"))
         .and_then(|()| power_cuts(bench).context("with power cuts"))
@@ -37,7 +38,6 @@ pub fn check(
         eprintln!("{}", bench.emulator.last_words());
     }
     outcome?;
-    costs.record("board-flash", core, flash_bytes(&bench.firmware)?.into())?;
     costs.record("board-stack", core, bench.deepest_stack.unwrap_or(0).into())
 }
 
