@@ -119,7 +119,7 @@ impl Target {
                 require!(found.is_file(), Output, "{shown} is not a regular file"; "name a file to write");
                 require!(!found.permissions().readonly(), Output, "{shown} is read-only";
                     "choose another name, or make it writable");
-                require!(!is_private_key(path), Output, "{shown} is a private key, which is never overwritten";
+                require!(!has_pem(path, "PRIVATE KEY"), Output, "{shown} is a private key, which is never overwritten";
                     "choose another name");
             }
             Err(error) if error.kind() == ErrorKind::NotFound => {}
@@ -201,13 +201,28 @@ fn cannot(path: &Path, error: io::Error, advice: &'static str) -> Error {
     Error::Output(message!("cannot write {}: {error}", path.display(); advice))
 }
 
-/// Whether the regular file at `path` starts as a private key in PEM does.
-fn is_private_key(path: &Path) -> bool {
-    let mut front = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(64).read_to_end(&mut front));
-    read.is_ok()
-        && front.starts_with(b"-----BEGIN ")
-        && String::from_utf8_lossy(&front).contains("PRIVATE KEY-----")
+/// The start of a file, as text: many times a key's length, and little of a file of another kind.
+pub(crate) fn front(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(4096).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Whether `path` is a regular file with a block of PEM near its start, whose label ends in `kind`.
+pub(crate) fn has_pem(path: &Path, kind: &str) -> bool {
+    let label = |line: &str| {
+        Some(
+            line.split_once("-----BEGIN ")?
+                .1
+                .split_once("-----")?
+                .0
+                .ends_with(kind),
+        )
+    };
+    // A model may have any text among its names, but it has a zero in its header.
+    let has_block =
+        |text: String| !text.contains('\0') && text.lines().any(|line| label(line) == Some(true));
+    path.is_file() && front(path).is_ok_and(has_block)
 }
 
 /// What tells a regular file from all others. Opening a pipe for this would block.

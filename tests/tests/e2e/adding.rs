@@ -118,7 +118,7 @@ fn a_stored_placement_still_places_new_items() {
     let files: [(&str, &[u8]); 3] = [
         (
             "model.sneq",
-            include_bytes!("../../../runtime/tests/fixtures/catalogue.sneq"),
+            include_bytes!("../../fixtures/encoder-v1-placement.sneq"),
         ),
         (
             "model.encoder",

@@ -46,7 +46,7 @@ fn additions_retraining_and_short_histories_rank_well() {
             .count()
     };
     let [_, when_added, when_trained, _] = lists.each_ref().map(places);
-    println!("NDCG@10: old {old:.1}, added {added:.1}, fresh {fresh:.1}, from the old {next:.1}");
+    println!("NDCG@10: old {old:.2}, added {added:.2}, fresh {fresh:.2}, from the old {next:.2}");
     println!("places of new films: {when_added} when added, {when_trained} when trained");
     assert!(added > old && added > fresh - 1.0 && next > fresh - 0.5);
     assert!(3 * when_added < 4 * when_trained && 2 * when_added > when_trained);

@@ -155,12 +155,19 @@ fn the_same_vectors_give_the_same_model_however_they_were_saved() {
         " ",
         &rows,
     );
+    write(
+        &folder.join("indexed"),
+        ",0,1,2,3,4,5\n",
+        |row| id(row) + ",",
+        ",",
+        &rows,
+    );
     let packed = |words: &str| {
         succeeds(folder, &format!("pack {words} --bits 16 -o m.sneq"));
         fs::read(folder.join("m.sneq")).unwrap()
     };
     let expected = packed("plain --ids ids.txt");
-    for file in ["headed", "pandas", "bare", "word2vec"] {
+    for file in ["headed", "pandas", "indexed", "bare", "word2vec"] {
         assert!(packed(file) == expected, "{file}");
     }
     assert_eq!(
@@ -190,6 +197,35 @@ fn the_same_vectors_give_the_same_model_however_they_were_saved() {
             "name"
         )[7],
         "Film 7"
+    );
+}
+
+#[test]
+fn ids_and_values_are_told_apart_in_odd_files() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    for (name, text) in [
+        (
+            "dead.csv",
+            "movie,a,b,c\n7106,0.5,0,0.1\n12,0.1,0,0.9\n950,-0.4,0,0.2\n",
+        ),
+        ("whole.csv", "7106,50,3,10\n12,10,-4,90\n950,-40,7,20\n"),
+        ("one.csv", "0.0,0.1,0.8\n"),
+        ("ids.txt", "tea, green\n"),
+    ] {
+        fs::write(folder.join(name), text).unwrap();
+    }
+    for file in ["dead.csv", "whole.csv"] {
+        succeeds(folder, &format!("pack {file} -o m.sneq"));
+        assert_eq!(
+            column(folder, "recommend m.sneq --vectors one.csv -k 1", "node"),
+            ["12"]
+        );
+    }
+    succeeds(folder, "pack one.csv --ids ids.txt -o m.sneq");
+    assert_eq!(
+        column(folder, "recommend m.sneq --vectors one.csv", "node"),
+        ["tea, green"]
     );
 }
 

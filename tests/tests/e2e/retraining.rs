@@ -209,7 +209,7 @@ fn a_model_from_before_stamps_is_followed() {
         include_bytes!("../../fixtures/encoder-v1.sneq"),
     )
     .unwrap();
-    assert!(refuses(folder, "recommend old.sneq --popular").contains("train it again"));
+    assert!(refuses(folder, "recommend old.sneq --popular").contains("when it is trained again"));
     succeeds(
         folder,
         "export old.sneq --as bin --no-names -o nameless.sneq",
@@ -256,5 +256,21 @@ fn titles_that_take_the_room_of_codes_are_named() {
         "{said}"
     );
     assert!(refuses(folder, &format!("{train} 8000")).contains("are titles; drop --name-column"));
-    assert!(!says(folder, &format!("{train} 1MiB")).contains("titles take"));
+    let said = says(folder, &format!("{train} 1MiB --save-encoder m.encoder"));
+    assert!(!said.contains("titles take"), "{said}");
+
+    fs::write(folder.join("renamed.csv"), "node,tag,title\nn1,t1,Short\n").unwrap();
+    succeeds(
+        folder,
+        "add m.sneq --encoder m.encoder --features renamed.csv --name-column title -o m.sneq",
+    );
+    assert_eq!(
+        parts(folder, "m.sneq").display_names.unwrap()[parts(folder, "m.sneq")
+            .names
+            .unwrap()
+            .iter()
+            .position(|name| name == "n1")
+            .unwrap()],
+        "Short"
+    );
 }

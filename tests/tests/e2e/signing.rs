@@ -53,9 +53,16 @@ fn a_private_key_is_its_owners_alone_and_nothing_overwrites_it() {
     assert_ne!(before, fs::read(folder.join("other")).unwrap());
     fs::remove_file(folder.join("other")).unwrap();
     symlink("nowhere", folder.join("dangling")).unwrap();
+    // As `openssl pkcs12` writes it.
+    fs::write(
+        folder.join("bagged"),
+        [b"Bag Attributes\n", &before[..]].concat(),
+    )
+    .unwrap();
     assert_refuses(
         folder,
         &[
+            ("export plain.sneq --as bin -o bagged", "is a private key"),
             ("keygen -o key", "key exists"),
             ("keygen -o other", "other.pub exists"),
             ("keygen -o dangling", "dangling exists"),

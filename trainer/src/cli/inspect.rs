@@ -48,6 +48,12 @@ pub(super) fn stamp_rows(own: Option<u32>, keeps: Option<bool>) -> impl Iterator
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    ensure!(
+        args.stamp.stamp.is_none()
+            || !(signing::is_key(&args.model) || MonitorFile::is_at(&args.model)),
+        "{} is no model, and has no stamp; drop --stamp",
+        args.model.display()
+    );
     if signing::is_key(&args.model) {
         return report::print_properties(args.output.format, key_rows(&args)?);
     }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use sneq_input::{file_name, message};
 
 use super::files::{Files, say_written};
 use super::table_args::{HEADING, TableArgs};
@@ -61,7 +62,25 @@ pub(super) fn run(args: Args) -> Result<()> {
     if let Some(path) = args.ids {
         let mut ids = ListFile::new(path);
         ids.table = source.table;
-        vectors.names = NodeList::File(ids).names(progress())?;
+        // A line is an id, whatever it holds.
+        (ids.table.delimiter, ids.table.header) = (Some('\0'), Some(false));
+        let mut names = NodeList::File(ids.clone())
+            .names(progress())?
+            .unwrap_or_default();
+        if names.len() == vectors.count() + 1 {
+            progress().note(message!(
+                "{}: took its first line for a header",
+                file_name(&ids.path)
+            ));
+            names.remove(0);
+        }
+        let (listed, count) = (names.len(), vectors.count());
+        ensure!(
+            listed == count,
+            "{}: it has {listed} ids for {count} vectors; give one a line, in their order",
+            file_name(&ids.path)
+        );
+        vectors.names = Some(names);
     }
     let size = (args.bits.map(CodeSize::Bits)).or(args.max_size.map(CodeSize::FileBytes));
     let settings = PackSettings {
@@ -70,7 +89,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         seed: args.seed,
     };
     let packed = learn::pack(&vectors, &settings, progress());
-    let packed = packed.with_context(|| sneq_input::file_name(&args.vectors))?;
+    let packed = packed.with_context(|| file_name(&args.vectors))?;
     let what = train::summary(&packed);
     files.put(&args.output, packed.bytes)?;
     files.write()?;

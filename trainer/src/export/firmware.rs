@@ -10,9 +10,11 @@ use object::read::elf::{ElfFile32, ProgramHeader};
 use sneq_formats::board::Board;
 use sneq_formats::model::Model;
 use sneq_formats::monitor::Monitor;
+use sneq_formats::signature::{KEY_BYTES, KEY_MARK};
 
 use super::image::{Piece, hex_of, uf2_of, uf2_pieces};
 use crate::error::{Result, fail, require};
+use crate::signing::PublicKey;
 
 const ERASED: u8 = 0xff;
 /// Far more than a program with its debugging information takes.
@@ -59,11 +61,22 @@ impl Firmware {
             DoesNotFit,
             "it takes {length} bytes of flash and a slot holds {slot}"
         );
+        if let Some(key) = self.key() {
+            let place = format!("the firmware runs only files that {key} signed");
+            key.verify(file).map_err(|why| why.at(place))?;
+        }
         let mut front = [program, file].concat();
         front.resize(front.len().next_multiple_of(page), ERASED);
         let (slot_b, erased) = (board.model_address() + slot, vec![ERASED; page]);
         let pieces = [(board.flash_address, &front), (slot_b, &erased)];
         encode(&pieces.map(|(address, bytes)| Piece { address, bytes }))
+    }
+
+    /// The key that it was built with, if any.
+    fn key(&self) -> Option<PublicKey> {
+        let mut places = self.program.windows(2 * KEY_BYTES);
+        let key = places.find_map(|place| place.strip_prefix(&KEY_MARK))?;
+        Some(PublicKey::from(*key.first_chunk::<KEY_BYTES>()?))
     }
 
     fn new(file: &[u8], board: &Board) -> Result<Firmware> {

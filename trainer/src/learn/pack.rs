@@ -15,6 +15,7 @@ use crate::cluster::PointSet;
 use crate::error::{Result, fail, require};
 use crate::math::dense::{Matrix, dot};
 use crate::math::random::Seed;
+use crate::math::ranking::best;
 use crate::progress::Progress;
 
 /// What makes two vectors near.
@@ -190,15 +191,9 @@ impl Frame {
             .map(|value| value * value)
             .sum();
         // Vectors that are all alike have no spread of their own.
-        let least = 1e-4
-            * frame
-                .centre
-                .iter()
-                .fold(0.0, |peak: f64, value| peak.max(value.abs()));
-        frame.spread = [(squares / count).sqrt(), least, 1.0]
-            .into_iter()
-            .find(|&spread| spread > 1e-9 * least)
-            .unwrap_or(1.0);
+        let size = (frame.centre.iter()).fold(0.0, |peak: f64, value| peak.max(value.abs()));
+        let spreads = [(squares / count).sqrt(), size];
+        frame.spread = (spreads.into_iter().find(|&spread| spread > 1e-12 * size)).unwrap_or(1.0);
         frame
     }
 
@@ -220,14 +215,32 @@ impl Frame {
             (values.iter_mut().zip(self.row(vectors, row)))
                 .for_each(|(value, own)| *value = own as f32);
         });
-        let is_dot = self.metric == Metric::Dot;
-        // The largest products are those of long vectors.
-        let weight = |row: &[f32]| if is_dot { dot(row, row) + 1e-3 } else { 1.0 };
+        let squares = Vec::from_iter(coded.rows().map(|row| dot(row, row)));
+        let (priors, weights, length_penalty) = match self.metric {
+            // The largest products are those of long vectors.
+            Metric::Dot => (
+                vec![0.0; squares.len()],
+                squares.iter().map(|square| square + 1e-3).collect(),
+                0.0,
+            ),
+            // A neighbour shares only so much of what a code misses. For the rest, the true length is the better guess.
+            _ => {
+                let shared = kinship(&coded, &squares);
+                (
+                    squares
+                        .iter()
+                        .map(|square| (shared - 1.0) * square)
+                        .collect(),
+                    vec![1.0; squares.len()],
+                    shared,
+                )
+            }
+        };
         Targets {
-            priors: vec![0.0; coded.height()],
-            weights: coded.rows().map(weight).collect(),
-            length_penalty: if is_dot { 0.0 } else { 1.0 },
             vectors: coded,
+            priors,
+            weights,
+            length_penalty,
         }
     }
 
@@ -248,4 +261,29 @@ impl Frame {
         });
         Ok(())
     }
+}
+
+/// How much of a vector its ten nearest neighbours share, up to one, by a sample.
+fn kinship(vectors: &Matrix, squares: &[f32]) -> f32 {
+    let sample = |most: usize| {
+        Vec::from_iter((0..squares.len() as u32).step_by(squares.len().div_ceil(most)))
+    };
+    let (askers, pool) = (sample(128), sample(1 << 16));
+    let products = vectors
+        .select(&askers)
+        .product(&vectors.select(&pool).transposed());
+    let (mut shared, mut whole) = (0.0, f32::MIN_POSITIVE);
+    for (&asker, products) in askers.iter().zip(products.rows()) {
+        let nearness = products
+            .iter()
+            .zip(&pool)
+            .map(|(product, &other)| 2.0 * product - squares[other as usize]);
+        for place in best(&Vec::from_iter(nearness), 10, |place| {
+            pool[place as usize] != asker
+        }) {
+            shared += products[place as usize];
+            whole += squares[pool[place as usize] as usize];
+        }
+    }
+    (shared / whole).clamp(0.25, 1.0)
 }

@@ -182,6 +182,12 @@ impl Predecessor {
             "kept the {} indices of {shown}; {new} new, {left} no longer in the data, {back} back; {} gone in all",
             old.nodes(), is.len()
         ));
+        if old.names.is_none() && old.popular.is_none() {
+            progress.warn(
+                message!("{shown} stores no names, so its indices were taken for ids";
+                "if it was saved with <no_names>, train from the copy that has them"),
+            );
+        }
         if 2 * left > old.nodes() - old.users as usize {
             progress.warn(
                 message!("most of {shown} is not in the data, and will never be recommended";

@@ -45,7 +45,7 @@ impl Asker {
     fn check(&self, model: &ModelFile) -> Result<()> {
         if let Asker::History(name, items) = self {
             require!(!items.is_empty() || model.view().popular().is_some(), Model,
-                "{model} does not say what is popular, as it was packed or is from an older sneq"; "train it again, or give a history");
+                "{model} does not say what is popular, as it was packed or is from an older sneq"; "give a history with <like>; an older model learns that when it is trained again");
             require!(items.len() <= LONGEST_HISTORY || !model.view().ranks_by_means(), Settings,
                 "{} has {} items, and this model takes {LONGEST_HISTORY}", name.as_deref().map_or("the history".into(), quoted), items.len();
                 "keep the newest");

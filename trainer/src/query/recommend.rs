@@ -45,7 +45,7 @@ impl ModelFile {
         let (model, directory) = (self.view(), self.directory());
         let variety = Variety::percent(options.check(queries)?);
         require!(!options.titles || directory.has_display_names(), Model,
-            "{self} has no titles"; "train it with <features> and <name_column>");
+            "{self} has no titles"; "give <name_column> when you train or pack it");
         let is_each = matches!(queries, Queries::Each(_));
         let names_askers = is_each && !matches!(queries, Queries::Each(NodeList::All));
         if names_askers || options.exclude.is_some() {

@@ -34,7 +34,7 @@ impl ModelFile {
         let found = nodes.find(self.directory(), Side::Target, progress)?;
         // A list of withdrawn products may have some that never sold. A name that was typed is meant.
         let nodes = match nodes {
-            NodeList::File(_) if !found.nodes.is_empty() => {
+            NodeList::File(_) => {
                 found.warn(progress);
                 found.nodes
             }

@@ -13,14 +13,18 @@ use crate::error::Result;
 use crate::message::{listed, quoted_list};
 use crate::settings::Columns;
 
-/// The columns that are the points' dimensions.
-pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<'t>>> {
+/// The columns that are the points' dimensions, of which none is `taken` for something else.
+pub fn dimensions<'t>(
+    table: &'t Table,
+    columns: &Columns,
+    taken: &[Column],
+) -> Result<Vec<Column<'t>>> {
     let (label, node) = (
         labels::of_points(table, columns)?,
         nodes::given(table, columns),
     );
     let ignored = table.all_chosen(&columns.ignored, setting!("ignore_columns"))?;
-    let is_kept = |column: &Column| !ignored.contains(column);
+    let is_kept = |column: &Column| !ignored.contains(column) && !taken.contains(column);
     let only = table.all_chosen(&columns.only, setting!("columns"))?;
     if !only.is_empty() {
         return Ok(only.into_iter().filter(is_kept).collect());
@@ -48,7 +52,7 @@ pub fn dimensions<'t>(table: &'t Table, columns: &Columns) -> Result<Vec<Column<
     if !unused.is_empty() {
         table.note(message!("left out {} as labels, ids, times or text", listed(unused); "<columns> chooses others"));
     }
-    note_suspects(table, &used, label.is_some());
+    note_suspects(table, &used, label.is_some() || !taken.is_empty());
     Ok(used)
 }
 
@@ -125,23 +129,33 @@ pub fn vector_lists<'t>(table: &'t Table, columns: &Columns) -> Option<Column<'t
 }
 
 /// The column that names a table's vectors: one headed like ids, else one of text, else distinct whole numbers
-/// before columns of fractions. A row index does if it is all that there is.
+/// before columns of fractions or of smaller ones. A row index does if it is all that there is.
 pub fn vector_ids<'t>(
     table: &'t Table,
     columns: &Columns,
     title: Option<Column>,
 ) -> Option<Column<'t>> {
+    const FEWEST_KEYED: usize = 3;
     let is_chosen = |column: &Column| {
         (columns.only.iter().chain(&columns.ignored)).any(|name| table.find(name) == Some(*column))
     };
     let free = || (table.columns()).filter(|column| Some(*column) != title && !is_chosen(column));
     let is_whole = |column: Column| column.sampled_numbers().all(|value| value.fract() == 0.0);
     let leads = |&column: &Column| {
+        // A few rows may be whole and distinct by chance.
+        let is_key =
+            table.sample.len() >= FEWEST_KEYED && column.never_repeats() && is_whole(column);
+        let size = |column: Column| {
+            column
+                .sampled_numbers()
+                .fold(0.0, |size: f32, value| size.max(value.abs()))
+        };
+        let others = || free().filter(|other| *other != column && other.is_numeric());
         let stands_out =
-            column.never_repeats() && is_whole(column) && !free().skip(1).any(is_whole);
+            || !others().all(is_whole) || others().all(|other| 2.0 * size(other) < size(column));
         column.index == 0
             && table.width > 1
-            && (stands_out || column.is_row_index() || counts_rows(table))
+            && (column.is_row_index() || counts_rows(table) || is_key && stands_out())
     };
     let is_text = |column: &Column| !column.is_numeric() && !column.is_blank();
     (free().find(|column| names_a_key(column.name())))

@@ -81,7 +81,7 @@ pub fn read_points(
     file.read(&expected, notes, |content| {
         let notation = content.notation();
         let points = match content {
-            Content::Table(table) => from_table(table, columns, like, with_ids)?,
+            Content::Table(table) => from_table(table, columns, like, with_ids, &[])?,
             Content::Arrays(arrays, _) => from_arrays(arrays, columns, like)?,
         };
         let wanted = like.unwrap_or(&points).dims;
@@ -126,6 +126,7 @@ pub(super) fn from_table(
     columns: &Columns,
     like: Option<&FilePoints>,
     with_ids: bool,
+    taken: &[Column],
 ) -> Result<FilePoints> {
     table.require_rows()?;
     if let ([first, rest @ ..], None) = (&*table.sample, &table.header)
@@ -148,7 +149,7 @@ pub(super) fn from_table(
             Vec::from_iter(used.iter().map(|&index| table.column(index)))
         }
         Some(like) if like.dims == table.width => table.columns().collect(),
-        _ => dimensions(table, columns)?,
+        _ => dimensions(table, columns, taken)?,
     };
     let lengths = Vec::from_iter(used.iter().map(|column| column.vector_length()));
     let dims = lengths.iter().map(|length| length.unwrap_or(1)).sum();

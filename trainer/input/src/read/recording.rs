@@ -111,7 +111,7 @@ pub(super) fn require_all(columns: &Columns) -> Result<()> {
 /// The places of the columns that are channels.
 pub(super) fn channels(table: &Table, columns: &Columns) -> Result<Vec<usize>> {
     table.require_rows()?;
-    Ok(dimensions(table, columns)?
+    Ok(dimensions(table, columns, &[])?
         .iter()
         .map(|column| column.index)
         .collect())

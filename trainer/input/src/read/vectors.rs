@@ -5,8 +5,10 @@ use std::collections::HashMap;
 use super::content::Content;
 use super::points::{FilePoints, from_arrays, from_table};
 use crate::data::names::check_name;
+use crate::decode::arrays::ATTRIBUTES;
 use crate::decode::column::Column;
 use crate::decode::file::InputFile;
+use crate::decode::matrix::FileMatrix;
 use crate::decode::table::Table;
 use crate::error::{At, Result};
 use crate::guess::expected::Expected;
@@ -26,6 +28,10 @@ pub fn read_vectors(
         Content::Table(table) => of_table(table, columns),
         Content::Arrays(arrays, _) => {
             let mut points = from_arrays(arrays, columns, None)?;
+            // One vector is often saved with one axis.
+            if matches!(&*arrays.main(ATTRIBUTES)?, FileMatrix::Dense(array) if array.axes() == 1) {
+                points.dims = points.count();
+            }
             let texts = |name: &String| -> Result<Vec<String>> { arrays.array(name)?.texts() };
             let [ids, titles] =
                 [&columns.node, &columns.display_name].map(|name| name.as_ref().map(texts));
@@ -50,13 +56,8 @@ fn of_table(table: &Table, columns: &Columns) -> Result<(FilePoints, Option<Vec<
     if let (None, Some(id)) = (given, id) {
         table.note(message!("took {id} for the ids"; "<node_column> chooses another"));
     }
-    (columns.ignored).extend(
-        [id, title]
-            .into_iter()
-            .flatten()
-            .map(Column::name_or_number),
-    );
-    let mut points = from_table(table, &columns, None, false)?;
+    let taken = Vec::from_iter([id, title].into_iter().flatten());
+    let mut points = from_table(table, &columns, None, false, &taken)?;
     let (mut titles, mut lines) = (Vec::new(), HashMap::new());
     for row in table.rows().take_while(|_| id.or(title).is_some()) {
         let row = row?;

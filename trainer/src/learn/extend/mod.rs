@@ -113,10 +113,15 @@ impl<'a> Extender<'a> {
                 .iter()
                 .map(|&node| (roll.place(node), roll.anchors[node])),
         );
+        let gone = standing.gone.len();
         for place in roll.places.iter().flatten() {
             if standing.gone.get(place) == Some(&Gone::Absent) {
                 standing.gone.remove(place);
             }
+        }
+        if let back @ 1.. = gone - standing.gone.len() {
+            progress.warn(message!("the files name nodes ({back}) that training no longer had, and they are recommended again";
+                "if that is wrong, give the log that training had, or use `sneq remove`"));
         }
         catalogue::stamp(&mut parts);
         Ok(ExtendedModel {
@@ -251,10 +256,15 @@ fn name(parts: &mut ModelParts, additions: &Dataset, roll: &Roll) {
     names.truncate(old);
     names.extend(roll.new.iter().map(|&node| additions.names[node].clone()));
     parts.names = Some(names);
+    let nodes = parts.nodes();
     if parts.display_names.is_some() || additions.display_names.is_some() {
-        let given = |&node: &usize| Some(additions.display_names.as_ref()?[node].clone());
-        let titles = (parts.display_names).get_or_insert_with(|| vec![String::new(); old]);
-        titles.extend(roll.new.iter().map(|node| given(node).unwrap_or_default()));
+        let titles = parts.display_names.get_or_insert_default();
+        titles.resize(nodes, String::new());
+        for (title, place) in additions.display_names.iter().flatten().zip(&roll.places) {
+            if let Some(place) = place.filter(|_| !title.is_empty()) {
+                titles[place as usize].clone_from(title);
+            }
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use sneq_formats::model::Standing;
+use sneq_formats::model::{Gone, Standing};
 use sneq_input::{Dataset, SparseRows};
 
 use crate::names::{Directory, Side};
@@ -20,7 +20,7 @@ pub(super) struct Roll {
 }
 
 impl Roll {
-    /// `loners` were trained with no edge.
+    /// `loners` were trained with no edge, as were the nodes that the data lacked.
     pub fn call(
         directory: &Directory,
         standing: &Standing,
@@ -37,7 +37,11 @@ impl Roll {
         let loners = loners
             .iter()
             .filter_map(|name| directory.get(Side::Target, name));
-        let loners: HashSet<u32> = loners.collect();
+        let absent = standing
+            .gone
+            .iter()
+            .filter(|(_, why)| **why == Gone::Absent);
+        let loners: HashSet<u32> = loners.chain(absent.map(|(&place, _)| place)).collect();
         // The edges that a node was coded from, unless training coded it from all of them.
         let coded_from =
             |place| (standing.added.get(&place).copied()).or(loners.contains(&place).then_some(0));

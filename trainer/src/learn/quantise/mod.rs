@@ -253,7 +253,7 @@ impl AdditiveCodes {
             .words
             .values()
             .iter()
-            .fold(1e-6, |peak: f32, value| peak.max(value.abs()));
+            .fold(1e-4, |peak: f32, value| peak.max(value.abs()));
         let mut parts = ModelParts::new(books.shape, peak / 127.0, Vec::new(), codes);
         loop {
             let scale = parts.scale;
