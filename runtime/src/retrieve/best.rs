@@ -29,6 +29,7 @@ const VACANT: Hit = Hit {
 };
 
 /// A binary heap with the worst hit at its root.
+#[derive(Default)]
 pub(super) struct BestHits<'a>(&'a mut [Hit]);
 
 impl<'a> BestHits<'a> {

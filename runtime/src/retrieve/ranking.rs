@@ -132,18 +132,23 @@ impl<'a> Ranking<'a, '_> {
         self.table.deficit(self.model.code(node)?, slack)
     }
 
-    /// The node with its exact score, if it is allowed and would be kept.
-    #[inline]
+    /// The node with its exact score, if it is allowed and would be kept. Scoring is the deepest call, so it takes
+    /// no frame of its own.
+    #[inline(always)]
     fn hit_to_keep(&self, node: u32, deficit: u32, evidence: i64) -> Option<Hit> {
         let exact = self.table.exact_score(deficit);
         let score = exact.unwrap_or_else(|| self.vector.score(node)) + evidence;
-        let hit = Hit { node, score };
-        let is_kept = self.best.would_keep(&hit)
-            && self.model.candidates().contains(&node)
-            && !self.model.is_gone(node)
-            && (self.filter.allows_seen || !self.is_seen(node))
-            && self.filter.allows(node);
-        is_kept.then_some(hit)
+        Some(Hit { node, score }).filter(|hit| self.would_keep(hit))
+    }
+
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
+    fn would_keep(&self, hit: &Hit) -> bool {
+        self.best.would_keep(hit)
+            && self.model.candidates().contains(&hit.node)
+            && !self.model.is_gone(hit.node)
+            && (self.filter.allows_seen || !self.is_seen(hit.node))
+            && self.filter.allows(hit.node)
     }
 
     #[inline]

@@ -150,7 +150,11 @@ impl<'a> Retriever<'a> {
         filter: &Filter<'_>,
         hits: &'hits mut [Hit],
     ) -> Result<&'hits [Hit], Error> {
-        Ok(self.search(query, filter, hits)?.finish())
+        // Moving the search out of its result would take its stack twice.
+        match &mut self.search(query, filter, hits) {
+            Ok(search) => Ok(search.finish_in_place()),
+            Err(error) => Err(*error),
+        }
     }
 
     /// [`top_k`](Self::top_k) among about `nodes` candidates: those of the cells that suit the query

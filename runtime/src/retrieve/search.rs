@@ -70,7 +70,12 @@ impl<'a, 'hits> Search<'a, 'hits> {
     /// Goes through whatever remains, and returns the answers, best first.
     #[inline]
     pub fn finish(mut self) -> &'hits [Hit] {
+        self.finish_in_place()
+    }
+
+    #[inline]
+    pub(super) fn finish_in_place(&mut self) -> &'hits [Hit] {
         self.advance(u32::MAX);
-        self.ranking.best.into_sorted()
+        core::mem::take(&mut self.ranking.best).into_sorted()
     }
 }

@@ -159,8 +159,10 @@ impl Rig<'_> {
                     names[1]
                 ),
             ),
-            ("recommend", "--popular".to_owned()),
         ];
+        if described.contains("popular_section") {
+            queries.push(("recommend", "--popular".to_owned()));
+        }
         if !described.contains("classes,0") {
             queries.push(("classify", nodes));
         }
