@@ -211,7 +211,7 @@ fn ids_and_values_are_told_apart_in_odd_files() {
         ),
         ("whole.csv", "7106,50,3,10\n12,10,-4,90\n950,-40,7,20\n"),
         ("one.csv", "0.0,0.1,0.8\n"),
-        ("ids.txt", "tea, green\n"),
+        ("ids.txt", "name\n\"tea, green\"\n"),
     ] {
         fs::write(folder.join(name), text).unwrap();
     }

@@ -62,8 +62,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     if let Some(path) = args.ids {
         let mut ids = ListFile::new(path);
         ids.table = source.table;
-        // A line is an id, whatever it holds.
-        (ids.table.delimiter, ids.table.header) = (Some('\0'), Some(false));
+        // The count tells a header from an id.
+        ids.table.header = Some(false);
         let mut names = NodeList::File(ids.clone())
             .names(progress())?
             .unwrap_or_default();
