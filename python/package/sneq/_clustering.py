@@ -112,7 +112,10 @@ class SpectralClustering(Clusterer, Estimator):
         return existing("X", X) if is_path(X) else dense_points(self, X, reset)
 
     def fit(self, X: Data, y: object = None) -> Self:
-        """Clusters the rows of an array, a sparse matrix, a frame or a file. `y` is ignored."""
+        """Clusters the rows of an array, a sparse matrix, a frame or a file. `y` is ignored.
+
+        A pickle holds the rows, but only the path of a file.
+        """
         fit = _Fit(self._points(X, reset=True), self._options())
         # scikit-learn asks for one cluster, where the library has nothing to do.
         if self.n_clusters == 1 and not isinstance(fit.points, str):
@@ -139,7 +142,10 @@ class SpectralClustering(Clusterer, Estimator):
         if self.kernel_ == "none" and not isinstance(points, str):
             return np.zeros(len(points), np.int64)
         with Reporter(self.verbose, self.threads) as reporter:
-            return _labels(self._fit.clustering(reporter).assign(reporter, points))
+            found = self._fit.clustering(reporter)
+            if not np.array_equal(_labels(found.labels), self.labels_):
+                raise ValueError("the file that was fitted has changed since; call `fit` again")
+            return _labels(found.assign(reporter, points))
 
 
 def _labels(labels: bytes) -> NDArray[np.int64]:

@@ -65,6 +65,8 @@ def listed(argument: str, ids: Iterable[Id]) -> list[Id]:
         raise TypeError(f"`{argument}` must be a list of ids, such as [{ids!r}], not one id")
     if isinstance(ids, Mapping):
         raise TypeError(f"`{argument}` must be a list of ids, not a dict")
+    if str(getattr(ids, "dtype", "")).lower() in ("bool", "boolean"):
+        raise TypeError(f"`{argument}` must be a list of ids, not a mask; give `model.ids[mask]`")
     if len(getattr(ids, "shape", ())) > 1:
         raise TypeError(f"`{argument}` must be a list of ids, not a table; give one column of it")
     return sorted(ids, key=text) if isinstance(ids, set | frozenset) else list(ids)

@@ -145,7 +145,7 @@ class Model:
             nodes: Nodes or users. With no other queries either, all of them.
             histories: A dict or a Series from a user to their items, oldest first; a list of such
                 lists; or a sparse matrix with a row for each. Unknown items are skipped.
-            vectors: A row for each query.
+            vectors: A row for each query, or a dict of them.
             visit: Search only this share of the nodes, such as 0.025, and so miss a few answers.
 
         Returns:
@@ -155,8 +155,11 @@ class Model:
             raise TypeError("give only one of `nodes`, `histories` and `vectors`")
         asked = {**by_name(options), "k": k, "visit": visit}
         if vectors is not None:
-            asked["vectors"] = _sources.of_vectors("vectors", vectors).source
-            return dict(enumerate(own for _, own in self._lists(asked, exclude, (), threads)))
+            named = dict(vectors.items()) if _sources.is_keyed(vectors) else None
+            rows = vectors if named is None else list(named.values())
+            asked["vectors"] = _sources.of_vectors("vectors", rows).source
+            answers = [own for _, own in self._lists(asked, exclude, (), threads)]
+            return dict(zip(named or range(len(answers)), answers, strict=True))
         if histories is None:
             keys = (
                 self._ids[: self._file.users() or None] if nodes is None else listed("nodes", nodes)

@@ -49,7 +49,7 @@ class Input:
         for at, column in enumerate(self.columns):
             if all(map(operator.eq, map(text, column.values()), names)):
                 return self.type_of(at)
-        return IdType()
+        return self.id_type
 
 
 def is_path(value: object) -> bool:
@@ -144,6 +144,11 @@ def keyed_histories(argument: str, data: Data) -> dict[Any, list[Any]]:
     """Each history by its user, or else by its position. A sparse matrix has one in each row."""
     if _is_sparse(data):
         data = (data != 0).tolil().rows
+    if isinstance(data, np.ndarray) and data.ndim == 2 and _has_repeated_zeros(data):
+        raise ValueError(
+            f"`{argument}` could be a matrix, or lists of ids; "
+            "make a matrix a sparse one, and give lists with no padding"
+        )
     if is_path(data) or (not isinstance(data, np.ndarray) and _frames.of_frame(data, False)):
         raise TypeError(
             f"`{argument}` must be a dict or a list of histories; for a log in pandas, "
@@ -151,6 +156,10 @@ def keyed_histories(argument: str, data: Data) -> dict[Any, list[Any]]:
         )
     keyed = data.items() if is_keyed(data) else enumerate(_listed_rows(argument, data))
     return {key: listed(f"{argument}[{key!r}]", items) for key, items in keyed}
+
+
+def _has_repeated_zeros(array: np.ndarray[Any, Any]) -> bool:
+    return array.dtype.kind in "biuf" and bool(((array == 0).sum(axis=1) > 1).any())
 
 
 def of_nodes(argument: str, data: Data) -> Input:
@@ -177,7 +186,9 @@ def of_vectors(argument: str, data: Data) -> Input:
     if not is_keyed(data):
         return _of_array(argument, _as_numbers(argument, _listed_rows(argument, data)))
     ids, vectors = _unzipped(data)
-    return _of_columns(argument, [_frames.of_list("id", ids), _frames.of_list("vector", vectors)])
+    columns = [_frames.of_list("id", ids), _frames.of_list("vector", vectors)]
+    id_type = IdType.of(key for key, _ in data.items())
+    return Input(_of_columns(argument, columns).source, id_type=id_type)
 
 
 def _as_numbers(argument: str, data: Data) -> np.ndarray[Any, Any]:
@@ -209,6 +220,14 @@ def _lists_recordings(data: Data) -> bool:
 
 def _of_samples(argument: str, data: Data, order: Sequence[str]) -> Source:
     if columns := _frames.of_frame(data, False):
+        names = [column.name for column in columns]
+        missing = [name for name in order if name not in names]
+        unknown = [name for name in names if name not in order]
+        if missing and unknown and len(missing) < len(order):
+            raise ValueError(
+                f"`{argument}` has a column `{unknown[0]}` and lacks `{missing[0]}`; "
+                "name the columns as in `fit`"
+            )
         columns.sort(key=lambda own: order.index(own.name) if own.name in order else len(order))
         return _of_columns(argument, columns).source
     if found := _of_any(argument, data, index_names_rows=False):
@@ -263,6 +282,12 @@ def _of_edges(argument: str, rows: Sequence[Sequence[Any]], names: Sequence[str]
 
 def _of_histories(argument: str, users: Sequence[Any] | None, histories: Sequence[Any]) -> Input:
     """Histories with no `users` are baskets."""
+    for item in chain.from_iterable(histories):
+        if isinstance(item, tuple | list):
+            raise ValueError(
+                f"`{argument}` has a history that holds {item!r}; "
+                "give weights as {user: {item: weight}}, and each id as a number or a string"
+            )
     items = _frames.of_list("items", histories)
     columns = [items] if users is None else [_frames.of_list("user", users), items]
     found = _of_columns(argument, columns)
