@@ -3,7 +3,7 @@
 #[cfg(not(target_os = "none"))]
 static CRC32: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
 #[cfg(target_os = "none")]
-static CRC32: ByNibbles = ByNibbles::new();
+static CRC32: BySixBits = BySixBits::new();
 
 /// The CRC-32 of frames, models and points.
 #[inline(never)]
@@ -11,25 +11,35 @@ pub fn checksum(bytes: &[u8]) -> u32 {
     CRC32.checksum(bytes)
 }
 
-/// For firmware, where the usual table takes a kilobyte of flash and no table is three times slower.
+/// For firmware, where the usual table takes a kilobyte of flash. This takes a quarter, and is nearly as fast.
 #[cfg(any(test, target_os = "none"))]
-struct ByNibbles([u32; 16]);
+struct BySixBits([u32; 64]);
 
 #[cfg(any(test, target_os = "none"))]
-impl ByNibbles {
+impl BySixBits {
     const fn new() -> Self {
         let bytes = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
-        let (mut table, mut nibble) = ([0; 16], 0);
-        while nibble < 16 {
-            table[nibble] = bytes.table()[0][nibble << 4];
-            nibble += 1;
+        let (mut table, mut bits) = ([0; 64], 0);
+        while bits < 64 {
+            table[bits] = bytes.table()[0][bits << 2];
+            bits += 1;
         }
-        ByNibbles(table)
+        BySixBits(table)
     }
 
-    fn checksum(&self, bytes: &[u8]) -> u32 {
-        let step = |crc: u32| crc >> 4 ^ self.0[crc as usize & 0x0F];
-        !(bytes.iter()).fold(!0, |crc, &byte| step(step(crc ^ u32::from(byte))))
+    fn checksum(&self, mut bytes: &[u8]) -> u32 {
+        let step = |crc: u32| crc >> 6 ^ self.0[crc as usize & 63];
+        let mut crc = !0;
+        // Three bytes are four steps. Reading a fourth with them makes that one load, where a core can.
+        while let Some(&word) = bytes.first_chunk() {
+            crc = step(step(step(step(crc ^ u32::from_le_bytes(word) & 0xFF_FFFF))));
+            bytes = &bytes[3..];
+        }
+        for &byte in bytes {
+            crc = step(crc ^ u32::from(byte));
+            crc = crc >> 2 ^ self.0[crc as usize % 4 * 16];
+        }
+        !crc
     }
 }
 
@@ -38,11 +48,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nibbles_give_the_same_checksum_as_bytes() {
+    fn six_bits_give_the_same_checksum_as_bytes() {
         let bytes: [u8; 600] = core::array::from_fn(|index| (index * index / 3) as u8);
         for length in 0..bytes.len() {
             let bytes = &bytes[..length];
-            assert_eq!(ByNibbles::new().checksum(bytes), CRC32.checksum(bytes));
+            assert_eq!(BySixBits::new().checksum(bytes), CRC32.checksum(bytes));
         }
     }
 }
