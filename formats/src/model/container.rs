@@ -28,6 +28,7 @@ pub(super) const GONE: &str = "gone";
 pub(super) const POPULAR: &str = "popular";
 pub(super) const STAMPS: &str = "stamps";
 pub(super) const SPACE: &str = "space";
+pub(super) const CELLS: &str = "cells";
 #[cfg(feature = "alloc")]
 pub(super) const LEDGER: &str = "ledger";
 const TABLE: &str = "table";

@@ -2,6 +2,7 @@
 //!
 //! [`Model`] reads one in place. With the `alloc` feature, `ModelParts` writes and edits one.
 
+mod cells;
 mod classes;
 mod codes;
 pub(crate) mod container;
@@ -23,6 +24,9 @@ mod space;
 mod standing;
 mod view;
 
+#[cfg(feature = "alloc")]
+pub use cells::CellParts;
+pub use cells::StoredCells;
 pub use classes::Classes;
 pub use codes::{BLOCK_NODES, Code};
 pub use container::{Section, stated_length};

@@ -3,9 +3,10 @@
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use super::cells::CellParts;
 use super::codes;
 use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
-use super::container::{GONE, ITEMS_ONLY, LEDGER, LINKS, ORDER, POPULAR, SPACE, STAMPS};
+use super::container::{CELLS, GONE, ITEMS_ONLY, LEDGER, LINKS, ORDER, POPULAR, SPACE, STAMPS};
 use super::container::{Section, ShapeSection, put};
 use super::edge_parts::EdgeParts;
 use super::error::Error;
@@ -56,6 +57,8 @@ pub struct ModelParts {
     pub stamps: Vec<u32>,
     /// The nodes that are gone, and those that were added.
     pub standing: Standing,
+    /// The cells, if there are any.
+    pub cells: Vec<CellParts>,
 }
 
 /// One class, which scores `vector · x + intercept` on a node's decoded integer vector x.
@@ -90,6 +93,7 @@ impl ModelParts {
             space: None,
             stamps: Vec::new(),
             standing: Standing::default(),
+            cells: Vec::new(),
         }
     }
 
@@ -114,6 +118,7 @@ impl ModelParts {
         let space = self.space.as_ref().map(SpaceParts::pack);
         let stamps = self.stamps.iter().flat_map(|stamp| stamp.to_le_bytes());
         let gone = self.standing.pack_gone(self.nodes());
+        let cells = CellParts::pack(&self.cells, self.shape);
         let names = |section, list: &Option<Vec<_>>| self.packed_names(section, list.as_deref());
         let contents = [
             (SHAPE, true, self.shape_section()?),
@@ -127,6 +132,7 @@ impl ModelParts {
             (ITEMS_ONLY, false, items_only),
             (POPULAR, false, self.packed_popular()?),
             (SPACE, false, space.unwrap_or_default()),
+            (CELLS, false, cells.ok_or(Error::bad(CELLS))?),
             (STAMPS, false, stamps.collect()),
             (LEDGER, false, self.standing.pack_ledger()),
             (CLASSES, false, self.packed_classes()?),
@@ -241,6 +247,9 @@ impl From<&Model<'_>> for ModelParts {
             space: model.space().map(SpaceParts::from),
             stamps: model.stamps().collect(),
             standing: Standing::read(model).unwrap_or_default(),
+            cells: model
+                .cells()
+                .map_or(Vec::new(), |cells| CellParts::of(cells, shape)),
         }
     }
 }

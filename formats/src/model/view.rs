@@ -2,10 +2,11 @@
 
 use core::ops::Range;
 
+use super::cells::StoredCells;
 use super::classes::Classes;
 use super::codes::{self, Code};
 use super::container::{self, BIAS, CLASSES, CODES, DISPLAY, EDGES, NAMES, SHAPE, WORDS};
-use super::container::{CHECKS_LISTS, GONE, LINKS, ORDER, POPULAR, SPACE, STAMPS};
+use super::container::{CELLS, CHECKS_LISTS, GONE, LINKS, ORDER, POPULAR, SPACE, STAMPS};
 use super::container::{Section, ShapeSection};
 use super::edges::Edges;
 use super::error::{Error, SectionName};
@@ -128,6 +129,11 @@ impl<'a> Model<'a> {
             (POPULAR, self.popular().is_some_and(has_boosts)),
             (STAMPS, self.section(STAMPS).len().is_multiple_of(4)),
             (SPACE, self.space().is_some()),
+            (
+                CELLS,
+                self.cells()
+                    .is_some_and(|cells| cells.hold(self.candidates())),
+            ),
             #[cfg(feature = "alloc")]
             (container::LEDGER, super::Standing::read(self).is_some()),
         ];
@@ -256,6 +262,16 @@ impl<'a> Model<'a> {
         (node < self.nodes).then(|| Code::new(self.shape, self.codes, node))
     }
 
+    /// Every word as it is stored: codebook by codebook, word by word.
+    pub fn packed_words(&self) -> &'a [i8] {
+        self.words
+    }
+
+    /// Each word's bias in the same order, as a little-endian `i32`. Empty without a bias table.
+    pub fn packed_biases(&self) -> &'a [[u8; 4]] {
+        self.bias
+    }
+
     /// Every code as it is stored, in blocks of [`BLOCK_NODES`](super::BLOCK_NODES) nodes.
     pub fn packed_codes(&self) -> &'a [u8] {
         self.codes
@@ -326,6 +342,11 @@ impl<'a> Model<'a> {
     /// Where the nodes lie among the vectors that they were packed from, if they were moved or scaled.
     pub fn space(&self) -> Option<Space<'a>> {
         Space::read(self.shape, self.section(SPACE))
+    }
+
+    /// The cells that let a device skip most nodes, if the model was exported with them.
+    pub fn cells(&self) -> Option<StoredCells<'a>> {
+        StoredCells::read(self.shape, self.section(CELLS))
     }
 
     /// Whether the model has an order or links. It then scores a query by the mean of its members, not their sum.
