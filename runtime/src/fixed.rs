@@ -162,6 +162,15 @@ pub(crate) fn split<T>(values: &mut [T], count: usize) -> (&mut [T], &mut [T]) {
     values.split_at_mut(count.min(values.len()))
 }
 
+/// A loop that is written out, since firmware is compiled for size and would keep it.
+macro_rules! unrolled {
+    ($index:ident in [$($value:literal)*] $body:block) => {$({
+        let $index: usize = $value;
+        $body
+    })*};
+}
+pub(crate) use unrolled;
+
 /// Repeatable random numbers: a Weyl sequence through MurmurHash3's finaliser.
 #[derive(Clone, Copy)]
 pub(crate) struct Random(pub u32);

@@ -10,5 +10,6 @@ pub mod signal;
 pub mod store;
 #[cfg(test)]
 mod testing;
+mod wide;
 
 pub use sneq_formats::{model, signature};

@@ -30,48 +30,58 @@ const VACANT: Hit = Hit {
 
 /// A binary heap with the worst hit at its root.
 #[derive(Default)]
-pub(super) struct BestHits<'a>(&'a mut [Hit]);
+pub(super) struct BestHits<'a> {
+    heap: &'a mut [Hit],
+    /// The places at the front that are [`VACANT`]. Filling them from the back builds the heap in linear time.
+    vacancies: usize,
+}
 
 impl<'a> BestHits<'a> {
-    pub fn new(hits: &'a mut [Hit]) -> Self {
-        hits.fill(VACANT);
-        BestHits(hits)
+    pub fn new(heap: &'a mut [Hit]) -> Self {
+        heap.fill(VACANT);
+        let vacancies = heap.len();
+        BestHits { heap, vacancies }
     }
 
     /// No hit that scores less can be kept.
     #[inline]
     pub fn threshold(&self) -> i64 {
-        self.0.first().map_or(i64::MAX, |worst| worst.score)
+        self.heap.first().map_or(i64::MAX, |worst| worst.score)
     }
 
     #[inline]
     pub fn would_keep(&self, hit: &Hit) -> bool {
-        self.0.first().is_some_and(|worst| hit.beats(worst))
+        self.heap.first().is_some_and(|worst| hit.beats(worst))
     }
 
-    pub fn has_room(&self) -> bool {
-        self.0.first() == Some(&VACANT)
+    pub fn vacancies(&self) -> usize {
+        self.vacancies
     }
 
     pub fn holds(&self, node: u32) -> bool {
-        self.0.iter().any(|hit| hit.node == node)
+        self.heap.iter().any(|hit| hit.node == node)
     }
 
     /// Drops the worst hit for `hit`, which [`would_keep`](Self::would_keep) has passed.
     #[inline]
     pub fn keep(&mut self, hit: Hit) {
-        replace_root(self.0, hit);
+        self.vacancies = self.vacancies.saturating_sub(1);
+        replace(self.heap, self.vacancies, hit);
     }
 
     /// The real hits, best first.
     pub fn into_sorted(self) -> &'a [Hit] {
-        heap::unheap(self.0, replace_root);
-        let is_real = |hit: &&Hit| hit.node != VACANT.node;
-        let found = self.0.iter().take_while(is_real).count();
-        self.0.get(..found).unwrap_or_default()
+        if cfg!(target_os = "none") {
+            heap::unheap(self.heap, |heap, hit| replace(heap, 0, hit));
+        } else {
+            // Twice as fast, but far larger.
+            (self.heap).sort_unstable_by(|one, other| other.beats(one).cmp(&one.beats(other)));
+        }
+        let found = self.heap.len() - self.vacancies;
+        self.heap.get(..found).unwrap_or_default()
     }
 }
 
-fn replace_root(hits: &mut [Hit], hit: Hit) {
-    heap::sink(hits, 0, hit, Hit::beats);
+fn replace(hits: &mut [Hit], place: usize, hit: Hit) {
+    heap::sink(hits, place, hit, Hit::beats);
 }

@@ -30,6 +30,7 @@ mod linked;
 mod linked_tests;
 #[cfg(feature = "vectors")]
 mod outside;
+mod products;
 mod query;
 mod ranking;
 mod retriever;

@@ -34,9 +34,18 @@ impl<'a> Ranking<'a, '_> {
         }
     }
 
-    /// [`offer`](Self::offer), from a scan that has the node's exact deficit.
+    /// [`offer`](Self::offer), from a scan that has the node's 4-bit code in `lane` of `block`.
+    #[inline(always)]
+    pub fn offer_from(&mut self, node: u32, block: &[u8], lane: usize) {
+        match self.table.deficit_in(block.as_chunks().0, lane) {
+            Some(deficit) if deficit > self.slack => {}
+            Some(deficit) => self.offer_at(node, deficit),
+            None => self.offer(node),
+        }
+    }
+
     #[inline]
-    pub fn offer_at(&mut self, node: u32, deficit: u32) {
+    fn offer_at(&mut self, node: u32, deficit: u32) {
         // A node that the walks reach was offered before, with its evidence. So was a popular one, or one that
         // a link leads to, and as that evidence is never negative, it would be kept now only if it still is.
         if let Some(hit) = self.hit_to_keep(node, deficit, self.group_evidence())

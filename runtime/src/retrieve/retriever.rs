@@ -3,17 +3,16 @@
 use sneq_formats::model::{Model, SIGNALS, Shape};
 
 use super::best::{BestHits, Hit};
-use super::cells::Cells;
+use super::cells::{Cells, stored};
 use super::error::Error;
 use super::linked::{Linked, TALLY_WORDS};
 use super::query::{Filter, Query};
 use super::ranking::Ranking;
-use super::scan::{Method, Scanner, accelerated};
+use super::scan::{Method, Scanner};
 use super::search::Search;
-use super::table::QueryTable;
 use super::vector::QueryVector;
 use super::walk::{self, Graph, Hubs, MergeRoom, Walk};
-use crate::fixed;
+use crate::wide::accelerated;
 
 /// How to go through the codes. The answers are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +106,7 @@ pub struct Retriever<'a> {
 
 impl<'a> Retriever<'a> {
     /// Needs [`Scan::workspace_bytes`] of `workspace`, at any alignment. This is quick: all the work is in the queries.
+    #[inline]
     pub fn new(model: &'a Model<'a>, scan: Scan, workspace: &'a mut [u8]) -> Result<Self, Error> {
         if model.edges().is_some() && !cfg!(feature = "edges") {
             return Err(Error::EdgesNotBuilt);
@@ -170,7 +170,27 @@ impl<'a> Retriever<'a> {
         if !cells.are_of(self.model) {
             return Err(Error::ForeignCells);
         }
-        Ok(self.search(query, filter, hits)?.finish_in(cells, nodes))
+        let mut search = self.search(query, filter, hits)?;
+        Ok(search.finish_by(|ranking, scanner| cells.visit(ranking, scanner, nodes)))
+    }
+
+    /// [`approximate_top_k`](Self::approximate_top_k) with the cells in the model's own file, which take no
+    /// workspace. A model that has none is searched whole.
+    pub fn top_k_in_cells<'hits>(
+        &mut self,
+        nodes: u32,
+        query: Query<'_>,
+        filter: &Filter<'_>,
+        hits: &'hits mut [Hit],
+    ) -> Result<&'hits [Hit], Error> {
+        match (self.model.cells(), &mut self.search(query, filter, hits)) {
+            (Some(cells), Ok(search)) => {
+                Ok(search
+                    .finish_by(|ranking, scanner| stored::visit(cells, ranking, scanner, nodes)))
+            }
+            (None, Ok(search)) => Ok(search.finish_in_place()),
+            (_, Err(error)) => Err(*error),
+        }
     }
 
     /// Starts what [`top_k`](Self::top_k) does, for a caller who wants it done in steps.
@@ -183,10 +203,10 @@ impl<'a> Retriever<'a> {
     ) -> Result<Search<'s, 'hits>, Error> {
         let model = self.model;
         let vector = QueryVector::new(model, query, self.vector, self.spare)?;
-        let deficits = &mut *self.deficits;
+        let (deficits, method) = (&mut *self.deficits, self.method);
         let table = accelerated(
             #[inline(always)]
-            || QueryTable::new(&vector, model.shape(), deficits),
+            || method.table(model, &vector, deficits),
         );
         let best = BestHits::new(hits);
         let slack = table.slack(best.threshold());
@@ -210,12 +230,7 @@ impl<'a> Retriever<'a> {
         if cfg!(feature = "taste") {
             ranking.offer_popular();
         }
-        let mut rounded = bytemuck::cast_slice_mut(self.spare);
-        if cfg!(feature = "links") {
-            // The links may have needed more room than the scan does.
-            (rounded, _) = fixed::split(rounded, Scan::Fast.rounded_table_bytes(model.shape()));
-        }
-        let scanner = Scanner::new(self.method, &table, rounded);
+        let scanner = Scanner::new(method, &table, self.spare);
         Ok(Search::new(ranking, scanner))
     }
 

@@ -3,7 +3,6 @@
 use sneq_formats::model::BLOCK_NODES;
 
 use super::best::Hit;
-use super::cells::Cells;
 use super::ranking::Ranking;
 use super::scan::{Blocks, Scanner};
 
@@ -57,14 +56,18 @@ impl<'a, 'hits> Search<'a, 'hits> {
         self.next_block < end
     }
 
-    /// Goes through the best cells in place of the whole model.
-    pub(super) fn finish_in(mut self, cells: &Cells<'_>, nodes: u32) -> &'hits [Hit] {
+    /// Lets `visit` go through some cells in place of the whole model, unless the query is quicker or needs more.
+    #[inline]
+    pub(super) fn finish_by(
+        &mut self,
+        visit: impl FnOnce(&mut Ranking<'a, 'hits>, &mut Scanner<'a>),
+    ) -> &'hits [Hit] {
         let has_groups = self.ranking.walk().is_some_and(|walk| walk.has_groups());
-        if self.ranking.filter.only.is_some() || has_groups {
-            return self.finish();
+        if self.ranking.filter.only.is_none() && !has_groups {
+            visit(&mut self.ranking, &mut self.scanner);
+            self.next_block = u32::MAX;
         }
-        cells.visit(&mut self.ranking, &mut self.scanner, nodes);
-        self.ranking.best.into_sorted()
+        self.finish_in_place()
     }
 
     /// Goes through whatever remains, and returns the answers, best first.

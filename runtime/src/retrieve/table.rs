@@ -1,6 +1,6 @@
 //! The query's lookup table.
 
-use sneq_formats::model::{BLOCK_NODES, Code, Shape};
+use sneq_formats::model::{BLOCK_NODES, Code, Model};
 
 use super::vector::QueryVector;
 
@@ -25,7 +25,8 @@ pub(super) struct QueryTable<'a> {
 impl<'a> QueryTable<'a> {
     /// Entries take 16 bits if `room` is too short for 32.
     #[inline(always)]
-    pub fn new(vector: &QueryVector<'_>, shape: Shape, room: &'a mut [u32]) -> Self {
+    pub fn new(model: &Model<'_>, vector: &QueryVector<'_>, room: &'a mut [u32]) -> Self {
+        let shape = model.shape();
         let is_halved = room.len() < shape.total_words();
         // Rounding down takes one more from a negative score.
         let bits = if is_halved {
@@ -57,6 +58,18 @@ impl<'a> QueryTable<'a> {
             words: shape.words() as u16,
             ceiling,
             shift,
+        }
+    }
+
+    /// The table that [`fill_nibbles`] has made.
+    #[inline(always)]
+    pub fn of_nibbles(deficits: &'a [u32], ceiling: i32) -> Self {
+        QueryTable {
+            deficits,
+            is_halved: false,
+            words: 16,
+            ceiling: ceiling.into(),
+            shift: 0,
         }
     }
 
@@ -118,6 +131,27 @@ impl<'a> QueryTable<'a> {
     fn halves(&self) -> &'a [u16] {
         bytemuck::cast_slice(self.deficits)
     }
+}
+
+/// Fills `room` with whole entries for codebooks of 16 words, and returns the ceiling. This is quicker than
+/// [`QueryTable::new`], but declines a heavy query.
+#[inline(always)]
+pub(super) fn fill_nibbles(
+    model: &Model<'_>,
+    vector: &QueryVector<'_>,
+    room: &mut [u32],
+) -> Option<i32> {
+    let scores = bytemuck::cast_slice_mut::<_, i32>(room);
+    if !vector.score_rows(model.packed_words(), model.packed_biases(), scores) {
+        return None;
+    }
+    let mut ceiling = 0_i32;
+    for scores in scores.as_chunks_mut::<16>().0 {
+        let best = scores.iter().fold(i32::MIN, |best, &score| best.max(score));
+        (scores.iter_mut()).for_each(|score| *score = best.wrapping_sub(*score));
+        ceiling += best;
+    }
+    Some(ceiling)
 }
 
 /// Changes one entry, modulo its width.

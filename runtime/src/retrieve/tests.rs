@@ -81,7 +81,12 @@ impl Oracle {
         products.sum::<i64>() + likes.max(dislikes) * bias
     }
 
-    fn top_k(&self, query: Query<'_>, allowed: impl Iterator<Item = u32>, k: usize) -> Vec<Hit> {
+    pub fn top_k(
+        &self,
+        query: Query<'_>,
+        allowed: impl Iterator<Item = u32>,
+        k: usize,
+    ) -> Vec<Hit> {
         let others = allowed.filter(|&node| query.members().all(|member| member.node != node));
         let mut hits: Vec<Hit> = others
             .map(|node| Hit {
@@ -140,7 +145,7 @@ fn shapes() -> impl Strategy<Value = Shape> {
         (1..=20usize, Just(4)),
         (1..=64usize, 1..=8usize)
     ];
-    (sizes, 1..10usize)
+    (sizes, prop_oneof![1..10usize, 8..40usize])
         .prop_map(|((codebooks, bits), dims)| Shape::new(codebooks, 1 << bits, dims).unwrap())
 }
 

@@ -3,12 +3,12 @@
 use sneq_formats::model::{Boosts, Model, Order};
 
 use super::error::Error;
+use super::products;
 use super::query::{Query, Weighted};
 use super::weights::{Weights, ages};
 use crate::fixed;
+use crate::wide::accelerated;
 
-/// The values that are multiplied in a loop of known length, which is vectorised even for short words.
-const RUN: usize = if cfg!(target_os = "none") { 1 } else { 16 };
 /// No value of a node's vector is larger in size.
 const LARGEST: i32 = 8192;
 
@@ -110,6 +110,21 @@ impl<'a> QueryVector<'a> {
         self.score_bound <= i32::MAX as u64
     }
 
+    /// Sets `scores` to [`word_score`](Self::word_score) for each of `rows` and its entry of `biases`, several times
+    /// faster. Returns false if the query is too large for that.
+    #[inline(always)]
+    pub fn score_rows(&self, rows: &[i8], biases: &[[u8; 4]], scores: &mut [i32]) -> bool {
+        if !(self.scores_fit_i32() && products::multiply(self.values, rows, scores)) {
+            return false;
+        }
+        let (biased, others) = fixed::split(scores, biases.len());
+        for (score, &bias) in biased.iter_mut().zip(biases) {
+            *score = (*score << 1).wrapping_add(self.weight.wrapping_mul(i32::from_le_bytes(bias)));
+        }
+        others.iter_mut().for_each(|score| *score <<= 1);
+        true
+    }
+
     /// What one word adds to the score of a node that has it: a term of Eq. 12, summed over the query's words.
     #[cfg_attr(target_os = "none", inline(never))]
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -118,14 +133,8 @@ impl<'a> QueryVector<'a> {
         let word = self.model.word(codebook, word).unwrap_or_default();
         if self.scores_fit_i32() {
             // The bound rules out overflow; saying so keeps the loop vectorised where overflow is checked.
-            let dot = |values: &[i32], word: &[i8]| {
-                let products = (values.iter().zip(word)).map(|(&q, &w)| q.wrapping_mul(w.into()));
-                products.fold(0, i32::wrapping_add)
-            };
-            let ((values, more_values), (word, more)) =
-                (self.values.as_chunks::<RUN>(), word.as_chunks::<RUN>());
-            let whole = (values.iter().zip(word)).map(|(values, word)| dot(values, word));
-            (2 * whole.fold(dot(more_values, more), i32::wrapping_add) + self.weight * bias).into()
+            let products = (self.values.iter().zip(word)).map(|(&q, &w)| q.wrapping_mul(w.into()));
+            (2 * products.fold(0, i32::wrapping_add) + self.weight * bias).into()
         } else {
             2 * self.dot(word) + i64::from(self.weight) * i64::from(bias)
         }
@@ -148,15 +157,20 @@ impl<'a> QueryVector<'a> {
 /// Adds `times` the vector of `node`.
 #[inline]
 pub(super) fn add_node(model: &Model<'_>, node: u32, times: i32, sums: &mut [i32]) {
-    for (codebook, word) in code(model, node) {
-        add_word(model.word(codebook, word).unwrap_or_default(), times, sums);
-    }
+    accelerated(
+        #[inline(always)]
+        move || {
+            for (codebook, word) in code(model, node) {
+                add_word(model.word(codebook, word).unwrap_or_default(), times, sums);
+            }
+        },
+    );
 }
 
 #[inline]
 fn add_word(word: &[i8], times: i32, sums: &mut [i32]) {
     for (sum, &value) in sums.iter_mut().zip(word) {
-        *sum += times * i32::from(value);
+        *sum = sum.wrapping_add(times.wrapping_mul(value.into()));
     }
 }
 

@@ -19,13 +19,19 @@ const STRIDE: u64 = 4_294_967_311;
 impl<'a> Cells<'a> {
     /// The memory that [`new`](Self::new) needs: a little over 10 bytes a node at 48 bits.
     pub fn bytes(model: &Model<'_>) -> usize {
-        Lengths::of(model).bytes()
+        Lengths::of(model, MOST_CELLS).bytes()
     }
 
     /// Builds the cells in `memory`, at any alignment. This takes as long as some ten thousand full scans.
     pub fn new(model: &Model<'_>, memory: &'a mut [u8]) -> Result<Self, Error> {
-        let needed = Cells::bytes(model);
-        build(model, memory).ok_or(Error::Workspace { needed })
+        Cells::at_most(MOST_CELLS, model, memory)
+    }
+
+    /// [`new`](Self::new) with no more than `count` cells, and at least one.
+    pub fn at_most(count: usize, model: &Model<'_>, memory: &'a mut [u8]) -> Result<Self, Error> {
+        let lengths = Lengths::of(model, count.clamp(1, MOST_CELLS));
+        let needed = lengths.bytes();
+        build(model, lengths, memory).ok_or(Error::Workspace { needed })
     }
 }
 
@@ -39,13 +45,13 @@ struct Lengths {
 }
 
 impl Lengths {
-    fn of(model: &Model<'_>) -> Self {
+    fn of(model: &Model<'_>, most_cells: usize) -> Self {
         let candidates = model.candidates().len();
         let padded = (candidates as u64).next_multiple_of(BLOCK_NODES as u64);
         Lengths {
             cells: (2 * candidates.isqrt())
                 .next_multiple_of(64)
-                .min(MOST_CELLS),
+                .min(most_cells),
             candidates,
             dims: model.shape().dims(),
             code_bytes: padded * planes(model.shape()).max(2) as u64,
@@ -64,8 +70,7 @@ impl Lengths {
 }
 
 /// `None` if `memory` is too small.
-fn build<'a>(model: &Model<'_>, memory: &'a mut [u8]) -> Option<Cells<'a>> {
-    let lengths = Lengths::of(model);
+fn build<'a>(model: &Model<'_>, lengths: Lengths, memory: &'a mut [u8]) -> Option<Cells<'a>> {
     let (_, words, _) = bytemuck::pod_align_to_mut::<u8, u32>(memory.get_mut(..lengths.bytes())?);
     let (ends, words) = words.split_at_mut_checked(lengths.cells)?;
     let (nodes, words) = words.split_at_mut_checked(lengths.candidates)?;

@@ -1,6 +1,6 @@
 //! The centres of the cells, in 16-bit fixed point.
 
-use crate::retrieve::scan::accelerated;
+use crate::wide::accelerated;
 
 pub(super) const MOST_CELLS: usize = 1024;
 

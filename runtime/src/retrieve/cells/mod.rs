@@ -2,6 +2,7 @@
 
 mod build;
 mod centres;
+pub(super) mod stored;
 #[cfg(test)]
 mod tests;
 
@@ -30,6 +31,11 @@ pub struct Cells<'a> {
 }
 
 impl Cells<'_> {
+    /// The nodes of each cell, in rising order. Some cells may be empty.
+    pub fn members(&self) -> impl Iterator<Item = &[u32]> {
+        (0..self.ends.len()).filter_map(|cell| self.copied.nodes.get(self.places(cell)))
+    }
+
     pub(super) fn are_of(&self, model: &Model<'_>) -> bool {
         self.checksum == model.checksum()
     }
@@ -62,7 +68,7 @@ impl Cells<'_> {
         let scaled = vector.values.iter().map(|&value| scale.of(value));
         let scores = self.centres.score(scaled, weight.unwrap_or(0) as i16, room);
         let mut seen = 0;
-        while (seen < nodes as usize || ranking.best.has_room())
+        while (seen < nodes as usize || ranking.best.vacancies() > 0)
             && let Some(cell) = take_best(scores)
         {
             let places = self.places(cell);

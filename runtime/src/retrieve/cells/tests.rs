@@ -6,10 +6,10 @@ use std::prelude::rust_2024::*;
 use std::vec;
 
 use proptest::prelude::*;
-use sneq_formats::model::{Model, ModelParts, Shape};
+use sneq_formats::model::{CellParts, Model, ModelParts, Shape};
 
 use crate::retrieve::scan::Method;
-use crate::retrieve::tests::{models, noise, random_parts, seeded};
+use crate::retrieve::tests::{Oracle, models, noise, random_parts, seeded};
 use crate::retrieve::{Cells, Error, Filter, Hit, Query, Retriever, Scan, Weighted};
 
 proptest! {
@@ -48,6 +48,69 @@ proptest! {
             prop_assert_eq!(retriever.approximate_top_k(&cells, 1, query, &filter, &mut hits).unwrap(), &few);
         }
     }
+}
+
+proptest! {
+    #![proptest_config(seeded(100))]
+
+    #[test]
+    fn stored_cells_give_the_best_of_the_best_cells(
+        mut parts in models(), count in 1..=128_u32, node: u32, weight in prop_oneof![Just(1), 1..i16::MAX], k in 1..20_usize, nodes in 0..600_u32,
+    ) {
+        let (dims, all) = (parts.shape.dims(), parts.users..parts.nodes() as u32);
+        // Words and their biases are within the bound on scores.
+        parts.cells = Vec::from_iter((0..count).map(|cell| {
+            let word = cell as usize % parts.shape.total_words();
+            CellParts {
+                centre: parts.words[word * dims..][..dims].to_vec(),
+                bias: parts.bias.as_ref().map_or(0, |bias| bias[word]),
+                members: all.clone().filter(|node| node * node / 7 % count == cell).collect(),
+            }
+        }));
+        let file = parts.to_bytes().unwrap();
+        let model = Model::open(&file).unwrap();
+        prop_assert_eq!(&ModelParts::from(&model).cells, &parts.cells);
+        let set = [Weighted { node: node % model.nodes(), weight }];
+        let (query, oracle) = (Query::Set(&set), Oracle::new(&parts));
+
+        let mut ranked = parts.cells.clone();
+        ranked.sort_by_key(|cell| {
+            let products = cell.centre.iter().zip(&oracle.0[set[0].node as usize].0);
+            -products.map(|(&c, q)| 2 * i64::from(c) * q).sum::<i64>() - i64::from(cell.bias)
+        });
+        let mut seen = Vec::new();
+        for cell in ranked {
+            if seen.len() < nodes as usize || seen.iter().filter(|&&node| node != set[0].node).count() < k {
+                seen.extend(cell.members);
+            }
+        }
+        // A heavy query's scores for the cells are rounded, and may tie.
+        let (nodes, seen) = if weight == 1 { (nodes, seen) } else { (u32::MAX, all.collect()) };
+        let expected = oracle.top_k(query, seen.into_iter(), k);
+        let (mut workspace, mut hits) = (vec![0; Scan::Fast.workspace_bytes(&model)], vec![Hit::default(); k]);
+        for method in Method::available(model.shape()) {
+            let scan = if matches!(method, Method::Plain) { Scan::Small } else { Scan::Fast };
+            let mut retriever = Retriever::new(&model, scan, &mut workspace).unwrap();
+            retriever.method = method;
+            prop_assert_eq!(retriever.top_k_in_cells(nodes, query, &Filter::default(), &mut hits).unwrap(), &expected);
+        }
+    }
+}
+
+#[test]
+fn cells_that_miss_or_repeat_a_node_are_refused() {
+    let with = |lists: [&[u32]; 2]| {
+        let mut parts = random_parts(Shape::new(2, 16, 1).unwrap(), 4, 1);
+        let cell = |members: &[u32]| CellParts {
+            centre: vec![0],
+            bias: 0,
+            members: members.to_vec(),
+        };
+        parts.cells = lists.map(cell).to_vec();
+        parts.to_bytes().is_ok()
+    };
+    assert!(with([&[0, 3], &[1, 2]]));
+    assert!(!with([&[0, 3], &[1]]) && !with([&[0, 3], &[1, 3]]) && !with([&[3, 0], &[1, 2]]));
 }
 
 /// 200 groups of nodes that share their first six words, which are the longer ones.

@@ -26,21 +26,23 @@ core::cfg_select! {
 
 use core::ops::Range;
 
-use sneq_formats::model::{BLOCK_NODES, Shape};
+use sneq_formats::model::{BLOCK_NODES, Model, Shape};
 
 use super::copied::{CopiedCodes, planes};
 use super::ranking::Ranking;
-use super::table::QueryTable;
+use super::table::{QueryTable, fill_nibbles};
+use super::vector::QueryVector;
+use crate::fixed::row;
 pub(super) use blocks::Blocks;
 use blocks::Survivors;
-use paired::PairedTables;
+use paired::{PairedTables, ROUTINES, Routines};
 use shuffle::ShuffleTables;
 use simd::Simd;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Method {
     Plain,
-    Paired,
+    Paired(&'static Routines),
     Shuffle(Simd),
 }
 
@@ -49,8 +51,27 @@ impl Method {
         match shape.words() {
             16 => Simd::available()
                 .next()
-                .map_or(Method::Paired, Method::Shuffle),
+                .map_or(Method::Paired(&ROUTINES), Method::Shuffle),
             _ => Method::Plain,
+        }
+    }
+
+    /// The query's table, made in the quickest way that this method has.
+    #[inline(always)]
+    pub fn table<'a>(
+        self,
+        model: &Model<'_>,
+        vector: &QueryVector<'_>,
+        room: &'a mut [u32],
+    ) -> QueryTable<'a> {
+        let ceiling = match self {
+            Method::Plain => None,
+            Method::Paired(routines) => (routines.fill_nibbles)(model, vector, room),
+            Method::Shuffle(_) => fill_nibbles(model, vector, room),
+        };
+        match ceiling {
+            Some(ceiling) => QueryTable::of_nibbles(room, ceiling),
+            None => QueryTable::new(model, vector, room),
         }
     }
 
@@ -58,7 +79,7 @@ impl Method {
     pub fn available(shape: Shape) -> impl Iterator<Item = Self> {
         let tuned = Simd::available()
             .map(Method::Shuffle)
-            .chain([Method::Paired]);
+            .chain([Method::Paired(&ROUTINES)]);
         tuned
             .filter(move |_| shape.words() == 16)
             .chain([Method::Plain])
@@ -73,11 +94,15 @@ pub(super) enum Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(method: Method, table: &QueryTable<'_>, room: &'a mut [u8]) -> Self {
+    pub fn new(method: Method, table: &QueryTable<'_>, room: &'a mut [u32]) -> Self {
         match method {
             Method::Plain => Scanner::Plain,
-            Method::Paired => Scanner::Paired(PairedTables::new(table, room)),
-            Method::Shuffle(simd) => Scanner::Shuffle(ShuffleTables::new(simd, room)),
+            Method::Paired(routines) => Scanner::Paired((routines.pair)(table, room)),
+            Method::Shuffle(simd) => Scanner::Shuffle(ShuffleTables::new(
+                simd,
+                table,
+                bytemuck::cast_slice_mut(room),
+            )),
         }
     }
 
@@ -88,6 +113,19 @@ impl<'a> Scanner<'a> {
         mut blocks: Blocks<'_>,
         node_at: impl Fn(u32) -> Option<u32>,
     ) {
+        if let Scanner::Shuffle(tables) = self {
+            return tables.scan(
+                ranking,
+                blocks,
+                #[inline(always)]
+                |ranking, place| {
+                    let codes = row(blocks.codes, place / BLOCK_NODES, blocks.block_bytes);
+                    if let Some(node) = node_at(place as u32).filter(|_| !codes.is_empty()) {
+                        ranking.offer_from(node, codes, place % BLOCK_NODES);
+                    }
+                },
+            );
+        }
         let mut start = 0;
         while let Some(Survivors { block, mut lanes }) = self.first_survivors(blocks, ranking)
             && let Some(rest) = blocks.codes.get(block as usize * blocks.block_bytes..)
@@ -97,24 +135,42 @@ impl<'a> Scanner<'a> {
             while lanes != 0 {
                 let lane = lanes.trailing_zeros();
                 lanes &= lanes - 1;
-                let Some(node) = node_at(start + lane) else {
-                    continue;
-                };
-                // Only beside a SIMD scan do survivors cost enough to earn this shortcut its flash.
-                let deficit = match self {
-                    Scanner::Shuffle(_) => {
-                        ranking.table.deficit_in(codes.as_chunks().0, lane as usize)
-                    }
-                    _ => None,
-                };
-                match deficit {
-                    Some(deficit) if deficit > ranking.slack => {}
-                    Some(deficit) => ranking.offer_at(node, deficit),
-                    None => ranking.offer(node),
+                match (node_at(start + lane), &self) {
+                    (Some(node), Scanner::Plain) => ranking.offer(node),
+                    (Some(node), _) => ranking.offer_from(node, codes, lane as usize),
+                    (None, _) => {}
                 }
             }
             (blocks.codes, start) = (rest, start.wrapping_add(BLOCK_NODES as u32));
         }
+    }
+
+    /// Offers those of `nodes` that could be among the best, and counts them all.
+    #[inline(always)]
+    pub fn scan_list(
+        &self,
+        ranking: &mut Ranking<'_, '_>,
+        nodes: impl Iterator<Item = u32>,
+    ) -> u32 {
+        let (model, mut count) = (ranking.model, 0);
+        let (codes, block_bytes) = (
+            model.packed_codes(),
+            model.shape().code_bits() * (BLOCK_NODES / 8),
+        );
+        for node in nodes {
+            count += 1;
+            let rest = codes.get((node as usize / BLOCK_NODES).wrapping_mul(block_bytes)..);
+            let (Some(rest), lane) = (rest, node as usize % BLOCK_NODES) else {
+                continue;
+            };
+            match self {
+                Scanner::Plain => ranking.offer(node),
+                Scanner::Paired(tables)
+                    if !tables.passes(rest.as_chunks().0, lane, ranking.slack) => {}
+                _ => ranking.offer_from(node, row(rest, 0, block_bytes), lane),
+            }
+        }
+        count
     }
 
     /// [`scan`](Self::scan) for some `places` of `copied`.
@@ -145,23 +201,8 @@ impl<'a> Scanner<'a> {
         ranking: &Ranking<'_, '_>,
     ) -> Option<Survivors> {
         match self {
-            Scanner::Plain => blocks.find(|planes| ranking.table.survivors(planes, ranking.slack)),
-            Scanner::Paired(tables) => tables.first_survivors(blocks, ranking.slack),
-            Scanner::Shuffle(tables) => {
-                tables.first_survivors(blocks, &ranking.table, ranking.slack)
-            }
+            Scanner::Paired(tables) => (tables.first_survivors)(tables, blocks, ranking.slack),
+            _ => blocks.find(|planes| ranking.table.survivors(planes, ranking.slack)),
         }
-    }
-}
-
-/// Runs `work`, whose inlined loops may then use the processor's widest vectors.
-#[inline(always)]
-pub(super) fn accelerated<T>(work: impl FnOnce() -> T) -> T {
-    core::cfg_select! {
-        all(target_arch = "x86_64", target_feature = "sse2") => match Simd::available().next() {
-            Some(simd) => simd.run(work),
-            None => work(),
-        },
-        _ => work(),
     }
 }

@@ -3,7 +3,8 @@
 
 use core::arch::aarch64::*;
 
-use super::blocks::{NibbleTables, Plane, Blocks, Survivors, DEFAULT_PLANES};
+use super::blocks::Blocks;
+use super::shuffle::{GROUP, Group, NibbleTables, Stretch, Sums, fill};
 
 /// NEON, which every target that compiles this module has.
 #[derive(Clone, Copy, Debug)]
@@ -14,49 +15,45 @@ impl Simd {
         core::iter::once(Simd)
     }
 
-    pub(super) fn first_survivors(
-        self,
-        blocks: Blocks<'_>,
-        tables: &[NibbleTables],
-        limit: u8,
-    ) -> Option<Survivors> {
+    pub(super) fn add_up(self, blocks: Blocks<'_>, tables: &[NibbleTables], stretch: &mut Stretch) {
         // SAFETY: the module is compiled only where NEON is enabled.
-        unsafe { first_survivors(blocks, tables, limit) }
+        unsafe { add_up(blocks, tables, stretch) }
+    }
+
+    /// A bit for each of `sums` that is at most `limit`.
+    #[inline(always)]
+    pub(super) fn at_most(self, sums: &Sums, limit: u8) -> u32 {
+        // NEON has no instruction that gathers a bit from each lane: give each lane its bit, and add.
+        let bits = load(&[1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128]);
+        // SAFETY: the module is compiled only where NEON is enabled.
+        let mask = |sums| unsafe {
+            let lanes = vandq_u8(vcleq_u8(load(sums), vdupq_n_u8(limit)), bits);
+            u32::from(vaddv_u8(vget_low_u8(lanes))) | u32::from(vaddv_u8(vget_high_u8(lanes))) << 8
+        };
+        sums.as_chunks().0.iter().rfold(0, |lanes, half| lanes << 16 | mask(half))
     }
 }
 
 #[target_feature(enable = "neon")]
-fn first_survivors(blocks: Blocks<'_>, tables: &[NibbleTables], limit: u8) -> Option<Survivors> {
-    match tables.first_chunk::<DEFAULT_PLANES>() {
-        Some(tables) if blocks.has_default_planes() => {
-            blocks.find_unrolled(|planes| survivors(planes, tables, limit))
+fn add_up(blocks: Blocks<'_>, tables: &[NibbleTables], stretch: &mut Stretch) {
+    fill(stretch, blocks, tables.len(), |blocks| {
+        let mut sums = [[vdupq_n_u8(0); 2]; GROUP];
+        for (plane, [low, high]) in tables.iter().enumerate() {
+            for (sums, block) in sums.iter_mut().zip(blocks) {
+                let words = block.get(plane).copied().unwrap_or_default();
+                for (sums, half) in sums.iter_mut().zip(words.as_chunks().0) {
+                    let words = load(half);
+                    let lows = vqtbl1q_u8(load(low), vandq_u8(words, vdupq_n_u8(0x0F)));
+                    let highs = vqtbl1q_u8(load(high), vshrq_n_u8::<4>(words));
+                    *sums = vqaddq_u8(*sums, vqaddq_u8(lows, highs));
+                }
+            }
         }
-        _ => blocks.find(|planes| survivors(planes, tables, limit)),
-    }
-}
-
-#[inline]
-#[target_feature(enable = "neon")]
-fn survivors(planes: &[Plane], tables: &[NibbleTables], limit: u8) -> u32 {
-    let mut sums = [vdupq_n_u8(0); 2];
-    for (plane, [low, high]) in planes.iter().zip(tables) {
-        for (sums, half) in sums.iter_mut().zip(plane.as_chunks().0) {
-            let words = load(half);
-            let lows = vqtbl1q_u8(load(low), vandq_u8(words, vdupq_n_u8(0x0F)));
-            let highs = vqtbl1q_u8(load(high), vshrq_n_u8::<4>(words));
-            *sums = vqaddq_u8(*sums, vqaddq_u8(lows, highs));
-        }
-    }
-    if vminvq_u8(vminq_u8(sums[0], sums[1])) > limit {
-        return 0;
-    }
-    // NEON has no instruction that gathers a bit from each lane: give each lane its bit, and add.
-    let bits = load(&[1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128]);
-    let mask = |sums| {
-        let lanes = vandq_u8(vcleq_u8(sums, vdupq_n_u8(limit)), bits);
-        u32::from(vaddv_u8(vget_low_u8(lanes))) | u32::from(vaddv_u8(vget_high_u8(lanes))) << 8
-    };
-    mask(sums[0]) | mask(sums[1]) << 16
+        let least = sums.into_iter().fold(sums[0], |[a, b], [c, d]| [vminq_u8(a, c), vminq_u8(b, d)]);
+        // SAFETY: the sizes are the same, and any bits are bytes.
+        let bytes = |halves| unsafe { core::mem::transmute::<[uint8x16_t; 2], Sums>(halves) };
+        Group { sums: sums.map(bytes), least: bytes(least) }
+    });
 }
 
 #[inline]

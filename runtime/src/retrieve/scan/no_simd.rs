@@ -3,7 +3,8 @@
 use core::marker::PhantomData;
 
 use crate::retrieve::table::QueryTable;
-use super::blocks::{Blocks, Survivors};
+use crate::retrieve::ranking::Ranking;
+use super::blocks::Blocks;
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::retrieve) enum Simd {}
@@ -17,16 +18,16 @@ impl Simd {
 pub(in crate::retrieve) struct ShuffleTables<'a>(Simd, PhantomData<&'a mut [u8]>);
 
 impl<'a> ShuffleTables<'a> {
-    pub(super) fn new(simd: Simd, _: &'a mut [u8]) -> Self {
+    pub(super) fn new(simd: Simd, _: &QueryTable<'_>, _: &'a mut [u8]) -> Self {
         match simd {}
     }
 
-    pub(super) fn first_survivors(
+    pub(super) fn scan<'r, 'hits>(
         &mut self,
+        _: &mut Ranking<'r, 'hits>,
         _: Blocks<'_>,
-        _: &QueryTable<'_>,
-        _: u32,
-    ) -> Option<Survivors> {
+        _: impl Fn(&mut Ranking<'r, 'hits>, usize),
+    ) {
         match self.0 {}
     }
 }

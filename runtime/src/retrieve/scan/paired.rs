@@ -1,92 +1,131 @@
 //! The scan for cores with no byte shuffle: one lookup for each byte of a code.
 
-use sneq_formats::model::BLOCK_NODES;
+use sneq_formats::model::{BLOCK_NODES, Model};
 
-use super::blocks::{Blocks, DEFAULT_PLANES, Plane, Survivors};
-use crate::retrieve::table::QueryTable;
+use super::blocks::{Blocks, Plane, Survivors};
+use crate::fixed::{split, unrolled};
+use crate::retrieve::table::{QueryTable, fill_nibbles};
+use crate::retrieve::vector::QueryVector;
 
+/// The planes of a default model, for which the loop is written out.
+const PLANES: usize = 6;
+/// The nodes in one turn of that loop.
+const UNROLLED: usize = 4;
+
+type Block = [Plane; PLANES];
 /// The deficit of each pair of words of one plane, rounded down to a byte.
 type PairTable = [u8; 256];
 
+/// This scan is reached only through pointers, so firmware that asks for none but the small one does not link it.
+#[derive(Debug)]
+pub(in crate::retrieve) struct Routines {
+    pub(super) fill_nibbles: fn(&Model<'_>, &QueryVector<'_>, &mut [u32]) -> Option<i32>,
+    pub(super) pair: for<'a> fn(&QueryTable<'_>, &'a mut [u32]) -> PairedTables<'a>,
+}
+
+pub(super) static ROUTINES: Routines = Routines {
+    fill_nibbles,
+    pair: |table, room| PairedTables::new(table, room),
+};
+
 pub(in crate::retrieve) struct PairedTables<'a> {
+    pub(super) first_survivors: fn(&PairedTables<'_>, Blocks<'_>, u32) -> Option<Survivors>,
     tables: &'a [PairTable],
     /// An entry is in units of 2^`shift`.
     shift: u32,
 }
 
 impl<'a> PairedTables<'a> {
-    pub(super) fn new(table: &QueryTable<'_>, room: &'a mut [u8]) -> Self {
+    fn new(table: &QueryTable<'_>, room: &'a mut [u32]) -> Self {
         let pairs = table.deficits.as_chunks::<16>().0.as_chunks::<2>().0;
         let worst = |row: &[u32; 16]| row.iter().fold(0, |worst, &deficit| deficit.max(worst));
         let largest = (pairs.iter()).fold(0, |largest, [low, high]| {
             (worst(low) + worst(high)).max(largest)
         });
         let shift = (u32::BITS - u8::BITS).saturating_sub(largest.leading_zeros());
-        let tables = room.as_chunks_mut::<256>().0;
+        let tables = split(room.as_chunks_mut::<64>().0, pairs.len()).0;
         for (table, [lows, highs]) in tables.iter_mut().zip(pairs) {
-            for (row, high) in table.as_chunks_mut::<16>().0.iter_mut().zip(highs) {
-                for (entry, low) in row.iter_mut().zip(lows) {
-                    *entry = ((low + high) >> shift) as u8;
-                }
+            // No entry passes 255, so one addition makes four of them.
+            let mut fours = [0; 4];
+            for (byte, low) in bytemuck::bytes_of_mut(&mut fours).iter_mut().zip(lows) {
+                *byte = (low >> shift) as u8;
+            }
+            for (row, high) in table.as_chunks_mut::<4>().0.iter_mut().zip(highs) {
+                let highs = (high >> shift) * 0x0101_0101;
+                unrolled!(four in [0 1 2 3] { row[four] = highs + fours[four] });
             }
         }
-        PairedTables { tables, shift }
+        let tables = bytemuck::cast_slice::<_, u8>(tables.as_flattened())
+            .as_chunks()
+            .0;
+        PairedTables {
+            first_survivors: |tables, blocks, slack| tables.first_survivors(blocks, slack),
+            tables,
+            shift,
+        }
     }
 
-    pub(super) fn first_survivors(&self, blocks: Blocks<'_>, slack: u32) -> Option<Survivors> {
-        let limit = slack >> self.shift;
+    fn first_survivors(&self, blocks: Blocks<'_>, slack: u32) -> Option<Survivors> {
         match self.tables {
-            [a, b, c, d, e, f] if blocks.has_default_planes() => {
+            [a, b, c, d, e, f] if blocks.block_bytes == size_of::<Block>() => {
+                let blocks = blocks.codes.as_chunks().0.as_chunks().0;
                 // Hidden from the optimiser, each table gets a register, and a lookup takes one instruction.
                 let tables = core::hint::black_box([a, b, c, d, e, f]);
-                blocks.find_unrolled(|planes| unrolled_survivors(planes, &tables, limit))
+                first_of_usual(blocks, &tables, slack >> self.shift)
             }
-            tables => blocks.find(|planes| survivors(planes, tables, limit)),
+            _ => blocks.find(|planes| self.survivors(planes, slack)),
         }
     }
-}
 
-#[inline(never)]
-fn unrolled_survivors(
-    planes: &[Plane; DEFAULT_PLANES],
-    tables: &[&PairTable; DEFAULT_PLANES],
-    limit: u32,
-) -> u32 {
-    let tables = *tables;
-    let mut lanes = 0;
-    // The first codebooks vary most, so three nodes in four are left after half of their code.
-    macro_rules! test {
-        ($($lane:expr),*) => {$(
-            let entry = |plane: usize| u32::from(tables[plane][usize::from(planes[plane][$lane])]);
-            let mut sum = entry(0) + entry(1) + entry(2);
-            if sum <= limit {
-                sum += entry(3);
-                if sum <= limit && sum + entry(4) + entry(5) <= limit {
-                    core::hint::cold_path();
-                    lanes |= 1 << $lane;
-                }
-            }
-        )*};
+    #[inline(never)]
+    fn survivors(&self, planes: &[Plane], slack: u32) -> u32 {
+        (0..BLOCK_NODES).fold(0, |lanes, lane| {
+            lanes | u32::from(self.passes(planes, lane, slack)) << lane
+        })
     }
-    // Firmware is compiled for size, so the loop is unrolled here.
-    for four in 0..BLOCK_NODES / 4 {
-        test!(4 * four, 4 * four + 1, 4 * four + 2, 4 * four + 3);
-    }
-    lanes
-}
 
-#[inline(never)]
-fn survivors(planes: &[Plane], tables: &[PairTable], limit: u32) -> u32 {
-    let mut lanes = 0;
-    for lane in 0..BLOCK_NODES {
-        let mut entries =
-            (planes.iter().zip(tables)).map(|(plane, table)| table[usize::from(plane[lane])]);
-        if entries
-            .try_fold(limit, |left, entry| left.checked_sub(entry.into()))
+    /// Whether the node in `lane` of the block that starts `planes` may be within `slack`.
+    #[inline(always)]
+    pub(super) fn passes(&self, planes: &[Plane], lane: usize, slack: u32) -> bool {
+        let entries = self.tables.iter().zip(planes);
+        (entries.map(|(table, plane)| table[usize::from(plane[lane % BLOCK_NODES])]))
+            .try_fold(slack >> self.shift, |left, entry| {
+                left.checked_sub(entry.into())
+            })
             .is_some()
-        {
-            lanes |= 1 << lane;
+    }
+}
+
+#[inline(never)]
+fn first_of_usual(
+    blocks: &[Block],
+    tables: &[&PairTable; PLANES],
+    limit: u32,
+) -> Option<Survivors> {
+    let (tables, limit) = (*tables, limit.min(i32::MAX as u32) as i32);
+    let mut rest = blocks;
+    loop {
+        let planes;
+        (planes, rest) = rest.split_first()?;
+        let mut lanes = 0;
+        for first in (0..BLOCK_NODES).step_by(UNROLLED) {
+            unrolled!(lane in [0 1 2 3 4 5 6 7] {
+                let entry = |plane: usize| i32::from(tables[plane][usize::from(planes[plane][first + lane % UNROLLED])]);
+                let mut left = limit - entry(0);
+                let mut stays = |plane| {
+                    left -= entry(plane);
+                    left >= 0
+                };
+                // The first codebooks vary most, and the last holds most of the bias. Over half the nodes fail the first test.
+                if lane < UNROLLED && stays(1) && stays(5) && stays(2) && stays(3) && stays(4) {
+                    core::hint::cold_path();
+                    lanes |= 1 << (first + lane);
+                }
+            });
+        }
+        if lanes != 0 {
+            let block = (blocks.len() - rest.len() - 1) as u32;
+            return Some(Survivors { block, lanes });
         }
     }
-    lanes
 }

@@ -1,0 +1,56 @@
+//! A query among the cells that a model's file holds.
+
+use sneq_formats::model::StoredCells;
+
+use crate::fixed::row;
+use crate::retrieve::ranking::Ranking;
+use crate::retrieve::scan::Scanner;
+use crate::retrieve::vector::QueryVector;
+
+/// Goes through the cells, best first, until it has seen `nodes` nodes and has all its answers.
+#[inline(never)]
+pub(in crate::retrieve) fn visit(
+    cells: StoredCells<'_>,
+    ranking: &mut Ranking<'_, '_>,
+    scanner: &Scanner<'_>,
+    nodes: u32,
+) {
+    let room = &mut [0; StoredCells::MAX];
+    let scores = room.get_mut(..cells.biases.len()).unwrap_or_default();
+    score(cells, &ranking.vector, scores);
+    let mut seen = 0;
+    while (seen < nodes || ranking.best.vacancies() > 0)
+        && let Some(cell) = take_best(scores)
+    {
+        seen = seen.saturating_add(scanner.scan_list(ranking, cells.members(cell)));
+    }
+}
+
+/// Scores that outgrow 32 bits are scaled down.
+fn score(cells: StoredCells<'_>, vector: &QueryVector<'_>, scores: &mut [i32]) {
+    if vector.score_rows(cells.centres, cells.biases, scores) {
+        return;
+    }
+    let shift = (u64::BITS - 31).saturating_sub(vector.score_bound.leading_zeros());
+    for (cell, (score, &bias)) in scores.iter_mut().zip(cells.biases).enumerate() {
+        let product = vector.dot(row(cells.centres, cell, vector.values.len()));
+        let bias = i64::from(vector.weight) * i64::from(i32::from_le_bytes(bias));
+        *score = ((2 * product + bias) >> shift) as i32;
+    }
+}
+
+const TAKEN: i32 = i32::MIN;
+
+/// The first of the cells that score most. Each later call gives another.
+#[inline(never)]
+fn take_best(scores: &mut [i32]) -> Option<usize> {
+    let (mut best, mut most) = (None, TAKEN);
+    for (cell, &score) in scores.iter().enumerate() {
+        if score > most {
+            core::hint::cold_path();
+            (best, most) = (Some(cell), score);
+        }
+    }
+    *scores.get_mut(best?)? = TAKEN;
+    best
+}
