@@ -8,7 +8,7 @@ use super::eigen::Solver;
 use super::embedding::{self, RADIUS};
 use super::error::Error;
 use super::fit::Fit;
-use super::kernel::{Operator, Workers, neighbour_lists};
+use super::kernel::{Operator, USES_SPARE, Workers, neighbour_lists};
 use super::kmeans::{self, KMeans};
 use super::scale::Scale;
 use super::settings::Settings;
@@ -47,6 +47,7 @@ enum Phase {
     Iterate,
     Embed,
     Group,
+    Settle,
     Finish,
     Done,
 }
@@ -83,9 +84,10 @@ impl<'w> Clusterer<'w> {
             return Err(Error::WorkspaceTooSmall { needed });
         }
         let is_graph = settings.kernel.storage.is_graph();
+        let spare = Settings::SPARE_BYTES * usize::from(USES_SPARE && !is_graph);
         let fit = Fit {
             layout,
-            memory: layout.memory(split(workspace, needed).0),
+            memory: layout.memory(split(workspace, needed + spare).0),
             centring: Centring::new(settings.centre, is_graph),
             scale: Scale::default(),
             cursor: Cursor::default(),
@@ -175,8 +177,9 @@ impl<'w> Clusterer<'w> {
             Phase::Group => {
                 let (kmeans, confirm) = (&mut self.kmeans, self.settings.confirm);
                 (kmeans.step(fit) && confirm.is_none_or(|confirm| confirm(kmeans, fit)))
-                    .then_some(Phase::Finish)
+                    .then_some(Phase::Settle)
             }
+            Phase::Settle => operator.settle(fit, source).then_some(Phase::Finish),
             Phase::Finish => assign::prepare(fit, source, operator).then(|| {
                 self.clusters_found = kmeans::renumber(fit);
                 Phase::Done
@@ -204,7 +207,7 @@ impl<'w> Clusterer<'w> {
             Phase::Build | Phase::Overflowed => Stage::Building,
             Phase::Multiply => Stage::Multiplying,
             Phase::Start | Phase::Iterate => Stage::Solving,
-            Phase::Embed | Phase::Group | Phase::Finish => Stage::Grouping,
+            Phase::Embed | Phase::Group | Phase::Settle | Phase::Finish => Stage::Grouping,
             Phase::Done => Stage::Done,
         }
     }

@@ -18,7 +18,12 @@ pub(super) struct Cursor {
 impl Cursor {
     /// The next few turns of an inner loop of `length` turns. After the last, the outer loop moves on.
     pub fn advance(&mut self, length: usize) -> Range<usize> {
-        let turns = self.inner..length.min(self.inner + POINTS_A_STEP);
+        self.advance_at_least(0, length)
+    }
+
+    /// The same where `cheap` turns are worth no more than a few.
+    pub fn advance_at_least(&mut self, cheap: usize, length: usize) -> Range<usize> {
+        let turns = self.inner..length.min(self.inner + POINTS_A_STEP.max(cheap));
         self.inner = turns.end;
         if self.inner == length {
             self.inner = 0;

@@ -76,7 +76,7 @@ pub(super) fn normalise_points(fit: &mut Fit) {
     }
 }
 
-/// Undoes [`normalise_points`].
+/// Undoes [`normalise_points`], but for the distances that it kept.
 pub(super) fn restore_distances(fit: &mut Fit) {
     let (layout, spectrum) = (fit.layout, fit.layout.spectrum(fit.memory.scratch));
     for axis in 0..layout.axes {

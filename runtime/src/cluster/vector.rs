@@ -4,6 +4,7 @@
 //! are `i32`s, whose Euclidean length stays below 2³⁰.
 
 use crate::fixed::{bits, divide, root, shift};
+use crate::wide::accelerated;
 
 /// The bits in the magnitudes of a direction.
 pub(super) const DIRECTION_BITS: i32 = 14;
@@ -20,7 +21,10 @@ pub(super) fn dot(one: &[i16], other: &[i16]) -> i64 {
         .iter()
         .zip(other)
         .map(|(&x, &y)| i32::from(x).wrapping_mul(y.into()));
-    terms.fold(0, |sum, term| sum.wrapping_add(term.into()))
+    accelerated(
+        #[inline(always)]
+        || terms.fold(0, |sum: i64, term| sum.wrapping_add(term.into())),
+    )
 }
 
 /// The length of the part of `sums` that lies along `direction`.
@@ -30,7 +34,13 @@ pub(super) fn component(sums: &[i32], Direction(values, length): Direction) -> i
         .iter()
         .zip(values)
         .map(|(&x, &y)| i64::from(x).wrapping_mul(y.into()));
-    divide(terms.fold(0, i64::wrapping_add), length)
+    divide(
+        accelerated(
+            #[inline(always)]
+            || terms.fold(0, i64::wrapping_add),
+        ),
+        length,
+    )
 }
 
 /// Adds a vector of length `amount` along `direction` to `sums`.
@@ -39,11 +49,16 @@ pub(super) fn add(sums: &mut [i32], Direction(values, length): Direction, amount
     let factor = divide(amount << 16, length);
     // In halves, so that each product has 32 bits: vector units and small cores have no wider one.
     let (whole, fraction) = ((factor.wrapping_add(1 << 15) >> 16) as i32, factor as i16);
-    for (sum, &value) in sums.iter_mut().zip(values) {
-        let value = i32::from(value);
-        let rest = value.wrapping_mul(fraction.into()).wrapping_add(1 << 15) >> 16;
-        *sum = sum.wrapping_add(value.wrapping_mul(whole).wrapping_add(rest));
-    }
+    accelerated(
+        #[inline(always)]
+        move || {
+            for (sum, &value) in sums.iter_mut().zip(values) {
+                let value = i32::from(value);
+                let rest = value.wrapping_mul(fraction.into()).wrapping_add(1 << 15) >> 16;
+                *sum = sum.wrapping_add(value.wrapping_mul(whole).wrapping_add(rest));
+            }
+        },
+    );
 }
 
 /// Makes `sums` orthogonal to `direction`.

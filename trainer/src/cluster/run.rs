@@ -21,7 +21,7 @@ const STEPS_A_REPORT: usize = 16;
 pub(super) struct Runner<'a> {
     pub options: &'a ClusterOptions,
     pub points: &'a Arc<Scaled>,
-    pub source: FastPoints,
+    pub source: FastPoints<'a>,
     pub progress: Progress<'a>,
     /// Once a kernel of neighbours has been built.
     pub graph: Option<NeighbourGraph>,

@@ -2,29 +2,19 @@
 //! W = (degree + 5% of the mean degree)^−½. Only A is stored, as lists, nearest first.
 
 use super::lists::{list, nearest, original, times_listed};
+use super::nearness::{EMPTY, compare_next, distance, offer, yardstick};
 use super::operator::{Operator, Workers};
-use super::{copies, graph};
+use super::{copies, graph, settle};
 use crate::cluster::arena::{cast, take, view};
 use crate::cluster::centring::PRODUCT_BITS;
 use crate::cluster::cursor::Cursor;
 use crate::cluster::fit::Fit;
 use crate::cluster::newcomer::{Newcomer, Verdict, are_identical};
-use crate::cluster::source::{Source, Strip};
+use crate::cluster::source::Source;
 use crate::cluster::storage::NEIGHBOURS;
 use crate::cluster::vector::DIRECTION_BITS;
 use crate::cluster::workspace::Layout;
-use crate::fixed::{
-    at, bits, divide, from_logarithmic, logarithmic, mul_div, put, root, row_mut, shift,
-};
-
-/// With this many values or fewer, the nearest points are found by plain distance.
-const FEW_DIMS: usize = 8;
-/// The significant bits of a distance.
-const MANTISSA: u32 = 11;
-/// The distance of an empty place in a list: the code of 2³², which no pair reaches.
-const EMPTY: u16 = (33 - MANTISSA as u16) << MANTISSA;
-/// The bits after the point of a relative distance.
-const RATIO_BITS: u32 = 30;
+use crate::fixed::{at, bits, divide, mul_div, put, root, shift};
 
 pub(in crate::cluster) struct Neighbours;
 
@@ -32,75 +22,6 @@ pub(in crate::cluster) struct Neighbours;
 pub(in crate::cluster) fn lists<'f>(fit: &'f Fit) -> impl Fn(usize) -> &'f [u16] {
     let (lists, layout) = (view(fit.memory.kernel), fit.layout);
     move |point| list(lists, &layout, point)
-}
-
-/// Puts `point` in its place in a list, after any that are as near. `distances` are the list's.
-fn offer(list: &mut [u16], distances: &mut [u16], mut point: u16, mut distance: u16) {
-    let mut is_placed = false;
-    for (held, held_distance) in list.iter_mut().zip(distances) {
-        is_placed |= distance < *held_distance;
-        if is_placed {
-            core::mem::swap(held, &mut point);
-            core::mem::swap(held_distance, &mut distance);
-        }
-    }
-}
-
-/// What two points' squared distance is measured against: the sum of their `squared_lengths`.
-///
-/// Among many values, plain distance makes the points near the mean everyone's neighbours, and the
-/// cosine cannot tell two rings about the mean apart. This ratio orders points of one length as
-/// the cosine does, and close points as distance does.
-fn yardstick(layout: &Layout, squared_lengths: i64) -> i64 {
-    if layout.dims <= FEW_DIMS {
-        1 << RATIO_BITS
-    } else {
-        squared_lengths.max(1)
-    }
-}
-
-/// An order-preserving code for `half_squared_distance` / `yardstick`. The first is below 2³².
-fn distance(half_squared_distance: i64, yardstick: i64) -> u16 {
-    let ratio = divide(half_squared_distance << RATIO_BITS, yardstick);
-    logarithmic::<MANTISSA>(ratio.clamp(0, u32::MAX as i64) as u32) as u16
-}
-
-/// Compares the points of `strip` before `end` with `other`, and updates both sides' lists.
-fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, other: usize) {
-    let memory = &mut fit.memory;
-    let (lists, places): (&mut [u16], _) = (cast(memory.kernel), fit.layout.list_places);
-    let held: &mut [u16] = take(&mut &mut *memory.scratch, lists.len());
-    let farthest = |held: &[u16], point: usize| at(held, point * places + places - 1);
-    let skips_copies = fit.cursor.places.is_some();
-    if skips_copies && farthest(held, other) == 0 {
-        return;
-    }
-    let products = fit
-        .centring
-        .products(source, memory.per_point32, strip, other);
-    let squared_length = |point| {
-        let length = i32::from(at(memory.per_point16, point));
-        i64::from(length.wrapping_mul(length))
-    };
-    let other_squared_length = squared_length(other);
-    for (point, &product) in (strip.first..end).zip(&products) {
-        let half_squared_distance = -i64::from(product);
-        let yardstick = yardstick(&fit.layout, other_squared_length + squared_length(point));
-        let limit = farthest(held, point).max(farthest(held, other));
-        let limit = from_logarithmic::<MANTISSA>(limit.into()).wrapping_mul(yardstick);
-        // Nearly every pair ends here, with no division.
-        if half_squared_distance << RATIO_BITS >= limit || point <= other {
-            continue;
-        }
-        if skips_copies && farthest(held, point) == 0 {
-            continue;
-        }
-        let distance = distance(half_squared_distance, yardstick);
-        for (owner, guest) in [(point, other), (other, point)] {
-            let (list, held) = (row_mut(lists, owner, places), row_mut(held, owner, places));
-            offer(list, held, guest as u16, distance);
-        }
-    }
 }
 
 /// Works out W from the finished lists, in Q15 of (list length)^−½, which no weight reaches.
@@ -166,10 +87,7 @@ impl Operator for Neighbours {
         if fit.cursor.inner == 0 {
             source.prepare(strip);
         }
-        let end = points.min(strip.first + Strip::POINTS);
-        for other in fit.cursor.advance(end) {
-            compare(fit, source, strip, end, other);
-        }
+        compare_next(fit, source, strip);
         false
     }
 
@@ -207,6 +125,14 @@ impl Operator for Neighbours {
 
     fn complete_vectors(&self, fit: &mut Fit) {
         copies::share_coordinates(fit);
+    }
+
+    fn settle(&self, fit: &mut Fit, source: &mut dyn Source) -> bool {
+        if (fit.cursor.outer, fit.cursor.inner) == (0, 0) {
+            // k-means has used the weights' memory.
+            weigh(fit);
+        }
+        settle::step(fit, &mut |fit| self.multiply(fit, source, None))
     }
 
     /// Identical points differ in who lists them, and an eigenvector can split them by that alone.

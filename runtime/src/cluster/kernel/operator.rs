@@ -32,6 +32,11 @@ pub(in crate::cluster) trait Operator: Sync {
     /// Gives points that took no part in the products their entries of the eigenvectors.
     fn complete_vectors(&self, _fit: &mut Fit) {}
 
+    /// One step of improving k-means' labels, from a cleared cursor on. Returns whether it was the last.
+    fn settle(&self, _fit: &mut Fit, _source: &mut dyn Source) -> bool {
+        true
+    }
+
     /// Gives `point` the label of an earlier point that is identical, where they could differ.
     fn join_twin(&self, _fit: &mut Fit, _source: &mut dyn Source, _point: usize) {}
 }

@@ -4,26 +4,35 @@
 //! its own value to the strip's eight sums. The strip's own rows hold both halves of their block,
 //! so they only gather. `Operator::input_bits` bounds the totals; sums on the way may wrap.
 
+use super::byte_tables::{self, ByteTable, Table, USES_SPARE};
 use super::coding::Coding;
 use crate::cluster::source::Strip;
-use crate::fixed::{at, split};
+use crate::fixed::{at, split, unrolled};
 
 const LANES: usize = Strip::POINTS;
 /// In an indexed strip, a token with code 0 skips this many zeros for each one in its gap.
 pub(super) const LONG_GAP: usize = 64;
 
-/// For each value of one field of a row: what it gathers, and the sum of x over the rows that have it.
-type Table = [[i32; 2]; 16];
+/// The sums so far, and any room for tables.
+pub(super) type Sums<'a> = (&'a mut [i32], &'a mut [ByteTable]);
 /// [`Coding::level`].
 type Level = fn(u8) -> i32;
 /// [`visit_rows`].
 type VisitRows = fn(&mut [Table], &[u8], &[i16], &mut [i32]);
 
-/// For a strip in packed form.
-pub(super) fn add_packed<C: Coding>(rows: &[u8], first: usize, x: &[i16], sums: &mut [i32]) {
+/// [`byte_tables::visit_rows`].
+type VisitBytes = fn((&mut [Table], &mut [ByteTable]), &[u8], &[i16], &mut [i32]) -> bool;
+
+/// For a strip in packed form. With `wide` tables it may be quicker.
+pub(super) fn add_packed<C: Coding>(rows: &[u8], first: usize, x: &[i16], (sums, wide): Sums) {
     let coding = (C::BITS, C::level as Level);
-    let mut add = |tables: &mut [Table], visit: VisitRows| {
-        add_by_tables(coding, (tables, visit), rows, first, x, sums);
+    let by_bytes = match C::BITS {
+        1 if USES_SPARE => Some((byte_tables::visit_rows::<1> as VisitBytes, wide)),
+        2 if USES_SPARE => Some((byte_tables::visit_rows::<2> as VisitBytes, wide)),
+        _ => None,
+    };
+    let add = |tables: &mut [Table], visit: VisitRows| {
+        add_by_tables(coding, (tables, visit), by_bytes, rows, first, x, sums);
     };
     match C::BITS {
         1 => add(&mut [[[0; 2]; 16]; 2], visit_rows::<1, 2>),
@@ -39,6 +48,7 @@ pub(super) fn add_packed<C: Coding>(rows: &[u8], first: usize, x: &[i16], sums: 
 fn add_by_tables(
     coding @ (bits, level): (usize, Level),
     (tables, visit_rows): (&mut [Table], VisitRows),
+    by_bytes: Option<(VisitBytes, &mut [ByteTable])>,
     rows: &[u8],
     first: usize,
     x: &[i16],
@@ -52,7 +62,11 @@ fn add_by_tables(
         }
     }
     let (earlier, own) = split(sums, first);
-    visit_rows(tables, rows, x, earlier);
+    let by_bytes = by_bytes.filter(|_| USES_SPARE);
+    // The earlier rows are whole strips' worth, so either all of them are visited or none.
+    if by_bytes.is_none_or(|(visit, wide)| !visit((tables, wide), rows, x, earlier)) {
+        visit_rows(tables, rows, x, earlier);
+    }
     for (field, table) in tables.iter_mut().enumerate() {
         for lane in (0..lanes_a_field).rev() {
             let scattered = fold(coding, table, lane);
@@ -86,18 +100,14 @@ fn visit_rows<const BYTES: usize, const FIELDS: usize>(
     for ((row, &x), sum) in rows.iter().zip(x).zip(sums) {
         let mut total = *sum;
         let word = (row.iter().rev()).fold(0, |word, &byte| word << 8 | u32::from(byte));
-        // Written out, because firmware is compiled for size and would keep a loop.
-        macro_rules! visit {
-            ($($field:literal)*) => {$(
-                if let Some(table) = tables.get_mut($field) {
-                    let value = word.wrapping_shr(($field * width) as u32) & ((1 << width) - 1);
-                    let [gathered, scattered] = &mut table[value as usize & 15];
-                    total = total.wrapping_add(*gathered);
-                    *scattered = scattered.wrapping_add(x.into());
-                }
-            )*};
-        }
-        visit!(0 1 2 3 4 5 6 7);
+        unrolled!(field in [0 1 2 3 4 5 6 7] {
+            if let Some(table) = tables.get_mut(field) {
+                let value = word.wrapping_shr((field * width) as u32) & ((1 << width) - 1);
+                let [gathered, scattered] = &mut table[value as usize & 15];
+                total = total.wrapping_add(*gathered);
+                *scattered = scattered.wrapping_add(x.into());
+            }
+        });
         *sum = total;
     }
 }

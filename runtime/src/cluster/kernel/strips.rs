@@ -14,9 +14,10 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
+use super::byte_tables::in_spare;
 use super::coding::{Binary, Coding, Quantised, Sign, Sparse};
 use super::operator::{Operator, Workers};
-use super::product::{LONG_GAP, add_indexed, add_packed};
+use super::product::{LONG_GAP, Sums, add_indexed, add_packed};
 use crate::cluster::cursor::Cursor;
 use crate::cluster::fit::Fit;
 use crate::cluster::scale::Scale;
@@ -156,16 +157,16 @@ impl<C: Coding> Strips<C> {
     }
 
     /// Adds the share of K · `x` of the strip that starts at point `first` to `sums`.
-    fn add_strip(stored: &[u8], is_packed: bool, first: usize, x: &[i16], sums: &mut [i32]) {
+    fn add_strip(stored: &[u8], is_packed: bool, first: usize, x: &[i16], sums: Sums) {
         if is_packed || !C::THINS {
             add_packed::<C>(stored, first, x, sums);
         } else {
-            add_indexed::<C>(stored, first, x, sums);
+            add_indexed::<C>(stored, first, x, sums.0);
         }
     }
 
     #[inline(never)]
-    fn add_strips(factors: Factors, stretch: Stretch, share: (usize, usize), sums: &mut [i32]) {
+    fn add_strips(factors: Factors, stretch: Stretch, share: (usize, usize), sums: Sums) {
         let (bits, thins) = (C::BITS, C::THINS);
         add_strips(bits, thins, Self::add_strip, factors, stretch, share, sums);
     }
@@ -181,11 +182,11 @@ type Stretch<'a> = (&'a mut Cursor, usize);
 fn add_strips(
     bits: usize,
     thins: bool,
-    add_strip: fn(&[u8], bool, usize, &[i16], &mut [i32]),
+    add_strip: fn(&[u8], bool, usize, &[i16], Sums),
     (kernel, x): Factors,
     (cursor, pause): Stretch,
     (mut skipped, count): (usize, usize),
-    sums: &mut [i32],
+    (sums, wide): Sums,
 ) {
     while cursor.outer * LANES < x.len() && cursor.byte < pause {
         let packed = rows(cursor.outer, x.len()) * bits;
@@ -197,7 +198,13 @@ fn add_strips(
         }
         if skipped == 0 {
             let stored = row(kernel.get(cursor.byte..).unwrap_or_default(), 0, length);
-            add_strip(stored, length == packed, cursor.outer * LANES, x, sums);
+            add_strip(
+                stored,
+                length == packed,
+                cursor.outer * LANES,
+                x,
+                (sums, wide),
+            );
             skipped = count;
         }
         skipped = skipped.wrapping_sub(1);
@@ -210,21 +217,22 @@ fn add_strips(
 fn multiply(
     fit: &mut Fit,
     workers: Option<&mut dyn Workers>,
-    add_strips: fn(Factors, Stretch, (usize, usize), &mut [i32]),
+    add_strips: fn(Factors, Stretch, (usize, usize), Sums),
 ) -> bool {
-    let factors = (&*fit.memory.kernel, &*fit.memory.per_point16);
+    let (kernel, spare) = split(fit.memory.kernel, fit.kernel_bytes);
+    let factors = (&*kernel, &*fit.memory.per_point16);
     if let Some(workers) = workers
         && fit.cursor.outer == 0
     {
         workers.add_up(fit.memory.per_point32, &|index, count, sums| {
             let all = (&mut Cursor::default(), usize::MAX);
-            add_strips(factors, all, (index, count), sums);
+            add_strips(factors, all, (index, count), (sums, &mut []));
         });
         return true;
     }
     let pause = fit.cursor.byte + BYTES_A_STEP;
     let (stretch, sums) = ((&mut fit.cursor, pause), &mut *fit.memory.per_point32);
-    add_strips(factors, stretch, (0, 1), sums);
+    add_strips(factors, stretch, (0, 1), (sums, in_spare(spare)));
     fit.cursor.outer * LANES >= fit.layout.points
 }
 

@@ -20,6 +20,12 @@ pub trait Source {
     /// Announces that `strip` is about to be compared with every point up to its own last, and
     /// later strips likewise, in case the source can work ahead.
     fn prepare(&mut self, _strip: Strip) {}
+
+    /// The [`products`](Self::products) that were worked out ahead for `strip`, with point `other` and any number of
+    /// the next. With them a 64-bit host passes quickly over the pairs that cannot be neighbours.
+    fn prepared(&self, _strip: Strip, _other: usize) -> &[[i32; Strip::POINTS]] {
+        &[]
+    }
 }
 
 /// Eight consecutive points, which are compared with another together.

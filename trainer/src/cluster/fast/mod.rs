@@ -1,145 +1,136 @@
 //! The runtime's two hooks, filled with threads and SIMD: inner products, and products with a kernel.
 
+mod tile;
 #[cfg(target_arch = "x86_64")]
-mod avx2;
+mod x86;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 use sneq_runtime::cluster::{Part, Points, Source, Strip, Workers};
 
-const LANES: usize = Strip::POINTS;
-/// The strips whose products are worked out together, so that the points pass through the cache
-/// once for all of them.
-const BAND: usize = 8;
-/// The other points in one thread's share of a band.
-const RUN: usize = 32;
-/// Points are padded to a multiple of this many values.
-const VECTOR: usize = 16;
+use tile::{Multiply, PANEL, Pairs};
 
-type Products = [i64; LANES];
-/// The products of a strip's points, one after another, with one more, given that they fit 32 bits.
-type Narrow = fn(&[i16], &[i16]) -> [i32; LANES];
+const LANES: usize = Strip::POINTS;
+/// The most panels whose products are worked out together, so that the points pass through the cache once for all.
+const BAND: usize = 8;
+/// The other points in one share of a band.
+const RUN: usize = 128;
+/// A thread is worth waking for about this many multiplications.
+const WORK_A_THREAD: usize = 1 << 21;
 
 /// Points whose products are worked out ahead, a band of strips at a time, on all threads.
-pub(super) struct FastPoints {
-    padded: Padded,
-    count: usize,
-    dims: usize,
-    /// The strips in `ahead`.
+pub(super) struct FastPoints<'a> {
+    plain: Points<'a, i16>,
+    /// The points again, in panels, with zeros after the last value and the last point.
+    panels: Vec<Pairs>,
+    multiply: Multiply,
+    /// The strips in `ahead`, or the one in `wide`.
     band: Range<usize>,
-    ahead: Vec<[[Products; RUN]; BAND]>,
+    /// Run by run, and within one strip by strip.
+    ahead: Vec<[[i32; LANES]; RUN]>,
+    /// For points whose products outgrow 32 bits.
+    wide: Vec<[i64; LANES]>,
     /// The points whose strips of the kernel have been begun.
     pub points_compared: usize,
 }
 
-/// Points with zeros up to a whole vector, and points of zeros up to a whole strip.
-struct Padded {
-    values: Vec<i16>,
-    width: usize,
-    narrow: Narrow,
-}
-
-impl Padded {
-    fn point(&self, index: usize) -> &[i16] {
-        &self.values[index * self.width..][..self.width]
-    }
-
-    fn products(&self, strip: Strip, other: usize) -> Products {
-        if strip.narrow {
-            let points = &self.values[strip.first * self.width..][..LANES * self.width];
-            (self.narrow)(points, self.point(other)).map(i64::from)
-        } else {
-            Points::new(&self.values, self.width).products(strip, other)
-        }
-    }
-}
-
-fn portable(points: &[i16], other: &[i16]) -> [i32; LANES] {
-    std::array::from_fn(|lane| {
-        let pairs = points[lane * other.len()..].iter().zip(other);
-        pairs.fold(0_i32, |sum, (&x, &y)| {
-            sum.wrapping_add(i32::from(x).wrapping_mul(y.into()))
-        })
-    })
-}
-
-fn fastest() -> Narrow {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(products) = avx2::detect() {
-        return products;
-    }
-    portable
-}
-
-impl FastPoints {
-    pub fn new((points, dims): (&[i16], usize)) -> Self {
-        let count = points.len() / dims;
-        let width = dims.next_multiple_of(VECTOR);
-        let mut values = vec![0; count.next_multiple_of(LANES) * width];
-        for (padded, point) in values.chunks_mut(width).zip(points.chunks(dims)) {
-            padded[..dims].copy_from_slice(point);
-        }
-        let narrow = fastest();
+impl<'a> FastPoints<'a> {
+    pub fn new((values, dims): (&'a [i16], usize)) -> Self {
+        let (points, length) = (values.par_chunks(PANEL * dims), dims.div_ceil(2));
+        let mut panels = vec![Pairs::default(); points.len() * length];
+        (panels.par_chunks_mut(length).zip(points)).for_each(|(panel, points)| {
+            for (lane, point) in points.chunks(dims).enumerate() {
+                let (whole, odd) = point.as_chunks();
+                let pairs = whole
+                    .iter()
+                    .copied()
+                    .chain(odd.iter().map(|&last| [last, 0]));
+                pairs
+                    .enumerate()
+                    .for_each(|(place, pair)| panel[place].0[lane] = pair);
+            }
+        });
         FastPoints {
-            padded: Padded {
-                values,
-                width,
-                narrow,
-            },
-            count,
-            dims,
+            plain: Points::new(values, dims),
+            panels,
+            multiply: tile::available()[0],
             band: 0..0,
             ahead: Vec::new(),
+            wide: Vec::new(),
             points_compared: 0,
         }
     }
+
+    fn work_ahead(&mut self, first: usize) {
+        let length = self.dims().div_ceil(2);
+        // Short points stay in the cache anyway, and the products of a tall band would not.
+        let end = (first + (length / 16).clamp(1, BAND)).min(self.panels.len() / length);
+        let (panels, multiply) = (&self.panels[..end * length], self.multiply);
+        self.band = 2 * first..2 * end;
+        let size = (end * PANEL).div_ceil(RUN) * self.band.len();
+        self.ahead
+            .resize(size.max(self.ahead.len()), [[0; LANES]; RUN]);
+        let runs = self.ahead.par_chunks_mut(self.band.len());
+        let runs = runs.zip(panels.par_chunks(RUN / PANEL * length));
+        let work = RUN * (end - first) * PANEL * 2 * length;
+        (runs.with_min_len(WORK_A_THREAD.div_ceil(work))).for_each(|(strips, run)| {
+            for (others, start) in run.chunks(length).zip((0..).step_by(PANEL)) {
+                let band = panels[first * length..].chunks(length);
+                for (panel, [low, high]) in band.zip(strips.as_chunks_mut().0) {
+                    for (place, products) in (start..).zip(multiply(panel, others)) {
+                        [low[place], high[place]] = bytemuck::cast(products);
+                    }
+                }
+            }
+        });
+    }
 }
 
-impl Source for FastPoints {
+impl Source for FastPoints<'_> {
     fn count(&self) -> usize {
-        self.count
+        self.plain.count()
     }
 
     fn dims(&self) -> usize {
-        self.dims
+        self.plain.dims()
     }
 
     fn read(&mut self, index: usize, values: &mut [i16]) {
-        values.copy_from_slice(&self.padded.point(index)[..self.dims]);
+        self.plain.read(index, values);
     }
 
-    fn products(&mut self, strip: Strip, other: usize) -> Products {
+    fn products(&mut self, strip: Strip, other: usize) -> [i64; LANES] {
+        let is_ahead = !strip.narrow && self.band.contains(&(strip.first / LANES));
+        let wide = self.wide.get(other).copied().filter(|_| is_ahead);
+        let narrow = self.prepared(strip, other).first();
+        (narrow.map(|products| products.map(i64::from)).or(wide))
+            .unwrap_or_else(|| self.plain.products(strip, other))
+    }
+
+    fn prepared(&self, strip: Strip, other: usize) -> &[[i32; LANES]] {
         let index = strip.first / LANES;
-        if self.band.contains(&index) && other < strip.first + LANES {
-            self.ahead[other / RUN][index - self.band.start][other % RUN]
-        } else {
-            self.padded.products(strip, other)
+        if !strip.narrow || !self.band.contains(&index) || other >= strip.first + LANES {
+            return &[];
         }
+        let run = &self.ahead[other / RUN * self.band.len() + index - self.band.start];
+        let rest = &run[other % RUN..];
+        &rest[..rest.len().min(strip.first + LANES - other)]
     }
 
     fn prepare(&mut self, strip: Strip) {
-        let index = strip.first / LANES;
+        let (index, plain) = (strip.first / LANES, self.plain);
         self.points_compared = strip.first;
-        if self.band.contains(&index) {
-            return;
+        if !strip.narrow {
+            self.band = index..index + 1;
+            let others = (0..plain.count().min(strip.first + LANES)).into_par_iter();
+            (others
+                .with_min_len(RUN)
+                .map(|other| { plain }.products(strip, other)))
+            .collect_into_vec(&mut self.wide);
+        } else if !self.band.contains(&index) {
+            self.work_ahead(strip.first / PANEL);
         }
-        self.band = index..(index + BAND).min(self.count.div_ceil(LANES));
-        let runs = (self.band.end * LANES).div_ceil(RUN);
-        self.ahead.resize(runs, [[[0; LANES]; RUN]; BAND]);
-        let (padded, band) = (&self.padded, &self.band);
-        self.ahead
-            .par_iter_mut()
-            .enumerate()
-            .for_each(|(run, ahead)| {
-                let mut strip = strip;
-                for (index, ahead) in band.clone().zip(ahead) {
-                    strip.first = index * LANES;
-                    for (other, products) in (run * RUN..strip.first + LANES).zip(ahead) {
-                        *products = padded.products(strip, other);
-                    }
-                }
-            });
     }
 }
 
@@ -180,11 +171,17 @@ mod tests {
             .num_threads(3)
             .build()
             .unwrap();
-        for (count, dims, peak) in [(9, 3, 100), (601, 37, 127), (130, 16, 32_767)] {
+        for (count, dims, peak) in [
+            (9, 3, 100),
+            (601, 77, 127),
+            (130, 16, 32_767),
+            (700, 2, 9),
+            (300, 5, 9000),
+        ] {
             let values = (0..count * dims).map(|_| random.random_range(-peak..=peak));
             let values: Vec<i16> = values.collect();
-            let products = [fastest(), portable].into_iter().cycle();
-            for (&family, narrow) in Family::value_variants().iter().zip(products) {
+            let ways = tile::available().into_iter().cycle().skip(dims);
+            for (&family, multiply) in Family::value_variants().iter().zip(ways) {
                 let settings = Settings::new(KernelChoice::of(family).runtime(), 3);
                 let mut workspaces = [0; 2].map(|_| vec![0; settings.workspace_bytes(count, dims)]);
                 let [on_device, on_host] = &mut workspaces;
@@ -194,7 +191,7 @@ mod tests {
                 device.run(plain).unwrap();
 
                 let fast = &mut FastPoints::new((&values, dims));
-                fast.padded.narrow = narrow;
+                fast.multiply = multiply;
                 let mut host = Clusterer::new(settings, fast, on_host).unwrap();
                 pool.install(
                     || while host.step_with(fast, &mut Threads).unwrap() != Stage::Done {},
@@ -204,6 +201,7 @@ mod tests {
                     (host.labels(), host.summary()),
                     (device.labels(), device.summary())
                 );
+                assert!((0..count).all(|point| host.neighbours(point) == device.neighbours(point)));
                 assert!(host.eigenvalues().eq(device.eigenvalues()));
             }
         }

@@ -6,6 +6,10 @@ use core::arch::asm;
 use super::{BLOCK, Multiply};
 
 impl Multiply for i8 {
+    fn signed_bytes(values: &[i8]) -> Option<&[i8]> {
+        Some(values)
+    }
+
     #[inline(never)]
     fn two_products(one: &[i8], two: &[i8], other: &[i8]) -> [i32; 2] {
         let [one, two, other] = [one, two, other].map(|point| point.as_chunks::<BLOCK>().0);

@@ -2,9 +2,11 @@
 
 #[cfg(arm_dsp)]
 mod dsp;
+#[cfg(arm_dsp)]
+pub(super) mod paired;
 
 use super::interface::Strip;
-use crate::fixed::row;
+use crate::fixed::{row, unrolled};
 
 /// The type of a point's values: `i8`, `u8` or `i16`.
 pub trait Sample: Copy + Into<i16> + Multiply {}
@@ -44,20 +46,22 @@ const BLOCK: usize = 8;
 
 /// What makes a type a [`Sample`]. No other crate can name it.
 pub trait Multiply: Copy + Into<i16> {
+    /// `values`, if they are signed bytes.
+    #[cfg(arm_dsp)]
+    fn signed_bytes(_values: &[Self]) -> Option<&[i8]> {
+        None
+    }
+
     /// The products of `other` with `one` and with `two`, over whole blocks, modulo 2³².
     #[inline(never)]
     fn two_products(one: &[Self], two: &[Self], other: &[Self]) -> [i32; 2] {
         let [one, two, other] = [one, two, other].map(|point| point.as_chunks::<4>().0);
         let mut sums = [0_i32; 2];
         for ((x, a), b) in other.iter().zip(one).zip(two) {
-            // Written out, because firmware is compiled for size and would keep a loop.
-            macro_rules! add {
-                ($($at:literal)*) => {$(
-                    sums[0] = sums[0].wrapping_add(multiply(x[$at], a[$at]));
-                    sums[1] = sums[1].wrapping_add(multiply(x[$at], b[$at]));
-                )*};
-            }
-            add!(0 1 2 3);
+            unrolled!(at in [0 1 2 3] {
+                sums[0] = sums[0].wrapping_add(multiply(x[at], a[at]));
+                sums[1] = sums[1].wrapping_add(multiply(x[at], b[at]));
+            });
         }
         sums
     }
