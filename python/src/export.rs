@@ -45,6 +45,7 @@ pub fn export(
             text.parse().ok()
         })?;
         export.with_biases = options.flag("with_biases")?;
+        export.with_cells = options.flag("with_cells")?;
         Ok(export)
     })?;
     call(reporter, |progress, _| {

@@ -29,6 +29,7 @@
 //! failure is an [`Error`] that says what to do.
 
 mod catalogue;
+mod cells;
 mod cli;
 pub mod cluster;
 mod csv;

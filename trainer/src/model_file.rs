@@ -161,6 +161,11 @@ impl ModelFile {
         } else {
             model.as_bytes().to_vec()
         };
+        self.replaced_by(bytes)
+    }
+
+    /// The model in `bytes`, which messages call by this one's path.
+    pub(crate) fn replaced_by(&self, bytes: Vec<u8>) -> Result<Self> {
         Self::new(self.path.as_deref(), bytes)
     }
 }

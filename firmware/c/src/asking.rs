@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
-use sneq_runtime::retrieve::{Query, Taste, Variety};
+use sneq_runtime::retrieve::{Query, Retriever, Taste, Variety};
 
 use crate::foreign::{array, array_mut, put, status};
 use crate::model::SneqModel;
@@ -71,7 +71,54 @@ pub unsafe extern "C" fn sneq_ask(
             array_mut(hits.cast(), k)?,
         );
         let retriever = retriever(model, workspace, workspace_bytes)?;
-        *found = asked.with(|query| top_k(retriever, query, filter, asked.allow_seen, hits))?;
+        *found = asked.with(|query| {
+            top_k(
+                retriever,
+                query,
+                filter,
+                asked.allow_seen,
+                hits,
+                Retriever::top_k,
+            )
+        })?;
+        Ok(())
+    })
+}
+
+/// `sneq_ask` among about so many `nodes`: those of the cells that suit the query best. Scores are exact, but a good
+/// node may be missed. A model that was not exported `--with-cells` is searched whole.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sneq_ask_in_cells(
+    model: *const SneqModel,
+    workspace: *mut c_void,
+    workspace_bytes: usize,
+    nodes: u32,
+    query: Option<&SneqQuery>,
+    filter: Option<&SneqFilter>,
+    hits: *mut SneqHit,
+    k: usize,
+    found: Option<&mut MaybeUninit<usize>>,
+) -> SneqStatus {
+    // SAFETY: the header's contract.
+    status(|| unsafe {
+        let found = found.ok_or(SNEQ_ERROR_ARGUMENT)?.write(0);
+        let (asked, hits) = (
+            query.ok_or(SNEQ_ERROR_ARGUMENT)?,
+            array_mut(hits.cast(), k)?,
+        );
+        let retriever = retriever(model, workspace, workspace_bytes)?;
+        *found = asked.with(|query| {
+            top_k(
+                retriever,
+                query,
+                filter,
+                asked.allow_seen,
+                hits,
+                |retriever, query, filter, hits| {
+                    retriever.top_k_in_cells(nodes, query, filter, hits)
+                },
+            )
+        })?;
         Ok(())
     })
 }

@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 use core::mem::{MaybeUninit, offset_of};
 
-use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan, Weighted};
+use sneq_runtime::retrieve::{Error, Filter, Hit, Query, Retriever, Scan, Weighted};
 
 use crate::foreign::{array, array_mut, put, status};
 use crate::model::{SneqModel, opened};
@@ -106,6 +106,7 @@ pub unsafe extern "C" fn sneq_top_k(
             filter,
             false,
             hits,
+            Retriever::top_k,
         )?;
         Ok(())
     })
@@ -140,6 +141,7 @@ pub unsafe extern "C" fn sneq_top_k_after(
             filter,
             allow_seen,
             hits,
+            Retriever::top_k,
         )?;
         Ok(())
     })
@@ -206,17 +208,23 @@ unsafe fn query<'a>(members: *const SneqMember, count: usize) -> OrStatus<Query<
     })
 }
 
-/// Fills `hits`, and returns how many exist.
+/// Fills `hits` by `search`, and returns how many exist.
 ///
 /// # Safety
 ///
 /// The header's contract.
-pub(crate) unsafe fn top_k(
-    mut retriever: Retriever<'_>,
+pub(crate) unsafe fn top_k<'a, 'hits>(
+    mut retriever: Retriever<'a>,
     query: Query<'_>,
     filter: Option<&SneqFilter>,
     allow_seen: bool,
-    hits: &mut [Hit],
+    hits: &'hits mut [Hit],
+    search: impl FnOnce(
+        &mut Retriever<'a>,
+        Query<'_>,
+        &Filter<'_>,
+        &'hits mut [Hit],
+    ) -> Result<&'hits [Hit], Error>,
 ) -> OrStatus<usize> {
     // SAFETY: the caller's promise.
     unsafe {
@@ -232,8 +240,7 @@ pub(crate) unsafe fn top_k(
                 allowed = allowed.matching(&test);
             }
         }
-        Ok(retriever
-            .top_k(query, &allowed, hits)
+        Ok(search(&mut retriever, query, &allowed, hits)
             .map_err(of_query)?
             .len())
     }

@@ -1,4 +1,4 @@
-/* Every call of sneq.h but the store's, through the C ABI. The model has names and classes, and neither users nor edges. */
+/* Every call of sneq.h but the store's, through the C ABI. The model has names, classes and cells, and neither users nor edges. */
 #include "expect.h"
 #include "model.h"
 #include "sneq.h"
@@ -117,6 +117,10 @@ static void asking(void) {
     query.history = history, query.history_count = 1;
     EXPECT(sneq_ask(&model, FAST, &query, NULL, plain, 3, &found) == SNEQ_OK);
     EXPECT(sneq_explain(&model, FAST, &query, plain[0].node, &reason) == SNEQ_OK && reason == 0);
+    EXPECT(sneq_ask_in_cells(&model, FAST, SNEQ_MODEL_NODES, &query, NULL, hits, 3, &found) == SNEQ_OK);
+    EXPECT(found == 3 && hits[2].node == plain[2].node);
+    EXPECT(sneq_ask_in_cells(&model, FAST, 1, &query, NULL, hits, LENGTH(hits), &found) == SNEQ_OK);
+    EXPECT(found == LENGTH(hits) && hits[0].score <= plain[0].score);
     EXPECT(sneq_diverse_pool(3, 0) == 3 && sneq_diverse_pool(3, 90) == LENGTH(hits));
     EXPECT(sneq_ask(&model, FAST, &query, NULL, hits, LENGTH(hits), &found) == SNEQ_OK);
     EXPECT(sneq_diversify(&model, FAST, hits, found, 3, 90, &found) == SNEQ_OK && found == 3);

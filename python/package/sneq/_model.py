@@ -297,7 +297,7 @@ class Model:
 
         The `form` follows from the ending of `path`: .hex, .uf2, .bin, .c, .h, .rs, .npy, or .csv
         for the names. A flash image needs a `board`, such as 'pico', or an `address`. With a
-        board, it may hold that board's `firmware` too.
+        board, it may hold that board's `firmware` too. `with_cells` lets firmware skip most nodes.
         """
         with Reporter(threads=1) as reporter:
             self._file.export(reporter, as_path("path", path), dict(options))

@@ -83,3 +83,4 @@ class ExportOptions(TypedDict, total=False):
     uf2_family: int
     symbol: str
     with_biases: bool
+    with_cells: bool

@@ -105,6 +105,23 @@ fn a_short_visit_gives_full_lists_with_most_of_the_best() {
 }
 
 #[test]
+fn stored_cells_keep_most_of_the_best_and_the_stamp() {
+    let folder = folder(&on_a_line(0..128), &[]);
+    let (path, exact) = (folder.path(), recommended(&folder, "--all -k 2"));
+    let stamp = sneq_tests::property(path, "inspect m.sneq", "stamp");
+    sneq_tests::succeeds(path, "export m.sneq --as bin --with-cells -o cells.sneq");
+    std::fs::rename(path.join("cells.sneq"), path.join("m.sneq")).unwrap();
+    let property =
+        |name| sneq_tests::property(path, &format!("inspect m.sneq --stamp {stamp}"), name);
+    assert_eq!(property("history_fits"), "yes");
+    assert!(property("cells_section_bytes").parse::<usize>().unwrap() > 128);
+    assert_eq!(recommended(&folder, "--all -k 2 --visit 100"), exact);
+    let found = recommended(&folder, "--all -k 2 --visit 20");
+    assert_eq!(found.len(), exact.len());
+    assert!(found.iter().zip(&exact).filter(|(a, b)| a == b).count() > 230);
+}
+
+#[test]
 fn a_history_sums_its_scores_and_is_left_out() {
     let folder = folder(&five(), &[]);
     assert_eq!(

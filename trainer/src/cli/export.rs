@@ -47,6 +47,9 @@ pub(crate) struct Args {
     /// With `--as npy`, end each row with its bias: the row's dot product with a query and a 1 then ranks as the codes do
     #[arg(long)]
     with_biases: bool,
+    /// Add cells, with which firmware can skip most nodes: a little over a byte a node
+    #[arg(long)]
+    with_cells: bool,
     /// The name of the C array; in capitals, its macros' prefix [default: sneq_model, or sneq_monitor]
     #[arg(long, value_name = "NAME")]
     symbol: Option<Symbol>,
@@ -73,6 +76,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         uf2_family: args.uf2_family,
         symbol: args.symbol,
         with_biases: args.with_biases,
+        with_cells: args.with_cells,
         ..Export::new(args.form, &args.output)
     };
     let misuse = export.check().err().map(|why| with_flags(&why.message()));

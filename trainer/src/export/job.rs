@@ -14,6 +14,7 @@ use crate::error::{Error, Result, require};
 use crate::model_file::ModelFile;
 use crate::monitor::MonitorFile;
 use crate::progress::Progress;
+use crate::signing::warn_if_lost;
 
 /// What an [`Export`] makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -55,6 +56,8 @@ pub struct Export {
     pub symbol: Option<Symbol>,
     /// Ends each vector with its bias.
     pub with_biases: bool,
+    /// Adds [cells](ModelFile::with_cells) to a model for flash.
+    pub with_cells: bool,
 }
 
 /// A file's contents, and a few words on them.
@@ -72,6 +75,7 @@ impl Export {
             uf2_family: None,
             symbol: None,
             with_biases: false,
+            with_cells: false,
         }
     }
 
@@ -91,6 +95,7 @@ impl Export {
                 message!("this board has no UF2 bootloader"; "use <as> hex")
             }
             Npy | Names if is_placed => odd("<board> and <address> go with a form for flash"),
+            Npy | Names if self.with_cells => odd("<with_cells> goes with a form for flash"),
             form if form != Uf2 && self.uf2_family.is_some() => {
                 odd("<uf2_family> goes with <as> uf2")
             }
@@ -106,6 +111,16 @@ impl Export {
 
     /// The file's contents for `file`, and a few words on them. Nothing is written.
     pub fn model(&self, file: &ModelFile, progress: Progress<'_>) -> Result<Exported> {
+        let grouped = self.with_cells.then(|| file.with_cells()).transpose()?;
+        if let Some(grouped) = &grouped {
+            warn_if_lost(
+                file,
+                file.view().as_bytes(),
+                grouped.view().as_bytes(),
+                progress,
+            );
+        }
+        let file = grouped.as_ref().unwrap_or(file);
         self.check_fit(file, |room| room.check(file))?;
         let (model, nodes, dims) = (file.view(), file.view().nodes(), file.view().shape().dims());
         let (array, what) = match self.form {
@@ -129,6 +144,7 @@ impl Export {
     pub fn monitor(&self, file: &MonitorFile, progress: Progress<'_>) -> Result<Exported> {
         require!(!matches!(self.form, Form::Npy | Form::Names), Settings,
             "{file} is a monitor, which has no nodes"; "use <as> hex, uf2, bin, c or rust");
+        require!(!self.with_cells, Settings, "{file} is a monitor, which has no nodes"; "drop <with_cells>");
         self.check_fit(file, |room| room.check_monitor(file))?;
         self.for_flash((&file.view()).into(), progress)
     }

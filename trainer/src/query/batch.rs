@@ -9,8 +9,8 @@ use crate::recommender::{Recommender, room_for};
 
 /// The queries that share a pass over the codes. Their tables stay in the cache together.
 const SHARING: usize = 16;
-/// The nodes that each takes in its turn: 48 KiB of default codes.
-const STEP: u32 = 8192;
+/// The nodes that each takes in its turn: 96 KiB of default codes.
+const STEP: u32 = 16_384;
 
 /// The best `k` answers for each of `queries`, under the filter that `filter` gives for its place among them. With
 /// `visit`, each searches only that share of the candidates, in the cells that suit it best.
@@ -24,13 +24,20 @@ pub(super) fn top_k_of_each<'f>(
     let (model, recommender) = (file.view(), file.recommenders(queries.len()));
     if let Some(share) = visit {
         let visited = (share * model.candidates().len() as f64).ceil() as u32;
-        let (cells, memory) = (file.cells(), || (recommender(), room_for(model, k)));
+        // A model's own cells give what a device does.
+        let built = model.cells().is_none().then(|| file.cells());
+        let memory = || (recommender(), room_for(model, k));
         let lists = (queries.par_iter().enumerate()).map_init(
             memory,
             |(recommender, hits), (place, &query)| {
                 let mut retriever = recommender.retriever();
-                let best =
-                    retriever.approximate_top_k(cells, visited, query, &filter(place), hits)?;
+                let filter = &filter(place);
+                let best = match built {
+                    Some(cells) => {
+                        retriever.approximate_top_k(cells, visited, query, filter, hits)?
+                    }
+                    None => retriever.top_k_in_cells(visited, query, filter, hits)?,
+                };
                 Ok(best.to_vec())
             },
         );

@@ -2,7 +2,7 @@
 
 mod roll;
 
-use sneq_formats::model::{Gone, ModelParts};
+use sneq_formats::model::{Gone, Model, ModelParts};
 use sneq_input::{
     Additions, Dataset, InputFile, Known, Sparse, SparseRows, Summary, listed, message, quoted,
 };
@@ -10,13 +10,13 @@ use sneq_input::{
 use super::encoder::{Encoder, Vectors};
 use super::links::Growth;
 use super::quantise::{self, AdditiveCodes, Codebooks, Targets};
-use crate::catalogue;
 use crate::error::{Result, require};
 use crate::math::dense::Matrix;
 use crate::math::graph::tempered;
 use crate::model_file::ModelFile;
 use crate::names::Side;
 use crate::progress::Progress;
+use crate::{catalogue, cells};
 use roll::Roll;
 
 /// A model and its encoder, which together code new nodes with no retraining.
@@ -100,6 +100,7 @@ impl<'a> Extender<'a> {
         require!(additions.histories.is_none() || self.model.view().order().is_some(), Settings,
             "{} was trained with no order", self.model; "drop <ordered> and <time_column>");
         let (mut parts, graph) = (self.model.editable()?, tempered(&additions.adjacency));
+        let had_cells = !std::mem::take(&mut parts.cells).is_empty();
         let roll = Roll::call(directory, &parts.standing, &about.loners, additions);
         self.note_oddities(additions, &roll, progress);
 
@@ -124,6 +125,9 @@ impl<'a> Extender<'a> {
                 "if that is wrong, give the log that training had, or use `sneq remove`"));
         }
         catalogue::stamp(&mut parts);
+        if had_cells {
+            parts.cells = cells::group(&Model::open(&parts.to_bytes()?)?)?;
+        }
         Ok(ExtendedModel {
             bytes: parts.to_bytes()?,
             nodes: parts.nodes(),
