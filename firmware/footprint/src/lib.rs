@@ -37,9 +37,10 @@ pub fn halt() -> ! {
 }
 
 /// Opens a model and finds the ten best answers to any query, under any filter.
-pub fn retrieve() -> Option<()> {
+#[inline(always)]
+pub fn retrieve(scan: Scan) -> Option<()> {
     let model = Model::open(unknown()).ok()?;
-    let mut retriever = Retriever::new(&model, Scan::Fast, unknown()).ok()?;
+    let mut retriever = Retriever::new(&model, scan, unknown()).ok()?;
     let hits = &mut [Hit::default(); 10];
     keep(retriever.top_k(unknown::<Query>(), unknown::<&Filter>(), hits));
     Some(())

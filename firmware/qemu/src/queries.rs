@@ -14,9 +14,17 @@ pub fn loaded_model() -> &'static [u8] {
     &crate::loaded()[unwrap!(offset)..]
 }
 
+/// Queries of one node each, spread evenly over the nodes.
+pub fn of_nodes(model: &Model<'_>) -> impl Iterator<Item = Query<'static>> + Clone {
+    const QUERIES: u32 = 16;
+    let nodes = model.nodes();
+    (0..QUERIES).map(move |query| Query::Node(query * nodes / QUERIES))
+}
+
 /// Reports the instructions a node that `queries` take on average as `name`, and their most RAM as `ram_name`.
+/// Unless `PERCENT` is 100, they visit only so many of the nodes, in the model's cells.
 #[inline(never)]
-pub fn count<'a>(
+pub fn count<'a, const PERCENT: u32>(
     model: &Model<'_>,
     scan: Scan,
     queries: impl Iterator<Item = Query<'a>>,
@@ -27,8 +35,9 @@ pub fn count<'a>(
     let (mut instructions, mut nodes, mut stack) = (0, 0, 0);
     for (number, query) in (0_u32..).zip(queries) {
         let hits = &mut [Hit::default(); TOP];
-        let ((found, counted), used) =
-            meter::stack_bytes(|| meter::instructions(|| top(model, scan, workspace, query, hits)));
+        let ((found, counted), used) = meter::stack_bytes(|| {
+            meter::instructions(|| top::<PERCENT>(model, scan, workspace, query, hits))
+        });
         instructions += counted;
         nodes += u64::from(model.nodes());
         stack = stack.max(used);
@@ -48,12 +57,16 @@ pub fn count<'a>(
     );
 }
 
-fn top<'hits>(
+fn top<'hits, const PERCENT: u32>(
     model: &Model<'_>,
     scan: Scan,
     workspace: &mut [u8],
     query: Query<'_>,
     hits: &'hits mut [Hit],
 ) -> Result<&'hits [Hit], Error> {
-    Retriever::new(model, scan, workspace)?.top_k(query, &Filter::default(), hits)
+    let (mut retriever, all) = (Retriever::new(model, scan, workspace)?, &Filter::default());
+    match PERCENT {
+        100 => retriever.top_k(query, all, hits),
+        _ => retriever.top_k_in_cells(model.nodes() * PERCENT / 100, query, all, hits),
+    }
 }

@@ -28,7 +28,7 @@ impl Answers {
                     .args(options.split(' ')),
             )
         };
-        sneq("export", "--as c -o model.h")?;
+        sneq("export", "--as c --with-cells -o model.h")?;
         inputs.shop_model()?;
         let on_shop = |line: &str| output(inputs.sneq()?.args(line.split(' ')));
         on_shop("export shop.sneq --as c --symbol shop -o shop.h")?;

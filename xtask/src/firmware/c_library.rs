@@ -18,7 +18,7 @@ use super::qemu::Machine;
 use super::toolchain::{Toolchain, in_firmware_workspace, target_folder};
 use crate::shell::{output, root};
 
-const ARM_GCC: Program = Program {
+pub const ARM_GCC: Program = Program {
     name: "arm-none-eabi-gcc",
     packages: &["gcc-arm-none-eabi"],
 };
@@ -143,9 +143,18 @@ fn check_checkout(
     for name in c_package::declared()? {
         ensure!(linked.contains(&name), "no C program calls {name}");
     }
-    let model_bytes = fs::metadata(inputs.demo_model()?)?.len();
+    let model_bytes = fs::metadata(inputs.with_cells(&inputs.demo_model()?)?)?.len();
     let code_bytes = u64::from(flash_bytes(&folder.join("example"))?) - model_bytes;
     costs.record("c-example", core, code_bytes as f64)
+}
+
+/// Unpacked, newlib lacks the links by which GCC finds it.
+pub fn newlib_flags(toolchain: &Toolchain) -> Result<String> {
+    let usr = toolchain.require(NEWLIB)?.join("usr");
+    Ok(format!(
+        "-isystem {0}/include/newlib -B{0}/lib/arm-none-eabi/newlib/",
+        usr.display()
+    ))
 }
 
 /// On Arm the programs link newlib.
@@ -161,12 +170,7 @@ fn check_emulated(
     if core == Core::Rv32 {
         toolchain.require(RISCV_GCC)?;
     } else {
-        // Unpacked, it lacks the links by which GCC finds it.
-        let usr = toolchain.require(NEWLIB)?.join("usr");
-        let flags = format!(
-            "-isystem {0}/include/newlib -B{0}/lib/arm-none-eabi/newlib/",
-            usr.display()
-        );
+        let flags = newlib_flags(toolchain)?;
         settings.extend(["C", "CXX"].map(|language| format!("-DCMAKE_{language}_FLAGS={flags}")));
         settings.push("-DNEWLIB=ON".into());
         programs.push("libc");

@@ -3,7 +3,7 @@
 use std::fs;
 
 use anyhow::{Result, ensure};
-use sneq_runtime::cluster::{Clusterer, Kernel, Points, Settings};
+use sneq_runtime::cluster::{Clusterer, Cut, Kernel, Points, Settings};
 
 use super::cores::Core;
 use super::costs::Costs;
@@ -25,20 +25,40 @@ pub fn check(toolchain: &Toolchain, core: Core, inputs: &Inputs, costs: &mut Cos
     costs.record_log(
         core,
         &log,
-        &["kernel", "product", "clustering", "clustering-ram"],
+        &[
+            "kernel",
+            "product",
+            "product-2",
+            "clustering",
+            "clustering-ram",
+        ],
     )?;
 
-    let settings = Settings::new(Kernel::sign(), 2);
-    let mut workspace = vec![0; settings.workspace_bytes(count, dims)];
-    let size = format!("workspace {}\n", workspace.len());
-    let source = &mut Points::new(&points.values, dims);
-    let mut clusterer = Clusterer::new(settings, source, &mut workspace)?;
-    clusterer.run(source)?;
-    for line in [size, format!("labels {:?}\n", clusterer.labels())] {
-        ensure!(
-            log.contains(&line),
-            "the host has {line}and the device:\n{log}"
-        );
+    let (sign, two_bits) = (Kernel::sign(), Kernel::quantised(2, Cut::Default));
+    let mut expected = vec![format!(
+        "workspace {}",
+        Settings::new(sign, 2).workspace_bytes(count, dims)
+    )];
+    // The M4 has the sign kernel again, with spare workspace.
+    for kernel in [sign, two_bits]
+        .into_iter()
+        .chain((core == Core::M4).then_some(sign))
+    {
+        let settings = Settings::new(kernel, 2);
+        let mut workspace = vec![0; settings.workspace_bytes(count, dims)];
+        let source = &mut Points::new(&points.values, dims);
+        let mut clusterer = Clusterer::new(settings, source, &mut workspace)?;
+        clusterer.run(source)?;
+        let eigenvalues = clusterer.eigenvalues().sum::<i64>();
+        expected.push(format!(
+            "labels {:?}, eigenvalues {eigenvalues}",
+            clusterer.labels()
+        ));
     }
+    let found = log.lines().filter(|line| !line.starts_with("cost "));
+    ensure!(
+        found.eq(&expected),
+        "the host has {expected:?} and the device:\n{log}"
+    );
     Ok(())
 }

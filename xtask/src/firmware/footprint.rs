@@ -60,11 +60,16 @@ pub fn check(toolchain: &Toolchain, core: Core, costs: &mut Costs) -> Result<()>
     );
 
     let mut sized_can_panic = link(
-        &[&["empty", "retrieve", "watch", "learn"], &KERNELS[..]].concat(),
+        &[
+            &["empty", "retrieve", "retrieve-small", "watch", "learn"],
+            &KERNELS[..],
+        ]
+        .concat(),
         "",
     )?;
     let (empty, retrieve) = (size("empty")?, size("retrieve")?);
     costs.record("retrieve", core, retrieve - empty)?;
+    costs.record("retrieve-small", core, size("retrieve-small")? - empty)?;
     costs.record("watch", core, size("watch")? - empty)?;
     costs.record("learn", core, size("learn")? - size("watch")?)?;
     for name in KERNELS {

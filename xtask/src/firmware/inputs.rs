@@ -117,6 +117,26 @@ impl Inputs {
         Ok(path)
     }
 
+    /// A copy of `model` with cells.
+    pub fn with_cells(&self, model: &Path) -> Result<PathBuf> {
+        let options = "--as bin --with-cells -o cells.sneq".split(' ');
+        output(self.sneq()?.arg("export").arg(model).args(options))?;
+        Ok(self.path("cells.sneq"))
+    }
+
+    /// The model on which queries with edges are counted: Cora_ML's, which fits the M0's flash, or the small one.
+    pub fn counted_edges(&self) -> Result<PathBuf> {
+        let Some(data) = &self.data else {
+            return self.model_with_edges();
+        };
+        self.trained("cora.sneq", |sneq| {
+            let options = "--with-edges --steps 100 -o cora.sneq".split(' ');
+            sneq.arg("train")
+                .arg(data.join("graphs/cora_ml.npz"))
+                .args(options)
+        })
+    }
+
     pub fn has_real_data(&self) -> bool {
         self.data.is_some()
     }

@@ -14,6 +14,7 @@ mod footprint;
 mod inputs;
 mod monitoring;
 mod neon;
+mod peers;
 mod qemu;
 mod retrieval;
 mod serving;
@@ -57,8 +58,14 @@ enum Check {
     Retrieval,
     /// The same for a history, on a model with an order and links
     Histories,
-    /// Instructions and RAM of clustering with the sign kernel
+    /// The same for a node, on a model with edges
+    Edges,
+    /// The same from the cells that a model stores, and how much of the top 10 they keep
+    Cells,
+    /// Instructions and RAM of clustering with the sign kernel and the 2-bit one
     Clustering,
+    /// The instructions that CMSIS-DSP and emlearn take for a query and a kernel on the M4
+    Peers,
     /// Instructions and RAM of watching and learning; a node that learns, restarts and raises the alarm
     Monitoring,
     /// Flash that the runtime adds; that it links no panic, float routine or allocator
@@ -118,6 +125,13 @@ pub fn run(args: Args) -> Result<()> {
                     retrieval::check_histories(toolchain, core, inputs, costs)
                 });
             }
+            Check::Edges => {
+                on_each_core(&|core, costs| retrieval::check_edges(toolchain, core, inputs, costs));
+            }
+            Check::Cells => {
+                on_each_core(&|core, costs| retrieval::check_cells(toolchain, core, inputs, costs));
+            }
+            Check::Peers => attempt(name, &mut |costs| peers::check(toolchain, inputs, costs)),
             Check::Clustering => {
                 on_each_core(&|core, costs| clustering::check(toolchain, core, inputs, costs));
             }

@@ -56,6 +56,7 @@ impl Machine {
         // A count is of a build with no more than it needs, and the firmware takes any model.
         let features = match name {
             "serve" => "edges links taste vectors",
+            "count-edges" => "edges",
             "count-histories" => "links taste",
             _ => "",
         };

@@ -4,10 +4,11 @@
 
 use sneq_footprint::{cluster, entry, halt, retrieve};
 use sneq_runtime::cluster::Kernel;
+use sneq_runtime::retrieve::Scan;
 
 #[entry]
 fn main() -> ! {
-    retrieve();
+    retrieve(Scan::Fast);
     cluster(Kernel::sign());
     halt()
 }

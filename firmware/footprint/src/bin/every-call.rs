@@ -38,7 +38,12 @@ fn read(model: &Model<'_>) {
     keep((model.as_bytes(), model.checksum(), model.candidates()));
     keep((model.is_items_only(), model.is_gone(unknown())));
     keep((model.stamp(), model.keeps(unknown()), model.bias(unknown())));
-    keep(model.title(unknown()));
+    keep((
+        model.title(unknown()),
+        model.packed_words(),
+        model.packed_biases(),
+    ));
+    (model.cells().iter()).for_each(|cells| cells.members(unknown()).for_each(keep));
     if let Some(popular) = model.popular() {
         keep(popular.boosts.of(unknown()));
         popular.boosts.iter().for_each(keep);
@@ -89,6 +94,9 @@ fn retrieve(model: &Model<'_>) -> Option<()> {
         keep(search.finish());
     }
     keep(Cells::new(model, unknown()));
+    keep(Cells::at_most(unknown(), model, unknown()));
+    unknown::<&Cells>().members().for_each(keep);
+    keep(retriever.top_k_in_cells(unknown(), unknown(), unknown(), unknown()));
     keep(Hubs::new(model, unknown()));
     let mut retriever = retriever.with_hubs(unknown());
     keep(retriever.approximate_top_k(unknown(), unknown(), unknown(), unknown(), unknown()));

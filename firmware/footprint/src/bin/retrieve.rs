@@ -3,9 +3,10 @@
 #![no_main]
 
 use sneq_footprint::{entry, halt, retrieve};
+use sneq_runtime::retrieve::Scan;
 
 #[entry]
 fn main() -> ! {
-    retrieve();
+    retrieve(Scan::Fast);
     halt()
 }

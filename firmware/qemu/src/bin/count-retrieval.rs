@@ -9,10 +9,7 @@ use core::ops::Mul;
 use defmt::unwrap;
 use sneq_qemu::{entry, meter, queries};
 use sneq_runtime::model::Model;
-use sneq_runtime::retrieve::{Query, Scan};
-
-/// Queries to average over, spread evenly over the nodes.
-const QUERIES: u32 = 16;
+use sneq_runtime::retrieve::Scan;
 
 #[entry]
 fn main() -> ! {
@@ -24,9 +21,9 @@ fn main() -> ! {
     meter::report("open", opening, model.as_bytes().len() as u64);
     meter::report("open-ram", opening_stack as u64, 1);
 
-    let queries = (0..QUERIES).map(|query| Query::Node(query * model.nodes() / QUERIES));
-    queries::count(&model, Scan::Fast, queries.clone(), ["fast", "fast-ram"]);
-    queries::count(&model, Scan::Small, queries, ["small", "small-ram"]);
+    let queries = queries::of_nodes(&model);
+    queries::count::<100>(&model, Scan::Fast, queries.clone(), ["fast", "fast-ram"]);
+    queries::count::<100>(&model, Scan::Small, queries, ["small", "small-ram"]);
     count_plain_scan("int8", &model, |value| (value / 8) as i8, i32::from);
     count_plain_scan("float", &model, f32::from, |value| value);
     sneq_qemu::exit()
