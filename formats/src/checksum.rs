@@ -27,17 +27,16 @@ impl BySixBits {
         BySixBits(table)
     }
 
-    fn checksum(&self, mut bytes: &[u8]) -> u32 {
-        let step = |crc: u32| crc >> 6 ^ self.0[crc as usize & 63];
+    fn checksum(&self, bytes: &[u8]) -> u32 {
+        let six = |crc: u32| crc >> 6 ^ self.0[crc as usize & 63];
+        let two = |crc: u32| crc >> 2 ^ self.0[crc as usize % 4 * 16];
+        let (words, rest) = bytes.as_chunks();
         let mut crc = !0;
-        // Three bytes are four steps. Reading a fourth with them makes that one load, where a core can.
-        while let Some(&word) = bytes.first_chunk() {
-            crc = step(step(step(step(crc ^ u32::from_le_bytes(word) & 0xFF_FFFF))));
-            bytes = &bytes[3..];
+        for &word in words {
+            crc = two(six(six(six(six(six(crc ^ u32::from_le_bytes(word)))))));
         }
-        for &byte in bytes {
-            crc = step(crc ^ u32::from(byte));
-            crc = crc >> 2 ^ self.0[crc as usize % 4 * 16];
+        for &byte in rest {
+            crc = two(six(crc ^ u32::from(byte)));
         }
         !crc
     }

@@ -3,7 +3,7 @@
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use sneq_formats::message::checksum;
 use sneq_formats::model::{
-    Class, EdgeParts, LEVELS, Link, LinkParts, Model, ModelParts, OrderParts, Shape,
+    CellParts, Class, EdgeParts, LEVELS, Link, LinkParts, Model, ModelParts, OrderParts, Shape,
 };
 use sneq_runtime::retrieve::{Filter, Hit, Query, Retriever, Scan, Taste, Weighted};
 
@@ -103,6 +103,18 @@ pub(crate) fn parts(source: &mut Unstructured) -> Result<ModelParts> {
             gains: source.arbitrary()?,
         });
     }
+    if has(6) {
+        let count = source.int_in_range(1..=3)?;
+        for cell in 0..count {
+            parts.cells.push(CellParts {
+                centre: several(dims, source, Unstructured::arbitrary)?,
+                bias: source.arbitrary()?,
+                members: (parts.users + cell..nodes as u32)
+                    .step_by(count as usize)
+                    .collect(),
+            });
+        }
+    }
     Ok(parts)
 }
 
@@ -142,6 +154,12 @@ fn answers(model: &Model, scan: Scan, query: Query) -> Vec<(Hit, i64)> {
     let mut retriever = Retriever::new(model, scan, &mut workspace).expect("it has its workspace");
     assert_eq!(retriever.classify(0).is_ok(), model.classes().is_some());
     let mut hits = [Hit::default(); 4];
+    let near = retriever.top_k_in_cells(1, query, &Filter::default(), &mut hits);
+    let near = near.expect("its nodes exist");
+    assert!(
+        near.iter()
+            .all(|hit| model.candidates().contains(&hit.node))
+    );
     let hits = (retriever.top_k(query, &Filter::default(), &mut hits)).expect("its nodes exist");
     assert!(hits.is_sorted_by_key(|hit| (-hit.score, hit.node)));
     assert!(

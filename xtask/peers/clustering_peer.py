@@ -14,7 +14,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import eigsh
 from sklearn.cluster import KMeans, SpectralClustering
-from sklearn.datasets import load_svmlight_file
+from sklearn.datasets import load_svmlight_file, make_moons
 from sklearn.metrics.cluster import contingency_matrix
 from sklearn.preprocessing import scale
 
@@ -99,8 +99,15 @@ def gaussian(args: argparse.Namespace) -> object:
     return None
 
 
+def moons(args: argparse.Namespace) -> object:
+    """Writes 20,000 points of 2 values, on two half circles that hook into each other."""
+    points, labels = make_moons(20_000, noise=0.05, random_state=0)
+    np.savez(args.points, X=points.astype(np.float32), labels=labels)
+    return None
+
+
 TASKS: dict[str, Callable[[argparse.Namespace], object]] = {
-    task.__name__: task for task in (speed, quality, dropping, gaussian)
+    task.__name__: task for task in (speed, quality, dropping, gaussian, moons)
 }
 
 

@@ -22,9 +22,9 @@ pub fn of_nodes(model: &Model<'_>) -> impl Iterator<Item = Query<'static>> + Clo
 }
 
 /// Reports the instructions a node that `queries` take on average as `name`, and their most RAM as `ram_name`.
-/// Unless `PERCENT` is 100, they visit only so many of the nodes, in the model's cells.
+/// Unless `THOUSANDTHS` is 1000, they visit only so many of the nodes, in the model's cells.
 #[inline(never)]
-pub fn count<'a, const PERCENT: u32>(
+pub fn count<'a, const THOUSANDTHS: u32>(
     model: &Model<'_>,
     scan: Scan,
     queries: impl Iterator<Item = Query<'a>>,
@@ -36,7 +36,7 @@ pub fn count<'a, const PERCENT: u32>(
     for (number, query) in (0_u32..).zip(queries) {
         let hits = &mut [Hit::default(); TOP];
         let ((found, counted), used) = meter::stack_bytes(|| {
-            meter::instructions(|| top::<PERCENT>(model, scan, workspace, query, hits))
+            meter::instructions(|| top::<THOUSANDTHS>(model, scan, workspace, query, hits))
         });
         instructions += counted;
         nodes += u64::from(model.nodes());
@@ -57,7 +57,7 @@ pub fn count<'a, const PERCENT: u32>(
     );
 }
 
-fn top<'hits, const PERCENT: u32>(
+fn top<'hits, const THOUSANDTHS: u32>(
     model: &Model<'_>,
     scan: Scan,
     workspace: &mut [u8],
@@ -65,8 +65,8 @@ fn top<'hits, const PERCENT: u32>(
     hits: &'hits mut [Hit],
 ) -> Result<&'hits [Hit], Error> {
     let (mut retriever, all) = (Retriever::new(model, scan, workspace)?, &Filter::default());
-    match PERCENT {
-        100 => retriever.top_k(query, all, hits),
-        _ => retriever.top_k_in_cells(model.nodes() * PERCENT / 100, query, all, hits),
+    match THOUSANDTHS {
+        1000 => retriever.top_k(query, all, hits),
+        _ => retriever.top_k_in_cells(model.nodes() * THOUSANDTHS / 1000, query, all, hits),
     }
 }

@@ -238,7 +238,7 @@ impl Settings {
     pub const MANY_CLUSTERS: usize = MANY_CLUSTERS;
     /// The most values in a point.
     pub const MAX_DIMS: usize = MAX_DIMS;
-    /// With so many bytes more than it needs, a workspace makes products with a kernel of 1 or 2 bits about twice as
+    /// With so many bytes more than it needs, a workspace makes products with a kernel of 1 or 2 bits over half again as
     /// fast on a Cortex-M4 or M7. The labels are the same.
     pub const SPARE_BYTES: usize = kernel::SPARE_BYTES;
     /// The size given for a job that is beyond the limits, alike on 32 and 64 bits.

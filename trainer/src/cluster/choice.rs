@@ -18,6 +18,8 @@ use crate::progress::Progress;
 /// The closure from which a neighbour graph is trusted. Images, speech and sensor data reach 0.3
 /// and more. Noise in more than about ten dimensions stays below, and in fewer either kernel does.
 const LEAST_CLOSURE: f64 = 0.2;
+/// No k clusters have a modularity above 1 − 1 / k. Labels that come this near it need no second opinion.
+const NEAR_BEST: f64 = 0.01;
 /// A larger triangle takes far longer than the linear kernel, and no device holds it.
 const MOST_BYTES_STORED: usize = 64 << 20;
 
@@ -110,12 +112,17 @@ fn graph_or_global(runner: &mut Runner<'_>, global: KernelChoice) -> Result<(Clu
     // Among many clusters one trifle costs little, and a second clustering much.
     let clusters = usize::from(runner.options.clusters);
     let has_room = clusters > Settings::MANY_CLUSTERS && by_graph.pieces <= Some(clusters);
-    if by_graph.summary.stands_clear || has_room {
+    let modularity = |runner: &Runner, found: &Clustering| {
+        let graph = runner.graph.as_ref().expect("it was built above");
+        graph.modularity(found.labels())
+    };
+    let ours = modularity(runner, &by_graph);
+    let is_unbeatable = clusters > 1 && ours > 1.0 - 1.0 / clusters as f64 - NEAR_BEST;
+    if by_graph.summary.stands_clear || has_room || is_unbeatable {
         return Ok((by_graph, closed));
     }
     let by_all_pairs = runner.run(global)?;
-    let graph = runner.graph.as_ref().expect("it was built above");
-    let [ours, theirs] = [&by_graph, &by_all_pairs].map(|found| graph.modularity(found.labels()));
+    let theirs = modularity(runner, &by_all_pairs);
     Ok(if theirs > ours {
         let reason = format!("modularity {theirs:.2}, against {ours:.2} by the neighbours kernel");
         (by_all_pairs, reason)

@@ -76,7 +76,9 @@ enum Section {
     Python,
     /// Every clustering kernel on six sets of points, against scikit-learn
     ClusterAccuracy,
-    /// Clustering 2,048 and 10,000 images, against scikit-learn
+    /// The binarised and 2-bit kernels with a threshold for each row, or with diffusion
+    ClusterVariants,
+    /// Clustering 2,048 and 10,000 images and 20,000 points in a plane, against scikit-learn
     ClusterSpeed,
     /// Clustering's error and density against its threshold
     ClusterCurves,
@@ -103,6 +105,7 @@ impl Section {
             Section::Query => query::scans(bench),
             Section::Cells => query::cells(bench),
             Section::ClusterAccuracy => clustering::accuracy(bench),
+            Section::ClusterVariants => clustering::variants(bench),
             Section::ClusterSpeed => clustering::speed(bench),
             Section::Monitoring => monitoring::tables(bench),
             Section::ClusterCurves => clustering::curves(bench),

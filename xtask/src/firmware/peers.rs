@@ -56,6 +56,7 @@ pub fn check(toolchain: &Toolchain, inputs: &Inputs, costs: &mut Costs) -> Resul
     );
     for folder in [
         cmsis.join("Include"),
+        cmsis.join("PrivateInclude"),
         cmsis.join("Source"),
         sources.join("emlearn"),
         board.clone(),

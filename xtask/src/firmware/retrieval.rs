@@ -17,7 +17,7 @@ use super::toolchain::Toolchain;
 /// The queries that the firmware asks with each scan.
 const QUERIES: u32 = 16;
 /// The share of the nodes that it visits, in a model with cells.
-const VISITED_PERCENT: u32 = 4;
+const VISITED_THOUSANDTHS: u32 = 35;
 
 /// Queries of one node each, spread evenly over those of `model`.
 pub fn check_nodes(
@@ -151,7 +151,7 @@ fn answers<'a>(model: &Model<'_>, queries: impl Iterator<Item = Query<'a>>) -> R
     let mut retriever = Retriever::new(model, Scan::Small, &mut workspace)?;
     let (hits, mut lines) = (&mut [Hit::default(); 10], Vec::new());
     for (number, query) in queries.enumerate() {
-        let visited = model.nodes() * VISITED_PERCENT / 100;
+        let visited = model.nodes() * VISITED_THOUSANDTHS / 1000;
         let best = retriever.top_k_in_cells(visited, query, &Filter::default(), hits)?;
         lines.extend(
             best.iter()

@@ -12,6 +12,6 @@ fn main() -> ! {
     meter::start();
     let model = unwrap!(Model::open(queries::loaded_model()));
     let asked = queries::of_nodes(&model);
-    queries::count::<100>(&model, Scan::Fast, asked, ["walks", "walks-ram"]);
+    queries::count::<1000>(&model, Scan::Fast, asked, ["walks", "walks-ram"]);
     sneq_qemu::exit()
 }

@@ -16,13 +16,13 @@ fn main() -> ! {
     let histories: [[u32; 20]; 16] =
         bytemuck::pod_read_unaligned(unwrap!(after.get(..4 * 20 * 16)));
     let asked = histories.iter().map(|history| Query::History(history));
-    queries::count::<100>(
+    queries::count::<1000>(
         &model,
         Scan::Fast,
         asked.clone(),
         ["history", "history-ram"],
     );
-    queries::count::<100>(
+    queries::count::<1000>(
         &model,
         Scan::Small,
         asked,

@@ -22,8 +22,8 @@ fn main() -> ! {
     meter::report("open-ram", opening_stack as u64, 1);
 
     let queries = queries::of_nodes(&model);
-    queries::count::<100>(&model, Scan::Fast, queries.clone(), ["fast", "fast-ram"]);
-    queries::count::<100>(&model, Scan::Small, queries, ["small", "small-ram"]);
+    queries::count::<1000>(&model, Scan::Fast, queries.clone(), ["fast", "fast-ram"]);
+    queries::count::<1000>(&model, Scan::Small, queries, ["small", "small-ram"]);
     count_plain_scan("int8", &model, |value| (value / 8) as i8, i32::from);
     count_plain_scan("float", &model, f32::from, |value| value);
     sneq_qemu::exit()

@@ -1,7 +1,7 @@
 //! The entrywise functions f: from an inner product to a code, and from a code to its level.
 
 use crate::cluster::scale::Scale;
-use crate::fixed::mul_div;
+use crate::fixed::{at, mul_div};
 
 /// An odd function of the inner product. Oddness keeps spurious eigenvalues away.
 pub(in crate::cluster) trait Coding: Sync {
@@ -13,11 +13,16 @@ pub(in crate::cluster) trait Coding: Sync {
     const ONE: i32;
     /// No level's magnitude is greater.
     const LARGEST: i32 = Self::ONE;
+    /// The level of each code, where they are few.
+    const LEVELS: &[i8];
 
     /// The code for a product of this `magnitude` and sign.
     fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8;
 
-    fn level(code: u8) -> i32;
+    #[inline(always)]
+    fn level(code: u8) -> i32 {
+        at(Self::LEVELS, code.into()).into()
+    }
 
     /// The code for the `product` of two points. A coin that depends on the pair gives 0 its sign.
     fn encode(product: i32, point: usize, other: usize, scale: &Scale) -> u8 {
@@ -36,13 +41,10 @@ impl Coding for Sign {
     const BITS: usize = 1;
     const THINS: bool = false;
     const ONE: i32 = 1;
+    const LEVELS: &[i8] = &[-1, 1];
 
     fn code(_: u32, positive: bool, _: &Scale) -> u8 {
         positive.into()
-    }
-
-    fn level(code: u8) -> i32 {
-        2 * i32::from(code) - 1
     }
 }
 
@@ -53,16 +55,11 @@ impl Coding for Binary {
     const BITS: usize = 2;
     const THINS: bool = true;
     const ONE: i32 = 1;
+    const LEVELS: &[i8] = &[0, 1, 0, -1];
 
     fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8 {
         let sign = if positive { 0b01 } else { 0b11 };
         sign * u8::from(magnitude > scale.cut as u32)
-    }
-
-    /// The code is the level, in two's complement.
-    #[inline(always)]
-    fn level(code: u8) -> i32 {
-        i32::from(code) << 30 >> 30
     }
 }
 
@@ -73,16 +70,17 @@ impl<const BITS: usize> Coding for Quantised<BITS> {
     const BITS: usize = BITS;
     const THINS: bool = false;
     const ONE: i32 = 1 << (BITS - 1);
+    const LEVELS: &[i8] = match BITS {
+        2 => &[-1, 1, -2, 2],
+        3 => &[-1, 1, -3, 3, -4, 4],
+        _ => &[-1, 1, -3, 3, -5, 5, -7, 7, -8, 8],
+    };
 
     fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8 {
         let steps = Self::ONE as u64 / 2;
         let passes = |step| u64::from(magnitude) * steps > step * scale.cut as u64;
         let passed: u8 = (1..steps + 1).map(|step| u8::from(passes(step))).sum();
         passed << 1 | u8::from(positive)
-    }
-
-    fn level(code: u8) -> i32 {
-        i32::from(code | 1).min(Self::ONE) * Sign::level(code & 1)
     }
 }
 
@@ -94,6 +92,7 @@ impl Coding for Sparse {
     const THINS: bool = true;
     const ONE: i32 = 16;
     const LARGEST: i32 = 127;
+    const LEVELS: &[i8] = &[];
 
     fn code(magnitude: u32, positive: bool, scale: &Scale) -> u8 {
         if magnitude <= scale.cut as u32 {

@@ -9,6 +9,8 @@ use crate::cluster::workspace::Layout;
 use crate::fixed::{at, divide, from_logarithmic, logarithmic, row_mut};
 use crate::wide::accelerated;
 
+/// Firmware does not link the ways of skipping pairs, since no source of its own works ahead.
+const ON_HOST: bool = cfg!(target_pointer_width = "64");
 /// With this many values or fewer, the nearest points are found by plain distance.
 const FEW_DIMS: usize = 8;
 /// The significant bits of a distance.
@@ -90,7 +92,14 @@ fn compare(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize, oth
 /// One step of comparing the points of `strip` with every point up to its own last.
 pub(super) fn compare_next(fit: &mut Fit, source: &mut dyn Source, strip: Strip) {
     let end = fit.layout.points.min(strip.first + Strip::POINTS);
-    let prepared = match cfg!(target_pointer_width = "64") {
+    if ON_HOST && compare_candidates(fit, source, strip, end) {
+        fit.cursor.outer += 1;
+        return;
+    }
+    if fit.cursor.inner == 0 {
+        source.prepare(strip);
+    }
+    let prepared = match ON_HOST {
         true => source.prepared(strip, fit.cursor.inner).len(),
         false => 0,
     };
@@ -101,6 +110,25 @@ pub(super) fn compare_next(fit: &mut Fit, source: &mut dyn Source, strip: Strip)
         }
         let Some(other) = others.next() else { return };
         compare(fit, source, strip, end, other);
+    }
+}
+
+/// Compares `strip` with its source's candidates alone, if it has any to give.
+fn compare_candidates(fit: &mut Fit, source: &mut dyn Source, strip: Strip, end: usize) -> bool {
+    // Once copies are set aside, a point's nearest lie farther than the source knows.
+    if fit.layout.dims > FEW_DIMS || fit.cursor.places.is_some() {
+        return false;
+    }
+    let mut done = 0;
+    loop {
+        match source
+            .candidates(strip, fit.layout.list_places)
+            .map(|all| all.get(done))
+        {
+            Some(Some(&other)) => compare(fit, source, strip, end, other as usize),
+            none_left => return none_left.is_some(),
+        }
+        done += 1;
     }
 }
 

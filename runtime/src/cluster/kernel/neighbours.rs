@@ -84,9 +84,6 @@ impl Operator for Neighbours {
             .fill(EMPTY);
             fit.memory.kernel.fill(0);
         }
-        if fit.cursor.inner == 0 {
-            source.prepare(strip);
-        }
         compare_next(fit, source, strip);
         false
     }

@@ -15,17 +15,17 @@ pub(super) const LONG_GAP: usize = 64;
 
 /// The sums so far, and any room for tables.
 pub(super) type Sums<'a> = (&'a mut [i32], &'a mut [ByteTable]);
-/// [`Coding::level`].
-type Level = fn(u8) -> i32;
+/// For each lane of a field, its level at each of the field's values.
+type FieldLevels = [[i8; 16]];
 /// [`visit_rows`].
 type VisitRows = fn(&mut [Table], &[u8], &[i16], &mut [i32]);
-
 /// [`byte_tables::visit_rows`].
 type VisitBytes = fn((&mut [Table], &mut [ByteTable]), &[u8], &[i16], &mut [i32]) -> bool;
 
 /// For a strip in packed form. With `wide` tables it may be quicker.
 pub(super) fn add_packed<C: Coding>(rows: &[u8], first: usize, x: &[i16], (sums, wide): Sums) {
-    let coding = (C::BITS, C::level as Level);
+    let levels = const { &field_levels::<C>() }.get(..(4 / C::BITS).max(1));
+    let coding = (C::BITS, levels.unwrap_or_default());
     let by_bytes = match C::BITS {
         1 if USES_SPARE => Some((byte_tables::visit_rows::<1> as VisitBytes, wide)),
         2 if USES_SPARE => Some((byte_tables::visit_rows::<2> as VisitBytes, wide)),
@@ -43,10 +43,23 @@ pub(super) fn add_packed<C: Coding>(rows: &[u8], first: usize, x: &[i16], (sums,
     }
 }
 
+const fn field_levels<C: Coding>() -> [[i8; 16]; 4] {
+    let (mut levels, mut place) = ([[0; 16]; 4], 0);
+    while place < 64 {
+        let (lane, value) = (place / 16, place % 16);
+        let code = value >> (lane * C::BITS) & ((1 << C::BITS) - 1);
+        if code < C::LEVELS.len() {
+            levels[lane][value] = C::LEVELS[code];
+        }
+        place += 1;
+    }
+    levels
+}
+
 /// Splits each row into a field of at most four bits for each of the cleared `tables`, and looks those up.
 #[cfg_attr(target_pointer_width = "64", inline(always))]
 fn add_by_tables(
-    coding @ (bits, level): (usize, Level),
+    (bits, levels): (usize, &FieldLevels),
     (tables, visit_rows): (&mut [Table], VisitRows),
     by_bytes: Option<(VisitBytes, &mut [ByteTable])>,
     rows: &[u8],
@@ -54,11 +67,11 @@ fn add_by_tables(
     x: &[i16],
     sums: &mut [i32],
 ) {
-    let lanes_a_field = LANES.checked_div(tables.len()).unwrap_or(0);
-    for (field, table) in tables.iter_mut().enumerate() {
-        for lane in 0..lanes_a_field {
-            let x = at(x, first + field * lanes_a_field + lane);
-            extend(coding, table, lane, x.into());
+    let own_x = x.get(first..).unwrap_or_default();
+    let mut lanes = own_x.iter();
+    for table in &mut *tables {
+        for (levels, &x) in levels.iter().zip(&mut lanes) {
+            add_lane(table, levels, x.into());
         }
     }
     let (earlier, own) = split(sums, first);
@@ -67,20 +80,18 @@ fn add_by_tables(
     if by_bytes.is_none_or(|(visit, wide)| !visit((tables, wide), rows, x, earlier)) {
         visit_rows(tables, rows, x, earlier);
     }
-    for (field, table) in tables.iter_mut().enumerate() {
-        for lane in (0..lanes_a_field).rev() {
-            let scattered = fold(coding, table, lane);
-            if let Some(sum) = own.get_mut(field * lanes_a_field + lane) {
-                *sum = sum.wrapping_add(scattered);
-            }
+    let mut lanes = own.iter_mut();
+    for table in &*tables {
+        for (levels, sum) in levels.iter().zip(&mut lanes) {
+            *sum = sum.wrapping_add(scattered_to_lane(table, levels));
         }
     }
-    let own_x = x.get(first..).unwrap_or_default();
     let own_rows = rows.get(first * bits..).unwrap_or_default();
     visit_rows(tables, own_rows, own_x, own);
     // The diagonal is stored as code 0, whatever its level, and counts as zero.
+    let diagonal = levels.first().map_or(0, |levels| i32::from(levels[0]));
     for (sum, &x) in own.iter_mut().zip(own_x).take(LANES) {
-        *sum = sum.wrapping_sub(level(0) * i32::from(x));
+        *sum = sum.wrapping_sub(diagonal * i32::from(x));
     }
 }
 
@@ -99,7 +110,8 @@ fn visit_rows<const BYTES: usize, const FIELDS: usize>(
     let width = 8 * BYTES / FIELDS;
     for ((row, &x), sum) in rows.iter().zip(x).zip(sums) {
         let mut total = *sum;
-        let word = (row.iter().rev()).fold(0, |word, &byte| word << 8 | u32::from(byte));
+        let mut word = 0;
+        unrolled!(byte in [0 1 2 3] { word |= u32::from(at(row, byte)) << (8 * byte) });
         unrolled!(field in [0 1 2 3 4 5 6 7] {
             if let Some(table) = tables.get_mut(field) {
                 let value = word.wrapping_shr((field * width) as u32) & ((1 << width) - 1);
@@ -112,31 +124,28 @@ fn visit_rows<const BYTES: usize, const FIELDS: usize>(
     }
 }
 
-/// Extends what `table` gathers from its lower lanes to `lane`, whose value is `x`.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-fn extend((bits, level): (usize, Level), table: &mut Table, lane: usize, x: i32) {
-    let lower = 1 << (lane * bits);
-    for code in (0..1 << bits).rev() {
-        let term = level(code as u8) * x;
-        for value in 0..lower {
-            table[(code * lower + value) & 15][0] = table[value & 15][0] + term;
-        }
+/// Adds a lane whose value is `x` to what `table` gathers.
+#[inline(always)]
+fn add_lane(table: &mut Table, levels: &[i8; 16], x: i32) {
+    for (entries, levels) in
+        (table.as_chunks_mut::<4>().0.iter_mut()).zip(levels.as_chunks::<4>().0)
+    {
+        unrolled!(value in [0 1 2 3] { entries[value][0] += i32::from(levels[value]) * x });
     }
 }
 
-/// What was scattered to `lane`, the highest left in `table`, which is then summed out of it.
-#[cfg_attr(target_pointer_width = "64", inline(always))]
-fn fold((bits, level): (usize, Level), table: &mut Table, lane: usize) -> i32 {
-    let lower = 1 << (lane * bits);
+#[inline(always)]
+fn scattered_to_lane(table: &Table, levels: &[i8; 16]) -> i32 {
     let mut total = 0_i32;
-    for value in 0..lower {
-        let mut merged = 0_i32;
-        for code in 0..1 << bits {
-            let scattered = table[(code * lower + value) & 15][1];
-            merged = merged.wrapping_add(scattered);
-            total = total.wrapping_add(level(code as u8).wrapping_mul(scattered));
-        }
-        table[value & 15][1] = merged;
+    for (entries, levels) in table
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .zip(levels.as_chunks::<4>().0)
+    {
+        unrolled!(value in [0 1 2 3] {
+            total = total.wrapping_add(entries[value][1].wrapping_mul(levels[value].into()));
+        });
     }
     total
 }

@@ -26,6 +26,12 @@ pub trait Source {
     fn prepared(&self, _strip: Strip, _other: usize) -> &[[i32; Strip::POINTS]] {
         &[]
     }
+
+    /// In rising order, the points up to the last of `strip` that may be among a member's `nearest` by plain distance,
+    /// or have a member among theirs, with room for rounding. With them a 64-bit host compares no other pairs.
+    fn candidates(&mut self, _strip: Strip, _nearest: usize) -> Option<&[u32]> {
+        None
+    }
 }
 
 /// Eight consecutive points, which are compared with another together.

@@ -121,3 +121,44 @@ fn only_a_graph_with_neighbours_can_choose() {
         Err(Error::Setting)
     );
 }
+
+/// One round of settling in floats: the cluster whose mass reaches each point most after three steps.
+fn settled(kernel: &Matrix, labels: &[u8], clusters: u8) -> Vec<u8> {
+    let masses = Vec::from_iter((0..clusters).map(|cluster| {
+        let size = labels.iter().filter(|&&label| label == cluster).count();
+        let size = size.max(labels.len() / (2 * usize::from(clusters)));
+        let start = labels
+            .iter()
+            .map(|&label| f64::from(label == cluster) / size as f64);
+        (0..3).fold(Vec::from_iter(start), |mass, _| {
+            kernel.iter().map(|row| dot(row, &mass)).collect()
+        })
+    }));
+    let best = |point: usize| {
+        (0..clusters).max_by(|&a, &b| {
+            masses[usize::from(a)][point].total_cmp(&masses[usize::from(b)][point])
+        })
+    };
+    (0..labels.len()).filter_map(best).collect()
+}
+
+#[test]
+fn borders_settle_where_the_graph_has_them() {
+    let mut moved = 0;
+    for seed in 0..6 {
+        let values = blobs(300, 6, 4, 5.0, seed);
+        let (settings, source) = (
+            Settings::new(Kernel::neighbours(), 4),
+            &mut Points::new(&values, 6),
+        );
+        let (kernel, labels) = (unpack(settings, source).0, cluster(settings, source).0);
+        let again = settled(&kernel, &labels, 4);
+        moved += again
+            .iter()
+            .zip(&labels)
+            .filter(|(one, other)| one != other)
+            .count();
+    }
+    // Rounding decides for a few, and so does the limit on rounds.
+    assert!(moved <= 9, "{moved} of 1,800 points would move");
+}

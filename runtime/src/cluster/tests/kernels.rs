@@ -154,3 +154,24 @@ fn the_largest_job_has_a_size_that_fits_32_bits() {
         assert_eq!(bytes(usize::MAX), u32::MAX as usize);
     }
 }
+
+#[test]
+fn spare_workspace_changes_no_result() {
+    let values = blobs(421, 6, 3, 10.0, 8);
+    for kernel in [STORED[0], STORED[2]] {
+        let (settings, source) = (Settings::new(kernel, 3), &mut Points::new(&values, 6));
+        let [plain, spare] = [0, Settings::SPARE_BYTES].map(|spare| {
+            let mut workspace = vec![0xA7; settings.workspace_bytes(421, 6) + spare];
+            let mut clusterer = Clusterer::new(settings, source, &mut workspace).unwrap();
+            let summary = clusterer.run(source).unwrap();
+            let eigenvalues = Vec::from_iter(clusterer.eigenvalues());
+            let results = (clusterer.labels().to_vec(), eigenvalues, summary);
+            (
+                results,
+                workspace.iter().filter(|&&byte| byte != 0xA7).count(),
+            )
+        });
+        assert_eq!(plain.0, spare.0);
+        assert!(spare.1 > plain.1 + 1500, "the spare bytes were not used");
+    }
+}

@@ -18,11 +18,12 @@ pub(in crate::retrieve) fn visit(
     let room = &mut [0; StoredCells::MAX];
     let scores = room.get_mut(..cells.biases.len()).unwrap_or_default();
     score(cells, &ranking.vector, scores);
-    let mut seen = 0;
+    let mut seen = 0_u32;
     while (seen < nodes || ranking.best.vacancies() > 0)
         && let Some(cell) = take_best(scores)
     {
-        seen = seen.saturating_add(scanner.scan_list(ranking, cells.members(cell)));
+        let members = cells.members(cell).inspect(|_| seen = seen.wrapping_add(1));
+        scanner.scan_list(ranking, members);
     }
 }
 
@@ -44,13 +45,12 @@ const TAKEN: i32 = i32::MIN;
 /// The first of the cells that score most. Each later call gives another.
 #[inline(never)]
 fn take_best(scores: &mut [i32]) -> Option<usize> {
-    let (mut best, mut most) = (None, TAKEN);
+    let (mut best, mut most) = (usize::MAX, TAKEN);
     for (cell, &score) in scores.iter().enumerate() {
         if score > most {
-            core::hint::cold_path();
-            (best, most) = (Some(cell), score);
+            (best, most) = (cell, score);
         }
     }
-    *scores.get_mut(best?)? = TAKEN;
-    best
+    *scores.get_mut(best)? = TAKEN;
+    Some(best)
 }

@@ -145,32 +145,23 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// Offers those of `nodes` that could be among the best, and counts them all.
+    /// Offers those of `nodes` that could be among the best.
     #[inline(always)]
-    pub fn scan_list(
-        &self,
-        ranking: &mut Ranking<'_, '_>,
-        nodes: impl Iterator<Item = u32>,
-    ) -> u32 {
-        let (model, mut count) = (ranking.model, 0);
-        let (codes, block_bytes) = (
-            model.packed_codes(),
-            model.shape().code_bits() * (BLOCK_NODES / 8),
-        );
-        for node in nodes {
-            count += 1;
-            let rest = codes.get((node as usize / BLOCK_NODES).wrapping_mul(block_bytes)..);
-            let (Some(rest), lane) = (rest, node as usize % BLOCK_NODES) else {
-                continue;
-            };
-            match self {
-                Scanner::Plain => ranking.offer(node),
-                Scanner::Paired(tables)
-                    if !tables.passes(rest.as_chunks().0, lane, ranking.slack) => {}
-                _ => ranking.offer_from(node, row(rest, 0, block_bytes), lane),
+    pub fn scan_list(&self, ranking: &mut Ranking<'_, '_>, mut nodes: impl Iterator<Item = u32>) {
+        let codes = ranking.model.packed_codes();
+        let block_bytes = ranking.model.shape().code_bits() * (BLOCK_NODES / 8);
+        while let Some(node) = match self {
+            Scanner::Paired(tables) => {
+                tables.first_listed(Blocks { codes, block_bytes }, &mut nodes, ranking.slack)
+            }
+            _ => nodes.next(),
+        } {
+            let (block, lane) = (node as usize / BLOCK_NODES, node as usize % BLOCK_NODES);
+            match (self, row(codes, block, block_bytes)) {
+                (Scanner::Plain, _) | (_, []) => ranking.offer(node),
+                (_, block) => ranking.offer_from(node, block, lane),
             }
         }
-        count
     }
 
     /// [`scan`](Self::scan) for some `places` of `copied`.

@@ -10,7 +10,7 @@ use crate::retrieve::vector::QueryVector;
 /// The planes of a default model, for which the loop is written out.
 const PLANES: usize = 6;
 /// The nodes in one turn of that loop.
-const UNROLLED: usize = 4;
+const UNROLLED: usize = if cfg!(arm_dsp) { 8 } else { 4 };
 
 type Block = [Plane; PLANES];
 /// The deficit of each pair of words of one plane, rounded down to a byte.
@@ -84,9 +84,31 @@ impl<'a> PairedTables<'a> {
         })
     }
 
-    /// Whether the node in `lane` of the block that starts `planes` may be within `slack`.
+    /// The first of `nodes` that may be within `slack`. They are near the query, so their sums are not cut short.
+    #[inline(never)]
+    pub(super) fn first_listed(
+        &self,
+        all: Blocks<'_>,
+        nodes: &mut impl Iterator<Item = u32>,
+        slack: u32,
+    ) -> Option<u32> {
+        let tables = self.tables.first_chunk::<PLANES>();
+        let Some(tables) = tables.filter(|_| all.block_bytes == size_of::<Block>()) else {
+            return nodes.next();
+        };
+        let blocks: &[Block] = all.codes.as_chunks().0.as_chunks().0;
+        nodes.find(|&node| {
+            blocks.get(node as usize / BLOCK_NODES).is_some_and(|planes| {
+                let (lane, mut sum) = (node as usize % BLOCK_NODES, 0);
+                unrolled!(plane in [0 1 2 3 4 5] { sum += u32::from(tables[plane][usize::from(planes[plane][lane])]) });
+                sum <= slack >> self.shift
+            })
+        })
+    }
+
+    /// Whether the node in `lane` of a block may be within `slack`.
     #[inline(always)]
-    pub(super) fn passes(&self, planes: &[Plane], lane: usize, slack: u32) -> bool {
+    fn passes(&self, planes: &[Plane], lane: usize, slack: u32) -> bool {
         let entries = self.tables.iter().zip(planes);
         (entries.map(|(table, plane)| table[usize::from(plane[lane % BLOCK_NODES])]))
             .try_fold(slack >> self.shift, |left, entry| {
@@ -102,22 +124,18 @@ fn first_of_usual(
     tables: &[&PairTable; PLANES],
     limit: u32,
 ) -> Option<Survivors> {
-    let (tables, limit) = (*tables, limit.min(i32::MAX as u32) as i32);
-    let mut rest = blocks;
+    let (tables, mut rest) = (*tables, blocks);
     loop {
         let planes;
         (planes, rest) = rest.split_first()?;
         let mut lanes = 0;
         for first in (0..BLOCK_NODES).step_by(UNROLLED) {
             unrolled!(lane in [0 1 2 3 4 5 6 7] {
-                let entry = |plane: usize| i32::from(tables[plane][usize::from(planes[plane][first + lane % UNROLLED])]);
-                let mut left = limit - entry(0);
-                let mut stays = |plane| {
-                    left -= entry(plane);
-                    left >= 0
-                };
+                let entry = |plane: usize| u32::from(tables[plane][usize::from(planes[plane][first + lane % UNROLLED])]);
+                let mut left = limit;
+                let mut stays = |deficit| left.checked_sub(deficit).map(|rest| left = rest).is_some();
                 // The first codebooks vary most, and the last holds most of the bias. Over half the nodes fail the first test.
-                if lane < UNROLLED && stays(1) && stays(5) && stays(2) && stays(3) && stays(4) {
+                if lane < UNROLLED && stays(entry(0) + entry(1)) && stays(entry(5)) && stays(entry(2)) && stays(entry(3)) && stays(entry(4)) {
                     core::hint::cold_path();
                     lanes |= 1 << (first + lane);
                 }

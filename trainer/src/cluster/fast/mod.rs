@@ -1,6 +1,7 @@
-//! The runtime's two hooks, filled with threads and SIMD: inner products, and products with a kernel.
+//! The runtime's hooks, filled with threads, SIMD and a tree: inner products, near pairs, and products with a kernel.
 
 mod tile;
+mod tree;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -21,6 +22,7 @@ const WORK_A_THREAD: usize = 1 << 21;
 
 /// Points whose products are worked out ahead, a band of strips at a time, on all threads.
 pub(super) struct FastPoints<'a> {
+    values: &'a [i16],
     plain: Points<'a, i16>,
     /// The points again, in panels, with zeros after the last value and the last point.
     panels: Vec<Pairs>,
@@ -31,6 +33,8 @@ pub(super) struct FastPoints<'a> {
     ahead: Vec<[[i32; LANES]; RUN]>,
     /// For points whose products outgrow 32 bits.
     wide: Vec<[i64; LANES]>,
+    /// The length of list that a tree was last asked about, and its answer.
+    candidates: (usize, Option<Vec<Vec<u32>>>),
     /// The points whose strips of the kernel have been begun.
     pub points_compared: usize,
 }
@@ -52,12 +56,14 @@ impl<'a> FastPoints<'a> {
             }
         });
         FastPoints {
+            values,
             plain: Points::new(values, dims),
             panels,
             multiply: tile::available()[0],
             band: 0..0,
             ahead: Vec::new(),
             wide: Vec::new(),
+            candidates: (0, None),
             points_compared: 0,
         }
     }
@@ -116,6 +122,14 @@ impl Source for FastPoints<'_> {
         let run = &self.ahead[other / RUN * self.band.len() + index - self.band.start];
         let rest = &run[other % RUN..];
         &rest[..rest.len().min(strip.first + LANES - other)]
+    }
+
+    fn candidates(&mut self, strip: Strip, nearest: usize) -> Option<&[u32]> {
+        if self.candidates.0 != nearest && self.count() >= tree::LEAST_POINTS {
+            self.candidates = (nearest, tree::candidates(self.values, self.dims(), nearest));
+        }
+        self.points_compared = strip.first;
+        Some(&self.candidates.1.as_ref()?[strip.first / LANES])
     }
 
     fn prepare(&mut self, strip: Strip) {
@@ -177,8 +191,20 @@ mod tests {
             (130, 16, 32_767),
             (700, 2, 9),
             (300, 5, 9000),
+            (500, 2, 32_767),
+            (400, 8, 32_767),
+            (600, 1, 2),
         ] {
-            let values = (0..count * dims).map(|_| random.random_range(-peak..=peak));
+            // Half the points crowd together, where rounding decides between them.
+            let peak = |place| {
+                if place < count * dims / 2 {
+                    peak
+                } else {
+                    peak.min(40)
+                }
+            };
+            let values =
+                (0..count * dims).map(|place| random.random_range(-peak(place)..=peak(place)));
             let values: Vec<i16> = values.collect();
             let ways = tile::available().into_iter().cycle().skip(dims);
             for (&family, multiply) in Family::value_variants().iter().zip(ways) {

@@ -41,10 +41,6 @@ const KERNELS: [&str; 9] = [
 
 /// Every kernel and both peers on the six sets.
 pub fn accuracy(bench: &Bench) -> Result<String> {
-    let row = |name: &str, mut figures: Vec<f64>| {
-        figures.push(figures.iter().sum::<f64>() / figures.len() as f64);
-        page::row(name, figures.iter().map(|figure| format!("{figure:.1}")))
-    };
     let mut rows = Vec::new();
     for kernel in KERNELS {
         let accuracies = SETS.iter().map(|(_, file, flags)| {
@@ -68,38 +64,60 @@ pub fn accuracy(bench: &Bench) -> Result<String> {
             accuracies.collect::<Result<_>>()?,
         ));
     }
-    let header = [&["Accuracy, %"], &SETS.map(|set| set.0)[..], &["Mean"]].concat();
-    Ok(page::table(&header, &rows))
+    Ok(table_of_sets(&rows))
 }
 
-/// With no flags, on 2,048 and 10,000 images.
+/// Other ways to build the binarised and 2-bit kernels, tried in floats.
+pub fn variants(bench: &Bench) -> Result<String> {
+    let mut sets: Vec<Vec<(String, f64)>> = Vec::new();
+    for (_, file, flags) in SETS {
+        let mut script = Python::basic()?.script("kernel_variants.py", bench.threads);
+        let printed = output(script.arg(bench.data(file)?).args(flags.split(' ')))?;
+        sets.push(serde_json::from_str(&printed)?);
+    }
+    let rows = (sets[0].iter().enumerate())
+        .map(|(index, (title, _))| row(title, sets.iter().map(|set| set[index].1).collect()));
+    Ok(table_of_sets(&Vec::from_iter(rows)))
+}
+
+/// An accuracy on each set, and their mean.
+fn row(name: &str, mut figures: Vec<f64>) -> Vec<String> {
+    figures.push(figures.iter().sum::<f64>() / figures.len() as f64);
+    page::row(name, figures.iter().map(|figure| format!("{figure:.1}")))
+}
+
+fn table_of_sets(rows: &[Vec<String>]) -> String {
+    let header = [&["Accuracy, %"], &SETS.map(|set| set.0)[..], &["Mean"]].concat();
+    page::table(&header, rows)
+}
+
+/// With no flags, on 2,048 and 10,000 images, and on 20,000 points in a plane.
 pub fn speed(bench: &Bench) -> Result<String> {
-    let test_set = [
-        "points/t10k-images-idx3-ubyte.gz",
-        "points/t10k-labels-idx1-ubyte.gz",
-    ];
+    let folder = tempfile::tempdir()?;
+    let (few, moons) = (
+        bench.data("points/mnist-5-6.npz")?,
+        folder.path().join("moons.npz"),
+    );
+    let images = bench.data("points/t10k-images-idx3-ubyte.gz")?;
+    let digits = bench.data("points/t10k-labels-idx1-ubyte.gz")?;
+    peer(bench, "moons", &moons, "")?;
     let jobs = [
-        (
-            "2,048 images, 2 clusters",
-            ["points/mnist-5-6.npz"; 2],
-            2,
-            7,
-        ),
-        ("10,000 images, 10 clusters", test_set, 10, 2),
+        ("2,048 images, 2 clusters", &few, &few, 2, 7),
+        ("10,000 images, 10 clusters", &images, &digits, 10, 2),
+        ("20,000 points of 2 values, 2 moons", &moons, &moons, 2, 3),
     ];
     let mut rows = Vec::new();
-    for (title, [points, truth], clusters, runs) in jobs {
-        let (points, truth) = (bench.data(points)?, bench.data(truth)?);
+    for (title, points, truth, clusters, runs) in jobs {
         let flags = format!("--clusters {clusters}");
         let mut ours = f64::INFINITY;
         for _ in 0..runs {
             let mut command = bench.sneq("cluster")?;
             let start = Instant::now();
-            output(command.arg(&points).args(flags.split(' ')))?;
+            output(command.arg(points).args(flags.split(' ')))?;
             ours = ours.min(start.elapsed().as_secs_f64());
         }
-        let accuracy = number(&report(bench, &points, &truth, &flags)?["accuracy"])?;
-        let peer = peer(bench, "speed", &points, &format!("{flags} --runs {runs}"))?;
+        let accuracy = number(&report(bench, points, truth, &flags)?["accuracy"])?;
+        let peer = peer(bench, "speed", points, &format!("{flags} --runs {runs}"))?;
         let theirs = number(&peer["seconds"])?;
         let figures = [
             format!("{ours:.3} s, {accuracy:.1}%"),

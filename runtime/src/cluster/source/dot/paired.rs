@@ -78,11 +78,10 @@ fn four_sums(members: &[i8], other: &[i8], backwards: bool) -> Option<([i32; 4],
     };
     let (mut sums, mut own) = ([0; 4], 0);
     // SAFETY: the target has these instructions. The loads, which may be unaligned, stay within the first
-    // `dims` values of `other` and of eight members. r6 cannot be an operand, so it is saved and restored.
+    // `dims` values of `other` and of eight members. No register is left for the end, so it waits on the stack.
     unsafe {
         asm!(
-            "push {{r6, r7}}",
-            "mov r6, {even}",
+            "str {even}, [sp, #-8]!",
             "2:",
             ".rept 4",
             "ldr {odd}, [{other}], #4",
@@ -106,9 +105,10 @@ fn four_sums(members: &[i8], other: &[i8], backwards: bool) -> Option<([i32; 4],
             "sxtab16 {word}, {even}, {word}, ror #8",
             "smlad {a}, {half}, {word}, {a}",
             ".endr",
-            "cmp {other}, r6",
+            "ldr {word}, [sp]",
+            "cmp {other}, {word}",
             "bne 2b",
-            "pop {{r6, r7}}",
+            "add sp, #8",
             a = inout(reg) sums[0],
             b = inout(reg) sums[1],
             c = inout(reg) sums[2],
