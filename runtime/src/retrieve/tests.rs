@@ -146,7 +146,10 @@ fn shapes() -> impl Strategy<Value = Shape> {
         (1..=64usize, 1..=8usize)
     ];
     (sizes, prop_oneof![1..10usize, 8..40usize])
-        .prop_map(|((codebooks, bits), dims)| Shape::new(codebooks, 1 << bits, dims).unwrap())
+        // Many long words would pass the format's bound on scores.
+        .prop_map(|((codebooks, bits), dims)| {
+            Shape::new(codebooks, 1 << bits, dims.min(640 / codebooks)).unwrap()
+        })
 }
 
 prop_compose! {

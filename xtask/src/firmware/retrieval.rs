@@ -17,7 +17,7 @@ use super::toolchain::Toolchain;
 /// The queries that the firmware asks with each scan.
 const QUERIES: u32 = 16;
 /// The share of the nodes that it visits, in a model with cells.
-const VISITED_THOUSANDTHS: u32 = 35;
+const VISITED_THOUSANDTHS: u32 = 32;
 
 /// Queries of one node each, spread evenly over those of `model`.
 pub fn check_nodes(

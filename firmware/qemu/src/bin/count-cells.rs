@@ -12,6 +12,6 @@ fn main() -> ! {
     meter::start();
     let model = unwrap!(Model::open(queries::loaded_model()));
     let asked = queries::of_nodes(&model);
-    queries::count::<35>(&model, Scan::Fast, asked, ["cells", "cells-ram"]);
+    queries::count::<32>(&model, Scan::Fast, asked, ["cells", "cells-ram"]);
     sneq_qemu::exit()
 }

@@ -112,14 +112,22 @@ fn visit_rows<const BYTES: usize, const FIELDS: usize>(
         let mut total = *sum;
         let mut word = 0;
         unrolled!(byte in [0 1 2 3] { word |= u32::from(at(row, byte)) << (8 * byte) });
-        unrolled!(field in [0 1 2 3 4 5 6 7] {
-            if let Some(table) = tables.get_mut(field) {
-                let value = word.wrapping_shr((field * width) as u32) & ((1 << width) - 1);
-                let [gathered, scattered] = &mut table[value as usize & 15];
-                total = total.wrapping_add(*gathered);
-                *scattered = scattered.wrapping_add(x.into());
-            }
-        });
+        let mut visit = |field: usize, table: &mut Table| {
+            let value = word.wrapping_shr((field * width) as u32) & ((1 << width) - 1);
+            let [gathered, scattered] = &mut table[value as usize & 15];
+            total = total.wrapping_add(*gathered);
+            *scattered = scattered.wrapping_add(x.into());
+        };
+        // Eight fields are left to the optimiser, which writes them out only where there is flash for it.
+        if FIELDS == 8 {
+            (tables.iter_mut().enumerate()).for_each(|(field, table)| visit(field, table));
+        } else {
+            unrolled!(field in [0 1 2 3] {
+                if let Some(table) = tables.get_mut(field) {
+                    visit(field, table);
+                }
+            });
+        }
         *sum = total;
     }
 }

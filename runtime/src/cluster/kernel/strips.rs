@@ -39,6 +39,8 @@ pub(in crate::cluster) const SPARSE: Strips<Sparse> = Strips(PhantomData);
 
 pub(in crate::cluster) struct Strips<C>(PhantomData<C>);
 
+/// [`Coding::encode`].
+type Encode = fn(i32, usize, usize, &Scale) -> u8;
 /// [`Strips::encode_row`].
 type EncodeRow = fn(&[i32; LANES], Range<usize>, usize, &Scale) -> (u64, u32);
 /// [`store`], which only a kernel that thins links.
@@ -136,8 +138,27 @@ fn build(
     rows == points
 }
 
+/// The codes of the `products` of `points` with `other`, and how many new pairs among them are not zero.
+#[cfg_attr(any(arm_dsp, target_pointer_width = "64"), inline(always))]
+fn encode_row(
+    (bits, thins, encode): (usize, bool, Encode),
+    products: &[i32; LANES],
+    points: Range<usize>,
+    other: usize,
+    scale: &Scale,
+) -> (u64, u32) {
+    let (mut word, mut nonzero) = (0_u64, 0_u32);
+    for (lane, point) in points.enumerate() {
+        if point != other {
+            let code = encode(at(products, lane), point, other, scale);
+            word |= u64::from(code).wrapping_shl((lane * bits) as u32);
+            nonzero += u32::from(other < point && (code != 0 || !thins));
+        }
+    }
+    (word, nonzero)
+}
+
 impl<C: Coding> Strips<C> {
-    /// The codes of the `products` of `points` with `other`, and how many new pairs among them are not zero.
     #[cfg_attr(target_pointer_width = "64", inline(always))]
     fn encode_row(
         products: &[i32; LANES],
@@ -145,15 +166,13 @@ impl<C: Coding> Strips<C> {
         other: usize,
         scale: &Scale,
     ) -> (u64, u32) {
-        let (mut word, mut nonzero) = (0_u64, 0_u32);
-        for (lane, point) in points.enumerate() {
-            if point != other {
-                let code = C::encode(at(products, lane), point, other, scale);
-                word |= u64::from(code).wrapping_shl((lane * C::BITS) as u32);
-                nonzero += u32::from(other < point && (code != 0 || !C::THINS));
-            }
-        }
-        (word, nonzero)
+        encode_row(
+            (C::BITS, C::THINS, C::encode),
+            products,
+            points,
+            other,
+            scale,
+        )
     }
 
     /// Adds the share of K · `x` of the strip that starts at point `first` to `sums`.
