@@ -63,7 +63,8 @@ impl<'a> Asking<'a> {
         let pool = match wanted {
             Wanted::List { k, .. } if usize::from(k) > MAX_RANK => return Err(Refusal::OutOfRange),
             Wanted::List { k, variety, .. } => variety.pool(k.into()),
-            Wanted::Reason(_) => 0,
+            Wanted::Reason(_) if cfg!(feature = "reasons") => 0,
+            Wanted::Reason(_) => return Err(Refusal::Unsupported),
         };
         self.with_query(
             model,

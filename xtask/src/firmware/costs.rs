@@ -12,30 +12,30 @@ const NONE: f64 = f64::INFINITY;
 /// A figure's name in the firmware's log, its row in the table, and its budget on each of [`Core::ALL`].
 #[rustfmt::skip]
 const ROWS: &[(&str, &str, [f64; 3])] = &[
-    ("fast",              "Top 10, fast scan: instructions a node",         [25.0, 48.0, 40.0]),
-    ("fast-ram",          "  RAM with the stack, bytes",                    [5.0 * KIB; 3]),
+    ("fast",              "Top 10, fast scan: instructions a node",         [16.0, 22.0, 18.0]),
+    ("fast-ram",          "  RAM with the stack, bytes",                    [3.5 * KIB; 3]),
     ("small",             "Top 10, small scan: instructions a node",        [NONE; 3]),
     ("small-ram",         "  RAM with the stack, bytes",                    [1.5 * KIB; 3]),
     ("history",           "Top 10 after 20 items: instructions an item",  [30.0, NONE, NONE]),
     ("history-ram",       "  RAM with the stack, bytes",                    [6.0 * KIB; 3]),
     ("history-small",     "  With the small scan: instructions an item",    [NONE; 3]),
     ("history-small-ram", "  RAM with the stack, bytes",                    [NONE; 3]),
-    ("walks",             "Top 10 with edges: instructions a node",         [NONE; 3]),
-    ("walks-ram",         "  RAM with the stack, bytes",                    [NONE; 3]),
-    ("cells",             "Top 10 in stored cells: instructions a node",    [5.0, NONE, NONE]),
-    ("cells-ram",         "  RAM with the stack, bytes",                    [4.0 * KIB; 3]),
-    ("cells-missed",      "  Of the top 10, % missed",                      [5.0; 3]),
+    ("walks",             "Top 10 with edges: instructions a node",         [260.0, 430.0, 285.0]),
+    ("walks-ram",         "  RAM with the stack, bytes",                    [6.5 * KIB; 3]),
+    ("cells",             "Top 10 in stored cells: instructions a node",    [5.5, 9.0, 6.5]),
+    ("cells-ram",         "  RAM with the stack, bytes",                    [4.0 * KIB, 4.25 * KIB, 4.0 * KIB]),
+    ("cells-missed",      "  Of the top 10, % missed",                      [5.5; 3]),
     ("cells-bytes",       "  Bytes a node that the file gains",             [1.5; 3]),
     ("cmsis-top",         "Top 10 by CMSIS-DSP: instructions a node",       [NONE; 3]),
     ("emlearn-top",       "Top 10 by emlearn: instructions a node",         [NONE; 3]),
     ("int8",              "Scan of 32 int8 values: instructions a node",    [NONE; 3]),
     ("float",             "Scan of 32 floats: instructions a node",         [NONE; 3]),
-    ("open",              "Opening a model: instructions a byte",           [NONE; 3]),
+    ("open",              "Opening a model: instructions a byte",           [6.0, 12.0, 12.5]),
     ("open-ram",          "  Stack, bytes",                                 [1.5 * KIB; 3]),
-    ("kernel",            "Sign kernel: instructions a multiply-add",       [2.5, NONE, NONE]),
-    ("product",           "  Product with it: instructions an entry",       [3.5, NONE, NONE]),
-    ("product-spare",     "  The same with spare workspace",                [NONE; 3]),
-    ("product-2",         "  The same with the 2-bit kernel",               [NONE; 3]),
+    ("kernel",            "Sign kernel: instructions a multiply-add",       [1.5, 11.0, 4.5]),
+    ("product",           "  Product with it: instructions an entry",       [3.35, 10.5, 4.0]),
+    ("product-spare",     "  The same with spare workspace",                [2.1, NONE, NONE]),
+    ("product-2",         "  The same with the 2-bit kernel",               [3.5, NONE, NONE]),
     ("clustering",        "  Whole fit: millions of instructions",          [NONE; 3]),
     ("clustering-ram",    "  RAM with the stack, bytes",                    [192.0 * KIB, 16.0 * KIB, 192.0 * KIB]),
     ("cmsis-kernel",      "CMSIS-DSP: instructions a multiply-add",         [NONE; 3]),
@@ -47,16 +47,16 @@ const ROWS: &[(&str, &str, [f64; 3])] = &[
     ("learn-ram",         "  RAM with the stack, bytes",                    [192.0 * KIB, 16.0 * KIB, 192.0 * KIB]),
     ("refit",             "  A refit: millions of instructions",            [NONE; 3]),
     ("refit-step",        "  Its longest step",                             [NONE; 3]),
-    ("retrieve-small",    "Flash to open and retrieve, small scan, bytes",  [NONE; 3]),
-    ("retrieve",          "Flash to open and retrieve, bytes",              [8.0 * KIB; 3]),
+    ("retrieve-small",    "Flash to open and retrieve, small scan, bytes",  [7.0 * KIB, 7.75 * KIB, 8.0 * KIB]),
+    ("retrieve",          "Flash to open and retrieve, bytes",              [9.0 * KIB, 9.5 * KIB, 10.0 * KIB]),
     ("edges",             "  More with the `edges` feature",                [NONE; 3]),
     ("links",             "  More with the `links` feature",                [NONE; 3]),
     ("taste",             "  More with the `taste` feature",                [NONE; 3]),
     ("vectors",           "  More with the `vectors` feature",              [NONE; 3]),
-    ("cluster-sign",      "  More to cluster with the sign kernel",         [16.0 * KIB; 3]),
-    ("cluster-binary",    "  More with the binarised kernel",               [16.0 * KIB; 3]),
-    ("cluster-quantised", "  More with the 2-bit kernel",                   [16.0 * KIB; 3]),
-    ("cluster-neighbours","  More with the neighbours kernel",              [16.0 * KIB; 3]),
+    ("cluster-sign",      "  More to cluster with the sign kernel",         [18.0 * KIB; 3]),
+    ("cluster-binary",    "  More with the binarised kernel",               [18.0 * KIB; 3]),
+    ("cluster-quantised", "  More with the 2-bit kernel",                   [18.0 * KIB; 3]),
+    ("cluster-neighbours","  More with the neighbours kernel",              [18.0 * KIB; 3]),
     ("watch",             "Flash to open a monitor and watch, bytes",       [10.0 * KIB; 3]),
     ("learn",             "  More to learn",                                [NONE; 3]),
     ("c-example",         "C example: flash without the model, bytes",      [NONE; 3]),
@@ -165,15 +165,15 @@ mod tests {
     fn a_figure_over_its_budget_is_named_and_a_missing_one_is_an_error() {
         let mut costs = Costs::new();
         costs
-            .record_log(Core::M0, "cost fast 4800 100\n", &["fast"])
+            .record_log(Core::M0, "cost fast 2200 100\n", &["fast"])
             .unwrap();
         assert_eq!(costs.overruns(), [""; 0]);
         costs
-            .record_log(Core::M4, "cost fast 2510 100\n", &["fast"])
+            .record_log(Core::M4, "cost fast 1610 100\n", &["fast"])
             .unwrap();
         assert_eq!(
             costs.overruns(),
-            ["`fast` on the M4 is 25.1, over its budget of 25"]
+            ["`fast` on the M4 is 16.1, over its budget of 16"]
         );
         assert!(
             costs

@@ -9,8 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::cores::Core;
-use super::toolchain::{KEY_VARIABLE, Toolchain, built};
-use crate::shell::output;
+use super::toolchain::Toolchain;
 
 /// Far longer than any run takes on a busy machine, so that a hang fails instead of stalling CI.
 pub const PATIENCE: Duration = Duration::from_secs(600);
@@ -54,22 +53,16 @@ impl Machine {
     }
 
     fn build(toolchain: &Toolchain, core: Core, name: &str, key: Option<&Path>) -> Result<Machine> {
+        let is_short_of_flash = core == Core::M0 || (core == Core::Rv32 && key.is_some());
         // A count is of a build with no more than it needs, and the firmware takes any model.
         let features = match name {
-            "serve" if core == Core::M0 => "edges links taste",
-            "serve" => "edges links taste vectors",
+            "serve" if is_short_of_flash => "edges links taste",
+            "serve" => "edges links reasons taste vectors",
             "count-edges" => "edges",
             "count-histories" => "links taste",
             _ => "",
         };
-        let mut cargo = toolchain.cargo("build", "sneq-qemu", core.target())?;
-        cargo.envs(key.map(|key| (KEY_VARIABLE, key)));
-        // Otherwise these two outgrow the flash before slot A.
-        if name == "serve" && (core == Core::M0 || (core == Core::Rv32 && key.is_some())) {
-            cargo.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "z");
-        }
-        output(cargo.args(["--bin", name, "--features", features]))?;
-        let program = built(core.target(), name);
+        let program = toolchain.build("sneq-qemu", name, features, key, core.target())?;
         let mut machine = Machine::plain(toolchain, core, &program)?;
         let mut decoder = toolchain.tool("decode-log")?;
         decoder.arg(program);

@@ -148,6 +148,12 @@ impl Rig<'_> {
             .collect();
         let spread = names.iter().step_by(names.len().div_ceil(5));
         let nodes = spread.copied().collect::<Vec<_>>().join(" ");
+        // The micro:bit has no flash to give reasons.
+        let explain = if info.contains("microbit") {
+            ""
+        } else {
+            " --explain"
+        };
         let mut queries = vec![
             ("recommend", nodes.clone()),
             ("recommend", format!("--like {nodes} -k 100")),
@@ -155,7 +161,7 @@ impl Rig<'_> {
             (
                 "recommend",
                 format!(
-                    "--like {nodes} --dislike {} --diverse 0.5 --explain",
+                    "--like {nodes} --dislike {} --diverse 0.5{explain}",
                     names[1]
                 ),
             ),
