@@ -114,7 +114,7 @@ impl<'w> Clusterer<'w> {
         self.advance(source, None)
     }
 
-    /// [`step`](Self::step), but a product with a packed kernel is one step, shared among `workers`.
+    /// [`step`](Self::step), but a product with a packed kernel or a large graph is one step, shared among `workers`.
     pub fn step_with(
         &mut self,
         source: &mut dyn Source,

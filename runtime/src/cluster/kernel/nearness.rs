@@ -9,8 +9,8 @@ use crate::cluster::workspace::Layout;
 use crate::fixed::{at, divide, from_logarithmic, logarithmic, row_mut};
 use crate::wide::accelerated;
 
-/// Firmware does not link the ways of skipping pairs, since no source of its own works ahead.
-const ON_HOST: bool = cfg!(target_pointer_width = "64");
+/// Firmware does not link the ways of skipping pairs and of sharing a graph among threads.
+pub(super) const ON_HOST: bool = cfg!(target_pointer_width = "64");
 /// With this many values or fewer, the nearest points are found by plain distance.
 const FEW_DIMS: usize = 8;
 /// The significant bits of a distance.

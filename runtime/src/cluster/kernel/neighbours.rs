@@ -1,8 +1,10 @@
 //! The nearest-neighbour graph: K = W (A + Aᵀ) W, where row i of A marks point i's nearest and
 //! W = (degree + 5% of the mean degree)^−½. Only A is stored, as lists, nearest first.
 
+use core::ops::Range;
+
 use super::lists::{list, nearest, original, times_listed};
-use super::nearness::{EMPTY, compare_next, distance, offer, yardstick};
+use super::nearness::{EMPTY, ON_HOST, compare_next, distance, offer, yardstick};
 use super::operator::{Operator, Workers};
 use super::{copies, graph, settle};
 use crate::cluster::arena::{cast, take, view};
@@ -15,6 +17,9 @@ use crate::cluster::storage::NEIGHBOURS;
 use crate::cluster::vector::DIRECTION_BITS;
 use crate::cluster::workspace::Layout;
 use crate::fixed::{at, bits, divide, mul_div, put, root, shift};
+
+/// A product with fewer points' lists is over before a thread wakes.
+const LEAST_SHARED: usize = 8192;
 
 pub(in crate::cluster) struct Neighbours;
 
@@ -58,6 +63,35 @@ fn weigh(fit: &mut Fit) {
     }
 }
 
+/// Adds what the lists of `points` give of (A + Aᵀ) · `values` to `sums`.
+#[inline]
+fn add_lists(
+    lists: &[u16],
+    layout: &Layout,
+    points: Range<usize>,
+    values: &[i16],
+    sums: &mut [i32],
+) {
+    let Some(values) = values.get(..sums.len()) else {
+        return;
+    };
+    for point in points {
+        let (x, mut gathered) = (at(values, point), 0_i32);
+        for other in list(lists, layout, point)
+            .iter()
+            .map(|&other| usize::from(other))
+        {
+            if let (Some(&other_x), Some(sum)) = (values.get(other), sums.get_mut(other)) {
+                gathered = gathered.wrapping_add(other_x.into());
+                *sum = sum.wrapping_add(x.into());
+            }
+        }
+        if let Some(sum) = sums.get_mut(point) {
+            *sum = sum.wrapping_add(gathered);
+        }
+    }
+}
+
 impl Operator for Neighbours {
     fn build(&self, fit: &mut Fit, source: &mut dyn Source) -> bool {
         let points = fit.layout.points;
@@ -88,25 +122,20 @@ impl Operator for Neighbours {
         false
     }
 
-    fn multiply(&self, fit: &mut Fit, _: &mut dyn Source, _: Option<&mut dyn Workers>) -> bool {
+    fn multiply(
+        &self,
+        fit: &mut Fit,
+        _: &mut dyn Source,
+        workers: Option<&mut dyn Workers>,
+    ) -> bool {
         graph::multiply(fit, |layout, kernel, values, sums| {
-            let (lists, Some(values)) = (view(kernel), values.get(..sums.len())) else {
-                return;
-            };
-            for (point, &x) in values.iter().enumerate() {
-                let mut gathered = 0_i32;
-                for other in list(lists, layout, point)
-                    .iter()
-                    .map(|&other| usize::from(other))
-                {
-                    if let (Some(&other_x), Some(sum)) = (values.get(other), sums.get_mut(other)) {
-                        gathered = gathered.wrapping_add(other_x.into());
-                        *sum = sum.wrapping_add(x.into());
-                    }
-                }
-                if let Some(sum) = sums.get_mut(point) {
-                    *sum = sum.wrapping_add(gathered);
-                }
+            let (lists, points) = (view(kernel), layout.points);
+            match workers.filter(|_| ON_HOST && points >= LEAST_SHARED) {
+                Some(workers) => workers.add_up(sums, &|index, count, sums| {
+                    let start = |index: usize| (index * points).checked_div(count).unwrap_or(0);
+                    add_lists(lists, layout, start(index)..start(index + 1), values, sums);
+                }),
+                None => add_lists(lists, layout, 0..points, values, sums),
             }
         });
         true

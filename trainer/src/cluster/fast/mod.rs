@@ -232,4 +232,30 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn threads_share_a_large_graph_exactly() {
+        let random = &mut StdRng::seed_from_u64(2);
+        let values = Vec::from_iter(
+            (0..2 * 8200).map(|place| random.random_range(0..900) + place % 6 / 2 * 1000),
+        );
+        let settings = Settings::new(KernelChoice::of(Family::Neighbours).runtime(), 3);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build();
+        let (pool, points) = (pool.unwrap(), &mut FastPoints::new((&values, 2)));
+        let [alone, shared] = [false, true].map(|is_shared| {
+            let mut workspace = vec![0; settings.workspace_bytes(8200, 2)];
+            let mut clusterer = Clusterer::new(settings, points, &mut workspace).unwrap();
+            pool.install(|| {
+                while is_shared && clusterer.step_with(points, &mut Threads).unwrap() != Stage::Done
+                {
+                }
+            });
+            clusterer.run(points).unwrap();
+            (
+                clusterer.labels().to_vec(),
+                Vec::from_iter(clusterer.eigenvalues()),
+            )
+        });
+        assert_eq!(alone, shared);
+    }
 }
