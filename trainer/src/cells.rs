@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::model_file::ModelFile;
 
 impl ModelFile {
-    /// The same model with its candidates grouped into cells, at a little over a byte a node. It keeps its stamps.
-    /// Unless it had them, that is another file, with no signature.
+    /// The same model with its candidates grouped into cells, at a little over a byte a node, and D + 8 bytes for each of
+    /// up to 128 cells. It keeps its stamps. Unless it had them, that is another file, with no signature.
     pub fn with_cells(&self) -> Result<Self> {
         let model = self.view();
         let bytes = if model.cells().is_some() {
@@ -16,12 +16,27 @@ impl ModelFile {
         } else {
             let mut parts = ModelParts::from(model);
             if parts.stamps.is_empty() {
-                parts = self.editable()?;
+                // Such a model goes by its checksum. One with no names may have lost them, so they cannot stamp it.
+                match parts.names {
+                    Some(_) => parts = self.editable()?,
+                    None => parts.stamps = vec![model.stamp()],
+                }
             }
             parts.cells = group(model)?;
             parts.to_bytes()?
         };
         self.replaced_by(bytes)
+    }
+
+    /// The bytes of its stored cells, if any.
+    pub(crate) fn cells_bytes(&self) -> usize {
+        let mut bytes = 0;
+        self.view().for_each_section(|section| {
+            if section.name == b"cells" {
+                bytes = section.bytes.len();
+            }
+        });
+        bytes
     }
 }
 

@@ -49,13 +49,24 @@ impl<'a> StoredCells<'a> {
         })
     }
 
-    /// Whether the lists rise, and have the count and the sum that they would with each of `candidates` once.
+    /// Whether the lists rise, and hold each of `candidates` once.
     pub(super) fn hold(self, candidates: core::ops::Range<u32>) -> bool {
+        let mut lists: [_; StoredCells::MAX] =
+            core::array::from_fn(|cell| self.members(cell).peekable());
+        // The nodes are ticked off in runs, each in the bits of one word.
+        let has_run = |start: u32| {
+            let (length, mut found) = ((candidates.end - start).min(u128::BITS), 0_u128);
+            for list in &mut lists {
+                while let Some(node) = list.next_if(|node| node.wrapping_sub(start) < length) {
+                    found |= 1 << (node - start);
+                }
+            }
+            found.count_ones() == length
+        };
         let cells = || (0..self.biases.len()).map(|cell| self.members(cell));
-        let tally = |(count, sum): (u64, u64), node: u32| (count + 1, sum + u64::from(node));
         cells().all(|members| members.is_sorted_by(|a, b| a < b))
-            && cells().flatten().all(|node| candidates.contains(&node))
-            && cells().flatten().fold((0, 0), tally) == candidates.fold((0, 0), tally)
+            && cells().flatten().count() == candidates.len()
+            && candidates.clone().step_by(u128::BITS as usize).all(has_run)
     }
 }
 

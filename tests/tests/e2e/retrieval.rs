@@ -122,6 +122,19 @@ fn stored_cells_keep_most_of_the_best_and_the_stamp() {
 }
 
 #[test]
+fn cells_keep_the_stamp_of_an_old_model_without_its_names() {
+    let folder = tempfile::tempdir().unwrap();
+    let old = include_bytes!("../../../runtime/tests/fixtures/version-1.sneq");
+    std::fs::write(folder.path().join("old.sneq"), old).unwrap();
+    let [plain, with_cells] = ["", "--with-cells"].map(|flag| {
+        let export = format!("export old.sneq --as bin --no-names {flag} -o new.sneq");
+        sneq_tests::succeeds(folder.path(), &export);
+        sneq_tests::property(folder.path(), "inspect new.sneq", "stamp")
+    });
+    assert_eq!(plain, with_cells);
+}
+
+#[test]
 fn a_history_sums_its_scores_and_is_left_out() {
     let folder = folder(&five(), &[]);
     assert_eq!(

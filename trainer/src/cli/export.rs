@@ -47,7 +47,7 @@ pub(crate) struct Args {
     /// With `--as npy`, end each row with its bias: the row's dot product with a query and a 1 then ranks as the codes do
     #[arg(long)]
     with_biases: bool,
-    /// Add cells, with which firmware can skip most nodes: a little over a byte a node
+    /// Add cells, with which firmware of your own can skip most nodes: a byte a node, and a few kilobytes
     #[arg(long)]
     with_cells: bool,
     /// The name of the C array; in capitals, its macros' prefix [default: sneq_model, or sneq_monitor]

@@ -149,8 +149,10 @@ fn lost(error: std::io::Error) -> Error {
 pub(super) fn refused(refusal: Refusal, workspace_bytes: u32) -> Error {
     use ModelFault::{UnknownSection, Version};
     let remedy = match refusal {
-        Refusal::Unsupported
-        | Refusal::BadModel(Version { .. } | UnknownSection)
+        Refusal::Unsupported => {
+            "update its firmware, and build that with all the runtime's features"
+        }
+        Refusal::BadModel(Version { .. } | UnknownSection)
         | Refusal::NoModel(Version { .. } | UnknownSection) => "update its firmware",
         Refusal::NoModel(_) => "send one with `sneq device push`",
         Refusal::NoMonitor => {

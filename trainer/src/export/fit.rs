@@ -65,6 +65,10 @@ impl Room {
         }
         let (remedy, size) = match model.without_names()?.view().as_bytes().len() {
             nameless if nameless <= slot => ("with <no_names> it takes ", nameless),
+            _ if model.cells_bytes() > 0 => {
+                let room = slot.saturating_sub(model.cells_bytes());
+                ("do without <with_cells>, or train with <max_size> ", room)
+            }
             _ => ("train with <max_size> ", slot),
         };
         let why = message!("it takes {bytes} bytes of flash and a slot holds {slot}"; remedy);

@@ -119,6 +119,10 @@ impl Export {
                 grouped.view().as_bytes(),
                 progress,
             );
+            progress.note(message!(
+                "the cells take {} bytes, and serve only firmware that calls `top_k_in_cells` or `sneq_ask_in_cells`",
+                grouped.cells_bytes()
+            ));
         }
         let file = grouped.as_ref().unwrap_or(file);
         self.check_fit(file, |room| room.check(file))?;

@@ -168,6 +168,9 @@ impl Predecessor {
             let codes = quantise::encode(&new.books, &carried, progress)?;
             quantise::store(&mut model, &lost, &codes);
         }
+        if !self.0.parts.cells.is_empty() {
+            progress.note(message!("{} has cells, and the new model has none", self.0.shown; "export it again with cells"));
+        }
         let new = model.nodes() - self.0.names.len();
         self.report(&model, new, trained_nodes - kept.len() - new, progress);
         Ok(model)

@@ -24,8 +24,9 @@ pub(super) fn top_k_of_each<'f>(
     let (model, recommender) = (file.view(), file.recommenders(queries.len()));
     if let Some(share) = visit {
         let visited = (share * model.candidates().len() as f64).ceil() as u32;
-        // A model's own cells give what a device does.
         let built = model.cells().is_none().then(|| file.cells());
+        // A model's own cells give what a device does, and a device has no index of hubs.
+        let recommender = || built.map_or_else(|| Recommender::new(model), |_| recommender());
         let memory = || (recommender(), room_for(model, k));
         let lists = (queries.par_iter().enumerate()).map_init(
             memory,

@@ -17,6 +17,9 @@ const MOST_ROUNDS: usize = 8;
 /// What a cluster's own points start with. It leaves room for a hub to gather more.
 const FULL: i16 = 1 << (DIRECTION_BITS - 1);
 
+/// The label of a copy that was set aside. It has no weight in the graph, so it must not count in a cluster's size.
+const COPY: u8 = u8::MAX;
+
 /// A point's label in the last round, and its best so far in this one.
 type Labels = [u8; 2];
 
@@ -49,9 +52,15 @@ pub(super) fn step(fit: &mut Fit, multiply: &mut dyn FnMut(&mut Fit) -> bool) ->
     let (round, turn) = (fit.cursor.outer, fit.cursor.inner);
     if (round, turn) == (0, 0) {
         restore_distances(fit);
-        let (labels, _, found) = arrays(fit);
-        for (labels, &label) in labels.iter_mut().zip(view::<_, u8>(found)) {
-            *labels = [label; 2];
+        for point in 0..points {
+            let is_copy = original(view(fit.memory.kernel), &fit.layout, point) != point;
+            let (labels, _, found) = arrays(fit);
+            let label = if is_copy {
+                COPY
+            } else {
+                at(view(found), point)
+            };
+            put(labels, point, [label; 2]);
         }
     }
     let (cluster, step) = (turn / STEPS, turn % STEPS);
@@ -84,7 +93,8 @@ pub(super) fn step(fit: &mut Fit, multiply: &mut dyn FnMut(&mut Fit) -> bool) ->
     }
 
     let (labels, best, masses) = arrays(fit);
-    let least = points.checked_div(2 * clusters).unwrap_or(0).max(1);
+    let originals = points - size(labels, 0, COPY.into());
+    let least = originals.checked_div(2 * clusters).unwrap_or(0).max(1);
     // In Q15, and at most 1.
     let share = (least << 15)
         .checked_div(size(labels, 0, cluster).max(least))
@@ -114,7 +124,6 @@ fn end_round(fit: &mut Fit) -> bool {
     }
     distances.fill(RADIUS as i16);
     for point in 0..fit.layout.points {
-        // A copy has no weight in the graph.
         let original = original(view(fit.memory.kernel), &fit.layout, point);
         let (labels, _, found) = arrays(fit);
         put(cast::<_, u8>(found), point, at(labels, original)[0]);

@@ -162,3 +162,28 @@ fn borders_settle_where_the_graph_has_them() {
     // Rounding decides for a few, and so does the limit on rounds.
     assert!(moved <= 9, "{moved} of 1,800 points would move");
 }
+
+#[test]
+fn copies_do_not_move_a_border() {
+    let random = &mut Random(4);
+    let mut blob = |centre: f64| {
+        let point = |_| [centre, 0.0].map(|mean| (mean + 1000.0 * gaussian(random)) as i16);
+        Vec::from_iter((0..300).flat_map(point))
+    };
+    let (left, right) = (blob(0.0), blob(3500.0));
+    for repeats in [1, 4, 10] {
+        let values = [left.clone(), right.repeat(repeats)].concat();
+        let labels = cluster(
+            Settings::new(Kernel::neighbours(), 2),
+            &mut Points::new(&values, 2),
+        )
+        .0;
+        let agreeing = (0..600)
+            .filter(|&point| usize::from(labels[point]) == point / 300)
+            .count();
+        assert!(
+            agreeing.max(600 - agreeing) > 550,
+            "{agreeing} of 600 with {repeats} repeats"
+        );
+    }
+}

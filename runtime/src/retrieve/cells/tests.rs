@@ -109,7 +109,7 @@ fn cells_that_miss_or_repeat_a_node_are_refused() {
         parts.cells = lists.map(cell).to_vec();
         parts.to_bytes().is_ok()
     };
-    assert!(with([&[0, 3], &[1, 2]]));
+    assert!(with([&[0, 3], &[1, 2]]) && !with([&[0, 3], &[0, 3]]));
     assert!(!with([&[0, 3], &[1]]) && !with([&[0, 3], &[1, 3]]) && !with([&[3, 0], &[1, 2]]));
 }
 
