@@ -673,6 +673,20 @@ SneqStatus sneq_ask(const struct SneqModel *model,
                     size_t *found);
 
 /**
+ * `sneq_ask` among about so many `nodes`: those of the cells that suit the query best. Scores are exact, but a good
+ * node may be missed. A model that was not exported `--with-cells` is searched whole.
+ */
+SneqStatus sneq_ask_in_cells(const struct SneqModel *model,
+                             void *workspace,
+                             size_t workspace_bytes,
+                             uint32_t nodes,
+                             const struct SneqQuery *query,
+                             const struct SneqFilter *filter,
+                             struct SneqHit *hits,
+                             size_t k,
+                             size_t *found);
+
+/**
  * Gives the node of the query's history that counted most for `node`. With no history, there is none to be found.
  */
 SneqStatus sneq_explain(const struct SneqModel *model,

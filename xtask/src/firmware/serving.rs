@@ -148,12 +148,10 @@ impl Rig<'_> {
             .collect();
         let spread = names.iter().step_by(names.len().div_ceil(5));
         let nodes = spread.copied().collect::<Vec<_>>().join(" ");
-        // The micro:bit has no flash to give reasons.
-        let explain = if info.contains("microbit") {
-            ""
-        } else {
-            " --explain"
-        };
+        // The micro:bit has no flash to give reasons, nor has RV32 with a key.
+        let is_short =
+            info.contains("microbit") || (info.contains("virt") && info.contains("\nrelease,"));
+        let explain = if is_short { "" } else { " --explain" };
         let mut queries = vec![
             ("recommend", nodes.clone()),
             ("recommend", format!("--like {nodes} -k 100")),
