@@ -6,6 +6,7 @@
 use super::arena::take;
 use super::cursor::Cursor;
 use super::source::{Source, Strip};
+use super::vector::dot;
 use super::workspace::{Layout, Memory};
 use crate::fixed::{at, bits, divide, put, root, shift};
 
@@ -166,13 +167,7 @@ impl Centring {
 
     #[inline(never)]
     fn moments(&self, point: &[i16], mean: &[i16]) -> Moments {
-        let (mut raw, mut mixed, mut of_mean) = (0_i64, 0_i64, 0_i64);
-        for (&value, &mean) in point.iter().zip(mean) {
-            let (value, mean) = (i64::from(value), i64::from(mean));
-            raw = raw.wrapping_add(value.wrapping_mul(value));
-            mixed = mixed.wrapping_add(value.wrapping_mul(mean));
-            of_mean = of_mean.wrapping_add(mean.wrapping_mul(mean));
-        }
+        let [raw, mixed, of_mean] = [dot(point, point), dot(point, mean), dot(mean, mean)];
         let twice_offset = shift(mixed, self.fraction + 1) - of_mean;
         // Only a new point, with values beyond the others' peak, can reach the limit.
         let widened = shift(

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use sneq_formats::model::{Error as Fault, Model};
 use sneq_input::{
     Columns, FilePoints, InputFile, Notes, TableOptions, read_nodes, read_points, read_truth,
@@ -67,7 +68,7 @@ impl PointSet {
         /// Below this many times its range, an `f32` keeps 14 bits of that range.
         const FAR: f64 = 1024.0;
         let is_far = |[least, most]: [f64; 2]| least.abs() > FAR * (most - least);
-        if !self.precise.is_empty() && !ranges(self.rows(), self.dims).into_iter().any(is_far) {
+        if !self.precise.is_empty() && !self.ranges().into_iter().any(is_far) {
             self.precise = Vec::new();
         }
     }
@@ -109,6 +110,30 @@ impl PointSet {
         (index * self.dims..(index + 1) * self.dims).map(value)
     }
 
+    /// The least and the greatest value in each column.
+    pub(super) fn ranges(&self) -> Vec<[f64; 2]> {
+        match self.precise.is_empty() {
+            true => ranges(
+                self.values
+                    .chunks(self.dims)
+                    .map(|row| row.iter().map(|&value| value.into())),
+                self.dims,
+            ),
+            false => ranges(self.rows(), self.dims),
+        }
+    }
+
+    /// Whether every value is a 16-bit integer.
+    pub(super) fn are_integers(&self) -> bool {
+        let is_integer = |value: f64| f64::from(value as i16) == value;
+        let are_all = |row: &[f32]| {
+            row.iter()
+                .fold(true, |all, &value| all & is_integer(value.into()))
+        };
+        self.values.par_chunks(self.dims).all(are_all)
+            && self.precise.iter().copied().all(is_integer)
+    }
+
     pub(crate) fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = f64> + Clone> {
         (0..self.count()).map(|index| self.row(index))
     }
@@ -122,7 +147,9 @@ pub(crate) fn ranges(
     let mut ranges = vec![[f64::INFINITY, f64::NEG_INFINITY]; dims];
     for row in rows {
         for ([least, most], value) in ranges.iter_mut().zip(row) {
-            (*least, *most) = (least.min(value), most.max(value));
+            // Unlike `min` and `max`, which allow for NaN, each of these is one vector instruction.
+            *least = if value < *least { value } else { *least };
+            *most = if value > *most { value } else { *most };
         }
     }
     ranges

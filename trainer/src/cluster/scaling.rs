@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::options::ClusterOptions;
-use super::points::{PointSet, ranges};
+use super::points::PointSet;
 
 /// The largest magnitude among scaled values. It leaves room for new points four times as far out.
 const PEAK: f64 = 8191.0;
@@ -24,10 +24,9 @@ impl Scaling {
         let mut scaling = Scaling {
             origins: vec![0.0; points.dims],
             gains: vec![1.0; points.dims],
-            ranges: ranges(points.rows(), points.dims),
+            ranges: points.ranges(),
         };
-        let is_integer = |value: f64| f64::from(value as i16) == value;
-        if !options.standardise && points.rows().flatten().all(is_integer) {
+        if !options.standardise && points.are_integers() {
             return scaling;
         }
         let means = column_means(points, |_, value| value);

@@ -30,7 +30,10 @@ impl Simd {
             let lanes = vandq_u8(vcleq_u8(load(sums), vdupq_n_u8(limit)), bits);
             u32::from(vaddv_u8(vget_low_u8(lanes))) | u32::from(vaddv_u8(vget_high_u8(lanes))) << 8
         };
-        sums.as_chunks().0.iter().rfold(0, |lanes, half| lanes << 16 | mask(half))
+        sums.as_chunks()
+            .0
+            .iter()
+            .rfold(0, |lanes, half| lanes << 16 | mask(half))
     }
 }
 
@@ -49,10 +52,15 @@ fn add_up(blocks: Blocks<'_>, tables: &[NibbleTables], stretch: &mut Stretch) {
                 }
             }
         }
-        let least = sums.into_iter().fold(sums[0], |[a, b], [c, d]| [vminq_u8(a, c), vminq_u8(b, d)]);
+        let least = sums
+            .into_iter()
+            .fold(sums[0], |[a, b], [c, d]| [vminq_u8(a, c), vminq_u8(b, d)]);
         // SAFETY: the sizes are the same, and any bits are bytes.
         let bytes = |halves| unsafe { core::mem::transmute::<[uint8x16_t; 2], Sums>(halves) };
-        Group { sums: sums.map(bytes), least: bytes(least) }
+        Group {
+            sums: sums.map(bytes),
+            least: bytes(least),
+        }
     });
 }
 

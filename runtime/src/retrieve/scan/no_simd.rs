@@ -2,9 +2,9 @@
 
 use core::marker::PhantomData;
 
-use crate::retrieve::table::QueryTable;
-use crate::retrieve::ranking::Ranking;
 use super::blocks::Blocks;
+use crate::retrieve::ranking::Ranking;
+use crate::retrieve::table::QueryTable;
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::retrieve) enum Simd {}

@@ -40,7 +40,10 @@ pub(super) fn fill(
     planes: usize,
     add_up: impl Fn([&[Plane]; GROUP]) -> Group,
 ) -> Option<()> {
-    for codes in blocks.codes.chunks(blocks.block_bytes.max(1).saturating_mul(GROUP)) {
+    for codes in blocks
+        .codes
+        .chunks(blocks.block_bytes.max(1).saturating_mul(GROUP))
+    {
         let last = codes.len().checked_sub(blocks.block_bytes)?;
         let mut group: [&[Plane]; GROUP] = Default::default();
         for (block, own) in group.iter_mut().enumerate() {
@@ -84,23 +87,36 @@ impl<'a> ShuffleTables<'a> {
         blocks: Blocks<'_>,
         offer: impl Fn(&mut Ranking<'r, 'hits>, usize),
     ) {
-        let stretches = blocks.codes.chunks(STRETCH * GROUP * blocks.block_bytes.max(1));
+        let stretches = blocks
+            .codes
+            .chunks(STRETCH * GROUP * blocks.block_bytes.max(1));
         let mut stretch = Stretch::new();
-        accelerated(#[inline(always)] || for (index, codes) in stretches.enumerate() {
-            self.round(&ranking.table, ranking.slack);
-            stretch.clear();
-            (self.simd).add_up(Blocks { codes, ..blocks }, self.tables, &mut stretch);
-            let start = index * STRETCH * GROUP * BLOCK_NODES;
-            let mut wanted = 0..=self.likely_limit(&stretch, ranking.best.vacancies());
-            loop {
-                self.visit(ranking, &stretch, &wanted, #[inline(always)] |ranking, place| offer(ranking, start + place));
-                // The guess falls short where the filter turns nodes down.
-                if *wanted.end() >= self.rounded(ranking.slack) {
-                    break;
+        accelerated(
+            #[inline(always)]
+            || {
+                for (index, codes) in stretches.enumerate() {
+                    self.round(&ranking.table, ranking.slack);
+                    stretch.clear();
+                    (self.simd).add_up(Blocks { codes, ..blocks }, self.tables, &mut stretch);
+                    let start = index * STRETCH * GROUP * BLOCK_NODES;
+                    let mut wanted = 0..=self.likely_limit(&stretch, ranking.best.vacancies());
+                    loop {
+                        self.visit(
+                            ranking,
+                            &stretch,
+                            &wanted,
+                            #[inline(always)]
+                            |ranking, place| offer(ranking, start + place),
+                        );
+                        // The guess falls short where the filter turns nodes down.
+                        if *wanted.end() >= self.rounded(ranking.slack) {
+                            break;
+                        }
+                        wanted = wanted.end() + 1..=u8::MAX;
+                    }
                 }
-                wanted = wanted.end() + 1..=u8::MAX;
-            }
-        });
+            },
+        );
     }
 
     /// A sum that some more than `vacancies` nodes reach, even after rounding has favoured others.
@@ -117,8 +133,13 @@ impl<'a> ShuffleTables<'a> {
         let mut limit = u8::MAX;
         for bit in (0..u8::BITS).rev() {
             let lower = limit ^ 1 << bit;
-            let counts = (bins.iter().take(stretch.len())).map(|bin| self.simd.at_most(bin, lower).count_ones());
-            limit = if counts.sum::<u32>() as usize > vacancies { lower } else { limit };
+            let counts = (bins.iter().take(stretch.len()))
+                .map(|bin| self.simd.at_most(bin, lower).count_ones());
+            limit = if counts.sum::<u32>() as usize > vacancies {
+                lower
+            } else {
+                limit
+            };
         }
         // Each plane loses one unit on average.
         limit.saturating_add(self.tables.len() as u8 + 1)
@@ -139,13 +160,18 @@ impl<'a> ShuffleTables<'a> {
                 continue;
             }
             let within = |sums| {
-                let below = least.checked_sub(1).map_or(0, |below| self.simd.at_most(sums, below));
+                let below = least
+                    .checked_sub(1)
+                    .map_or(0, |below| self.simd.at_most(sums, below));
                 u64::from(self.simd.at_most(sums, most) & !below)
             };
             for (pair, [first, second]) in group.sums.as_chunks().0.iter().enumerate() {
                 let mut lanes = within(first) | within(second) << BLOCK_NODES;
                 while lanes != 0 {
-                    offer(ranking, (index * GROUP + 2 * pair) * BLOCK_NODES + lanes.trailing_zeros() as usize);
+                    offer(
+                        ranking,
+                        (index * GROUP + 2 * pair) * BLOCK_NODES + lanes.trailing_zeros() as usize,
+                    );
                     lanes &= lanes - 1;
                 }
             }

@@ -21,7 +21,8 @@ impl Simd {
     /// The fastest first.
     pub(super) fn available() -> impl Iterator<Item = Self> {
         let wide = has_avx512::get().then_some(Simd { is_wide: true });
-        wide.into_iter().chain(has_avx2::get().then_some(Simd { is_wide: false }))
+        wide.into_iter()
+            .chain(has_avx2::get().then_some(Simd { is_wide: false }))
     }
 
     pub(super) fn add_up(self, blocks: Blocks<'_>, tables: &[NibbleTables], stretch: &mut Stretch) {
@@ -60,29 +61,48 @@ fn add_up(blocks: Blocks<'_>, tables: &[NibbleTables], stretch: &mut Stretch) {
                 *sums = _mm256_adds_epu8(*sums, _mm256_adds_epu8(look_up(low, words), highs));
             }
         }
-        let least = sums.into_iter().fold(sums[0], |least, sums| _mm256_min_epu8(least, sums));
-        Group { sums: cast(sums), least: cast(least) }
+        let least = sums
+            .into_iter()
+            .fold(sums[0], |least, sums| _mm256_min_epu8(least, sums));
+        Group {
+            sums: cast(sums),
+            least: cast(least),
+        }
     });
 }
 
 /// Two blocks share a vector. A table is there four times, so the bits above a nibble need no masking.
 #[target_feature(enable = "avx512f,avx512bw,avx512vbmi")]
 fn add_up_wide(blocks: Blocks<'_>, tables: &[NibbleTables], stretch: &mut Stretch) {
-    let look_up = |table: [u8; 16], words| _mm512_permutexvar_epi8(words, _mm512_broadcast_i32x4(cast(table)));
-    let halves = |both| [_mm512_castsi512_si256(both), _mm512_extracti64x4_epi64::<1>(both)];
+    let look_up = |table: [u8; 16], words| {
+        _mm512_permutexvar_epi8(words, _mm512_broadcast_i32x4(cast(table)))
+    };
+    let halves = |both| {
+        [
+            _mm512_castsi512_si256(both),
+            _mm512_extracti64x4_epi64::<1>(both),
+        ]
+    };
     fill(stretch, blocks, tables.len(), |blocks| {
         let mut sums = [_mm512_setzero_si512(); GROUP / 2];
         for (plane, &[low, high]) in tables.iter().enumerate() {
             let load = |block: &[Sums]| cast(block.get(plane).copied().unwrap_or_default());
             for (sums, &[first, second]) in sums.iter_mut().zip(blocks.as_chunks().0) {
-                let words = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(load(first)), load(second));
+                let words =
+                    _mm512_inserti64x4::<1>(_mm512_castsi256_si512(load(first)), load(second));
                 let highs = look_up(high, _mm512_srli_epi16::<4>(words));
                 *sums = _mm512_adds_epu8(*sums, _mm512_adds_epu8(look_up(low, words), highs));
             }
         }
-        let [even, odd] = halves(sums.into_iter().fold(sums[0], |least, sums| _mm512_min_epu8(least, sums)));
+        let [even, odd] = halves(
+            sums.into_iter()
+                .fold(sums[0], |least, sums| _mm512_min_epu8(least, sums)),
+        );
         // SAFETY: the sizes are the same, and any bits are bytes.
         let sums = unsafe { core::mem::transmute::<[__m512i; GROUP / 2], [Sums; GROUP]>(sums) };
-        Group { sums, least: cast(_mm256_min_epu8(even, odd)) }
+        Group {
+            sums,
+            least: cast(_mm256_min_epu8(even, odd)),
+        }
     });
 }

@@ -36,6 +36,17 @@ enum Element {
     Text(String),
 }
 
+impl Element {
+    fn number(self) -> f64 {
+        match self {
+            Element::Signed(value) => value as f64,
+            Element::Unsigned(value) => value as f64,
+            Element::Real(value) => value,
+            Element::Text(_) => f64::NAN,
+        }
+    }
+}
+
 type Decoder = Box<dyn Fn(&[u8]) -> Element>;
 
 fn decoder(dtype: &DType) -> Option<Decoder> {
@@ -179,12 +190,7 @@ impl<'a> Array<'a> {
 
     /// The element at `index`, which is NaN if it is text.
     pub fn number(&self, index: usize) -> f64 {
-        match self.element(index) {
-            Element::Signed(value) => value as f64,
-            Element::Unsigned(value) => value as f64,
-            Element::Real(value) => value,
-            Element::Text(_) => f64::NAN,
-        }
+        self.element(index).number()
     }
 
     pub fn text(&self, index: usize) -> String {
@@ -196,6 +202,22 @@ impl<'a> Array<'a> {
         }
     }
 
+    /// Every element as a [`number`](Self::number).
+    pub fn numbers(&self) -> impl Iterator<Item = f64> {
+        // Images are millions of bytes, and there are only 256 to decode.
+        let is_bytes = self.element_bytes == 1 && self.order == Order::C;
+        let (bytes, others) = match is_bytes {
+            true => (&self.file[self.file.len() - self.len..], 0..0),
+            false => (&[][..], 0..self.len),
+        };
+        let decoded: [f64; 256] = std::array::from_fn(|byte| match is_bytes {
+            true => (self.decode)(&[byte as u8]).number(),
+            false => 0.0,
+        });
+        let bytes = bytes.iter().map(move |&byte| decoded[usize::from(byte)]);
+        bytes.chain(others.map(|index| self.number(index)))
+    }
+
     /// Every element as text.
     pub fn texts(&self) -> Result<Vec<String>> {
         limits::check_rows(self.len, self.len)?;
@@ -204,7 +226,7 @@ impl<'a> Array<'a> {
 
     /// Every element as a position or a size, where it is one.
     pub fn indices(&self) -> impl Iterator<Item = Option<usize>> {
-        let values = (0..self.len).map(|index| self.number(index));
-        values.map(|value| (value >= 0.0 && value.fract() == 0.0).then_some(value as usize))
+        self.numbers()
+            .map(|value| (value >= 0.0 && value.fract() == 0.0).then_some(value as usize))
     }
 }

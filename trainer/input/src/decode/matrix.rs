@@ -1,7 +1,5 @@
 //! A matrix as a file holds it, dense or sparse.
 
-use itertools::iproduct;
-
 use super::array::Array;
 use crate::data::sparse::{Sparse, SparseRows};
 use crate::error::Result;
@@ -77,10 +75,12 @@ impl FileMatrix<'_> {
                 require!(!array.is_text, "it holds text where numbers are needed"; "save it after .astype(float)");
                 let (height, width) = array.shape();
                 limits::check_rows(height.max(width), array.len)?;
-                for (at, (row, column)) in iproduct!(0..height, 0..width).enumerate() {
-                    let value = array.number(at);
-                    finite(value, row, column)?;
-                    visit(row, column, value);
+                let mut numbers = array.numbers();
+                for row in 0..height {
+                    for (column, value) in (0..width).zip(&mut numbers) {
+                        finite(value, row, column)?;
+                        visit(row, column, value);
+                    }
                 }
             }
             Self::Sparse(matrix) => {
