@@ -53,9 +53,9 @@ fn the_automatic_kernel_keeps_its_accuracy() {
     for (name, clusters, floor) in [
         ("mnist-0-1.npz", 2, 99.5),
         ("mnist-5-6.npz", 2, 98.0),
-        ("mnist-10.npz", 10, 68.5),
-        ("isolet.npz", 26, 62.1),
-        ("basic-motions.npz", 4, 81.2),
+        ("mnist-10.npz", 10, 71.8),
+        ("isolet.npz", 26, 64.1),
+        ("basic-motions.npz", 4, 84.9),
         ("gas-batch2.svm.gz", 6, 56.2),
     ] {
         let Some(points) = read(name) else { return };
