@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
 
-use sneq_runtime::retrieve::{Query, Retriever, Taste, Variety};
+use sneq_runtime::retrieve::{Error, Filter, Hit, Query, Retriever, Taste, Variety};
 
 use crate::foreign::{array, array_mut, put, status};
 use crate::model::SneqModel;
@@ -63,26 +63,9 @@ pub unsafe extern "C" fn sneq_ask(
     k: usize,
     found: Option<&mut MaybeUninit<usize>>,
 ) -> SneqStatus {
+    let room = (model, workspace, workspace_bytes);
     // SAFETY: the header's contract.
-    status(|| unsafe {
-        let found = found.ok_or(SNEQ_ERROR_ARGUMENT)?.write(0);
-        let (asked, hits) = (
-            query.ok_or(SNEQ_ERROR_ARGUMENT)?,
-            array_mut(hits.cast(), k)?,
-        );
-        let retriever = retriever(model, workspace, workspace_bytes)?;
-        *found = asked.with(|query| {
-            top_k(
-                retriever,
-                query,
-                filter,
-                asked.allow_seen,
-                hits,
-                Retriever::top_k,
-            )
-        })?;
-        Ok(())
-    })
+    unsafe { ask(room, query, filter, (hits, k), found, Retriever::top_k) }
 }
 
 /// `sneq_ask` among about so many `nodes`: those of the cells that suit the query best. Scores are exact, but a good
@@ -99,7 +82,39 @@ pub unsafe extern "C" fn sneq_ask_in_cells(
     k: usize,
     found: Option<&mut MaybeUninit<usize>>,
 ) -> SneqStatus {
+    let room = (model, workspace, workspace_bytes);
     // SAFETY: the header's contract.
+    unsafe {
+        ask(
+            room,
+            query,
+            filter,
+            (hits, k),
+            found,
+            |retriever, query, filter, hits| retriever.top_k_in_cells(nodes, query, filter, hits),
+        )
+    }
+}
+
+/// Answers `query` by `search`. A program links only the search that it calls.
+///
+/// # Safety
+///
+/// The header's contract.
+unsafe fn ask<'a, 'hits>(
+    (model, workspace, workspace_bytes): (*const SneqModel, *mut c_void, usize),
+    query: Option<&SneqQuery>,
+    filter: Option<&SneqFilter>,
+    (hits, k): (*mut SneqHit, usize),
+    found: Option<&mut MaybeUninit<usize>>,
+    search: impl FnOnce(
+        &mut Retriever<'a>,
+        Query<'_>,
+        &Filter<'_>,
+        &'hits mut [Hit],
+    ) -> Result<&'hits [Hit], Error>,
+) -> SneqStatus {
+    // SAFETY: the caller's promise.
     status(|| unsafe {
         let found = found.ok_or(SNEQ_ERROR_ARGUMENT)?.write(0);
         let (asked, hits) = (
@@ -107,18 +122,8 @@ pub unsafe extern "C" fn sneq_ask_in_cells(
             array_mut(hits.cast(), k)?,
         );
         let retriever = retriever(model, workspace, workspace_bytes)?;
-        *found = asked.with(|query| {
-            top_k(
-                retriever,
-                query,
-                filter,
-                asked.allow_seen,
-                hits,
-                |retriever, query, filter, hits| {
-                    retriever.top_k_in_cells(nodes, query, filter, hits)
-                },
-            )
-        })?;
+        *found =
+            asked.with(|query| top_k(retriever, query, filter, asked.allow_seen, hits, search))?;
         Ok(())
     })
 }
