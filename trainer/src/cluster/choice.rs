@@ -112,13 +112,15 @@ fn graph_or_global(runner: &mut Runner<'_>, global: KernelChoice) -> Result<(Clu
     // Among many clusters one trifle costs little, and a second clustering much.
     let clusters = usize::from(runner.options.clusters);
     let has_room = clusters > Settings::MANY_CLUSTERS && by_graph.pieces <= Some(clusters);
+    if by_graph.summary.stands_clear || has_room {
+        return Ok((by_graph, closed));
+    }
     let modularity = |runner: &Runner, found: &Clustering| {
         let graph = runner.graph.as_ref().expect("it was built above");
         graph.modularity(found.labels())
     };
     let ours = modularity(runner, &by_graph);
-    let is_unbeatable = clusters > 1 && ours > 1.0 - 1.0 / clusters as f64 - NEAR_BEST;
-    if by_graph.summary.stands_clear || has_room || is_unbeatable {
+    if clusters > 1 && ours > 1.0 - 1.0 / clusters as f64 - NEAR_BEST {
         return Ok((by_graph, closed));
     }
     let by_all_pairs = runner.run(global)?;

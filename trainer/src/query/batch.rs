@@ -21,12 +21,13 @@ pub(super) fn top_k_of_each<'f>(
     k: usize,
     filter: impl Fn(usize) -> Filter<'f> + Sync,
 ) -> Result<Vec<Vec<Hit>>> {
-    let (model, recommender) = (file.view(), file.recommenders(queries.len()));
+    let model = file.view();
     if let Some(share) = visit {
         let visited = (share * model.candidates().len() as f64).ceil() as u32;
         let built = model.cells().is_none().then(|| file.cells());
         // A model's own cells give what a device does, and a device has no index of hubs.
-        let recommender = || built.map_or_else(|| Recommender::new(model), |_| recommender());
+        let indexed = built.map(|_| file.recommenders(queries.len()));
+        let recommender = || indexed.map_or_else(|| Recommender::new(model), |indexed| indexed());
         let memory = || (recommender(), room_for(model, k));
         let lists = (queries.par_iter().enumerate()).map_init(
             memory,
@@ -44,6 +45,7 @@ pub(super) fn top_k_of_each<'f>(
         );
         return lists.collect();
     }
+    let recommender = file.recommenders(queries.len());
     let share_a_pass = |recommenders: &mut Vec<Recommender<'_>>,
                         (group, queries): (usize, &[Query<'_>])| {
         let filters = Vec::from_iter((group * SHARING..).take(queries.len()).map(&filter));
