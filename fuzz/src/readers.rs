@@ -104,6 +104,7 @@ fn add(trained: &Attributes, files: &GraphFiles, open: Open) {
         columns: &trained.columns,
         notation: trained.notation,
         bipartite: files.bipartite,
+        directed: false,
         knows: &|name| NAMES.contains(&name),
     };
     if let Ok((dataset, _)) = additions.read(&known, open) {

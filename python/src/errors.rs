@@ -11,8 +11,8 @@ pyo3::import_exception!(sneq._ids, UnknownIdError);
 /// A setting of the library, as the argument that sets it.
 pub fn as_argument(setting: &str) -> String {
     match setting {
-        "bipartite" | "items_only" | "lists" | "baskets" | "ordered" | "unweighted" | "header"
-        | "with_edges" | "standardise" => format!("{setting}=True"),
+        "bipartite" | "directed" | "items_only" | "lists" | "baskets" | "ordered"
+        | "unweighted" | "header" | "with_edges" | "standardise" => format!("{setting}=True"),
         "no_header" => "header=False".to_owned(),
         "save_encoder" => "encoder=True".to_owned(),
         "clusters" => "`n_clusters`".to_owned(),

@@ -1,10 +1,12 @@
 //! Training, evaluation and packing.
 
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use sneq::cluster::PointFiles;
 use sneq::eval::{Protocol, SplitRule};
-use sneq::learn::{PackSettings, Predecessor};
+use sneq::learn::{Checkpoints, PackSettings, Predecessor};
 use sneq::{CodeSize, Dataset, GraphFiles, Layout, LinkCount, ModelFile, Settings, Summary};
 
 use crate::call::{Line, call};
@@ -59,6 +61,8 @@ pub fn train(
         let files = reading::graph(options, data, features, labels)?;
         let mut settings = settings(options, &files)?;
         settings.with_encoder = options.flag("encoder")?;
+        settings.checkpoints =
+            (options.typed::<PathBuf>("checkpoints", "a path")?).map(Checkpoints::new);
         if let Some(old) = options.typed::<Py<Model>>("from_model", "a Model")? {
             settings.from = Some(Predecessor::new(&old.get().file).map_err(exception)?);
         }
@@ -68,6 +72,7 @@ pub fn train(
         let sources = [Some(data), features, labels];
         let (dataset, ends) = summarised(files.read_with(&opener(&sources, line))?, line);
         let trained = sneq::learn::train_with(&dataset, &settings, progress)?;
+        settings.checkpoints.iter().for_each(Checkpoints::clear);
         Ok((
             Model::of(ModelFile::from_bytes(trained.bytes)?, trained.encoder),
             ends,
@@ -89,10 +94,11 @@ pub fn evaluate(
     options: &Bound<'_, PyDict>,
 ) -> PyResult<(Figures, usize, String)> {
     let (files, settings, mut protocol) = Options::read(options, |options| {
-        let files = reading::graph(options, data, features, labels)?;
+        let mut files = reading::graph(options, data, features, labels)?;
         let mut protocol = Protocol::default();
         let rules = [
             ("random", SplitRule::Random),
+            ("entries", SplitRule::Entries),
             ("last", SplitRule::Last),
             ("time", SplitRule::Time),
         ];
@@ -105,6 +111,12 @@ pub fn evaluate(
             ("test", test.is_some()),
             ("baskets", files.layout == Layout::Baskets),
         ])?;
+        let splits_entries = protocol.split == Some(SplitRule::Entries);
+        not_both([
+            ("directed", files.directed),
+            ("split='entries'", splits_entries),
+        ])?;
+        files.directed |= splits_entries;
         protocol.k = options.count("k", 1..=u64::MAX)?;
         protocol.runs = options
             .count("runs", 1..=u64::MAX)?

@@ -79,6 +79,7 @@ pub fn graph(
         (common.layout, common.repeats, common.unweighted);
     (files.ordered, files.table, files.columns) = (common.ordered, common.table, common.columns);
     files.bipartite = options.flag("bipartite")?;
+    files.directed = options.flag("directed")?;
     files.communities = options.flag("communities")?;
     files.columns.label = options.column("label_column")?;
     files.columns.only = options.columns("feature_columns")?;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use crate::shell::{self, cache, output, root};
 
 /// The commit of the last release.
-const RELEASE: &str = "21dce2d";
+pub const RELEASE: &str = "21dce2d";
 const CHECKER: &str = "cargo-semver-checks";
 const CHECKER_VERSION: &str = "0.51.0";
 

@@ -56,7 +56,7 @@ def evaluate(
     labels: Data = None,
     *,
     test: Data = None,
-    split: Literal["random", "last", "time"] | None = None,
+    split: Literal["random", "entries", "last", "time"] | None = None,
     k: int | None = None,
     runs: int = 1,
     baselines: bool = True,
@@ -74,6 +74,7 @@ def evaluate(
         test: Train on the whole graph, and test on these pairs, which have the form of `data`.
         split: Test on a 'random' tenth of the pairs, on each user's 'last' new item, or on the last
             tenth of the 'time'. By default 'last' if there is an order, and else 'random'.
+            'entries' is the split of the SNEQ paper's authors.
         k: The length of the lists that are judged: 10 for users and items, and else 50.
         runs: Average over so many seeds.
         baselines: Test those too. On a large graph they take minutes.

@@ -54,6 +54,7 @@ class TrainingOptions(EdgeOptions, total=False):
     """How to read a graph, and train on it."""
 
     bipartite: bool
+    directed: bool
     feature_columns: Sequence[ColumnName]
     ignore_columns: Sequence[ColumnName]
     category_columns: Sequence[ColumnName]

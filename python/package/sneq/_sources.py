@@ -76,6 +76,8 @@ def as_path(argument: str, path: Path) -> str:
 def of_pairs(argument: str, data: Data, options: Mapping[str, Any] | None = None) -> Input:
     """Edges, or histories. `options` may say which a list of lists is; with none, it is edges."""
     if is_a(data, "networkx", "Graph"):
+        if options and options.get("directed") and not data.is_directed():
+            raise ValueError(f"`{argument}` has no directions; give a DiGraph, or drop `directed`")
         return _of_graph(argument, data, bool(options and options.get("bipartite")))
     if isinstance(data, np.ndarray) and _could_be_log(data):
         raise ValueError(

@@ -1,5 +1,6 @@
 """Training."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
@@ -51,6 +52,7 @@ def train(
     *,
     encoder: bool = False,
     from_model: Model | None = None,
+    checkpoints: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     verbose: bool = True,
     **options: Unpack[TrainingOptions],
@@ -67,11 +69,14 @@ def train(
         encoder: Keep what `Model.add` needs to code new nodes.
         from_model: Keep this model's indices, so that stored histories stay valid, and start from
             its vectors. Its items that `data` lacks are never recommended.
+        checkpoints: A folder that keeps the state of training until it ends. If it is stopped, the
+            same call goes on from there.
         threads: One a core by default. The result does not depend on it.
         verbose: Show what was read, the notes and the progress on standard error.
         **options: The flags of `sneq train`, with `_` for `-`. The usual ones:
 
             - `bipartite=True`: edges join a user to an item, whose ids are apart.
+            - `directed=True`: an edge leads from its first node to its second.
             - `items_only=True`: leave the users out of the model, and ask it with `like`.
             - `time_column="when"` or `ordered=True`: learn what comes next.
             - `bits=48` a node, or `max_size="64KiB"` for the whole file.
@@ -86,6 +91,7 @@ def train(
     """
     graph = Graph.of(data, features, labels, options)
     graph.options.update(encoder=encoder, from_model=getattr(from_model, "_file", from_model))
+    graph.options.update(checkpoints=checkpoints)
     with Reporter(verbose, threads) as reporter:
         file, ends = _sneq.train(reporter, *graph.sources(), graph.options)
     types = graph.id_types(ends)

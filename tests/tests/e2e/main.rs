@@ -4,10 +4,12 @@ mod adding;
 mod asking;
 #[cfg(unix)]
 mod catalogue;
+mod checkpoints;
 mod cluster;
 mod demo;
 #[cfg(unix)]
 mod device;
+mod directed;
 mod eval_plot;
 mod export;
 #[cfg(unix)]

@@ -30,6 +30,19 @@ fn dblp_keeps_its_quality() {
 }
 
 #[test]
+fn cora_ml_is_classified_from_its_edges_alone() {
+    assert_floors(
+        "cora_ml.npz --without attributes,labels --runs 3",
+        &[94.8, 39.0, 74.5],
+    );
+}
+
+#[test]
+fn wiki_vote_gains_from_its_directions() {
+    assert_floors("../formats/wiki-Vote.txt --directed", &[96.0, 16.0]);
+}
+
+#[test]
 fn movielens_items_rank_by_history() {
     let line = "movielens/ratings.csv --features movielens/movies.csv --bipartite --items-only";
     assert_floors(line, &[69.7, 22.2]);
@@ -69,7 +82,7 @@ fn movielens_gains_from_links_within_6_bytes_an_item() {
 fn the_paper_recipe_learns_cora_ml_in_a_short_run() {
     assert_floors(
         "cora_ml.npz --recipe paper --steps 1000",
-        &[90.0, 6.0, 76.1],
+        &[93.0, 16.0, 76.1],
     );
 }
 

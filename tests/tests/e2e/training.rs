@@ -117,6 +117,33 @@ fn labels_shape_the_codes_in_both_recipes() {
 }
 
 #[test]
+fn a_crowded_graph_gains_by_coding_likely_partners_alike() {
+    // Two layers of cliques of five, so that every node has friends in two places.
+    const NODES: u64 = 70_000;
+    let clique = |first: u64| (0..5).flat_map(move |a| (0..a).map(move |b| [first + a, first + b]));
+    let edges = (0..NODES).step_by(5).flat_map(clique);
+    let row = |ends: [u64; 2]| {
+        let [[a, b], [c, d]] = [ends, ends.map(|end| end * 7919 % NODES)];
+        format!("{a},{b}\n{c},{d}\n")
+    };
+    let folder = tempdir().unwrap();
+    fs::write(
+        folder.path().join("cliques.csv"),
+        String::from_iter(edges.map(row)),
+    )
+    .unwrap();
+    let ndcg = |flags| {
+        eval_row(
+            folder.path(),
+            &format!("cliques.csv --steps 12 --no-baselines {flags}"),
+            "codes",
+        )("ndcg")
+    };
+    let (together, apart) = (ndcg(""), ndcg("--without companions"));
+    assert!(together > apart + 2.0, "{together} against {apart}");
+}
+
+#[test]
 fn one_seed_gives_the_same_bytes_on_any_number_of_threads() {
     let folder = planted(1200);
     for recipe in ["--steps 20 --with-edges", "--steps 20 --recipe paper"] {

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::files::Files;
 use super::graph_args::GraphArgs;
@@ -55,6 +55,8 @@ pub(super) struct Args {
 enum SplitArg {
     /// A random tenth of the pairs
     Random,
+    /// A random tenth of the file's entries, whose mirrors may stay, for a model with no direction: the paper's split
+    Entries,
     /// The last new item of each user
     Last,
     /// The last tenth of the log
@@ -65,6 +67,7 @@ impl From<SplitArg> for SplitRule {
     fn from(split: SplitArg) -> Self {
         match split {
             SplitArg::Random => SplitRule::Random,
+            SplitArg::Entries => SplitRule::Entries,
             SplitArg::Last => SplitRule::Last,
             SplitArg::Time => SplitRule::Time,
         }
@@ -79,7 +82,14 @@ fn parse_share(text: &str) -> Result<f64, &'static str> {
     .ok_or("expected a number above 0 and below 1")
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(super) fn run(mut args: Args) -> Result<()> {
+    if let Some(SplitArg::Entries) = args.split {
+        ensure!(
+            !args.graph.directed,
+            "--split entries tests a model with no direction; drop it, and --directed is tested on the same pairs"
+        );
+        args.graph.directed = true;
+    }
     let settings = args.settings.settings()?;
     let mut paths = Vec::from_iter(args.plot.clone());
     if let Some(folder) = &args.save_split {

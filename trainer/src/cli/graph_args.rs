@@ -23,6 +23,9 @@ pub(crate) struct GraphArgs {
     /// Edges join a user to an item, with ids kept apart; attributes and labels describe items
     #[arg(long)]
     pub bipartite: bool,
+    /// An edge leads from its first node to its second, as a follow or a citation does
+    #[arg(long, conflicts_with_all = ["sides", "ordered", "time_column"])]
+    pub directed: bool,
     #[command(flatten)]
     reading: ReadingArgs,
     /// The only columns of --features to train on
@@ -116,6 +119,7 @@ impl GraphArgs {
         files.features = self.features.clone();
         files.labels = self.labels.clone();
         files.bipartite = self.bipartite;
+        files.directed = self.directed;
         files.layout = self.reading.layout();
         files.ordered = self.reading.ordered;
         files.repeats = self.reading.repeats;

@@ -46,7 +46,7 @@ pub(crate) struct SettingsArgs {
     /// Where to train
     #[arg(long, value_enum, default_value_t)]
     backend: Backend,
-    /// Parts of the tuned recipe to leave out, for the benchmarks
+    /// Parts of the recipe to leave out, for the benchmarks
     #[arg(long, value_enum, value_delimiter = ',', hide = true)]
     without: Vec<RecipePart>,
 }

@@ -22,6 +22,9 @@ pub(super) struct Args {
     /// Keep this model's indices and start from its vectors; its items that the data lacks are never recommended
     #[arg(long, value_name = "OLD_MODEL")]
     from: Option<PathBuf>,
+    /// Keep the state of training in this folder; if the run is stopped, the same command goes on from there
+    #[arg(long, value_name = "DIR")]
+    checkpoints: Option<PathBuf>,
     #[command(flatten)]
     graph: GraphArgs,
     #[command(flatten)]
@@ -31,6 +34,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<()> {
     let mut settings = args.settings.settings()?;
     settings.with_encoder = args.save_encoder.is_some();
+    settings.checkpoints = args.checkpoints.map(learn::Checkpoints::new);
     let paths = [&args.output].into_iter().chain(&args.save_encoder);
     let mut files = Files::claim(paths, args.graph.paths())?;
     // Read once the output is claimed, since it may be the same file.
@@ -46,6 +50,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         files.put(&path, encoder.to_bytes()?)?;
     }
     files.write()?;
+    settings.checkpoints.inspect(learn::Checkpoints::clear);
     say_written(&args.output, &what);
     Ok(())
 }

@@ -9,14 +9,14 @@ use super::methods::{AdamicAdar, FloatRanking, PageRank, RankingMethod, StoredMo
 use super::neighbours::Neighbours;
 use super::protocol::{Protocol, SplitRule};
 use super::split::{SPLIT_FILES, Split};
+use super::test_pairs::as_graph;
 use super::verdict::{CODES, POPULARITY, TABLE, pronounce, whole_model};
 use crate::error::{Result, require};
 use crate::learn::classes::Classifier;
-use crate::learn::embedding::{Checkpoint, FloatModel};
+use crate::learn::embedding::{CurvePoint, FloatModel};
 use crate::learn::quantise::AdditiveCodes;
 use crate::learn::task::{Learned, TrainingTask};
 use crate::learn::{Recipe, Settings, training};
-use crate::math::graph;
 use crate::math::random::Seed;
 use crate::progress::Progress;
 
@@ -27,7 +27,7 @@ pub struct Evaluation<'a> {
     first_seed: u64,
     methods: Vec<MethodFigures>,
     /// The first run's training curve and codes.
-    pub(crate) curve: Vec<Checkpoint>,
+    pub(crate) curve: Vec<CurvePoint>,
     pub(crate) codes: AdditiveCodes,
 }
 
@@ -143,6 +143,7 @@ fn run(
         graph: &split.training,
         validation: &split.validation,
         whole: dataset.users.map(|_| graph),
+        journal: None,
         progress,
     };
     let trained = training::run(&task)?;
@@ -150,7 +151,7 @@ fn run(
     let exam = Exam {
         dataset,
         split: &split,
-        truth: graph::from_pairs(dataset.node_count(), &split.test),
+        truth: as_graph(dataset, &split.test),
         depth: protocol.depth(dataset).min(dataset.node_count()),
         is_paper: settings.recipe == Recipe::Paper,
         progress,
@@ -202,7 +203,7 @@ fn run(
     }
     if protocol.baselines {
         // These two take no account of order, and are too slow for every user.
-        let is_random = *protocol.rule(dataset) == SplitRule::Random;
+        let is_random = protocol.rule(dataset).is_random();
         if is_random {
             let hash = sign_hash(
                 &floats.vectors,
@@ -213,7 +214,11 @@ fn run(
             );
             test("sign-hash", each(bits), &with_classes(hash)?)?;
         }
-        test(POPULARITY, None, &FloatRanking::popularity(graph))?;
+        test(
+            POPULARITY,
+            None,
+            &FloatRanking::popularity(&split.known, graph),
+        )?;
         // A user and an item have no neighbour in common.
         if dataset.users.is_none() {
             test("adamic-adar", None, &AdamicAdar(graph))?;

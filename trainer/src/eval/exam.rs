@@ -6,6 +6,7 @@ use sneq_input::{Dataset, Sparse, SparseRows};
 use super::figures::MethodFigures;
 use super::methods::{RankingMethod, Rules};
 use super::metrics;
+use super::protocol::known_edges;
 use super::split::Split;
 use crate::error::Result;
 use crate::math::graph::Pair;
@@ -34,12 +35,15 @@ impl Exam<'_> {
         let non_edges = self.pair_scores(name, method, &split.non_edges)?;
         figures.auc.0.push(metrics::auc(&edges, non_edges));
         let judge = |hidden, relevant| self.ndcg_and_recall(name, method, hidden, relevant);
-        let [ndcg, recall] = judge(Some(&split.known.adjacency), &self.truth)?;
+        let [ndcg, recall] = judge(Some(split.hidden()), &self.truth)?;
         figures.ndcg.0.push(ndcg);
         figures.recall.0.push(recall);
         // A model with edges hides its neighbours whatever it is asked, and a history is never recommended.
         if self.is_paper && name != "codes+edges" && dataset.users.is_none() {
-            figures.ndcg_all.0.push(judge(None, &dataset.adjacency)?[0]);
+            figures
+                .ndcg_all
+                .0
+                .push(judge(None, known_edges(dataset))?[0]);
         }
         if let Some([micro, r#macro]) = self.f1(method) {
             figures.micro_f1.0.push(micro);
@@ -48,7 +52,7 @@ impl Exam<'_> {
         Ok(())
     }
 
-    /// score(a→b) + score(b→a), or the first alone from a user to an item.
+    /// score(a→b) + score(b→a), or the first alone where an edge has a direction.
     fn pair_scores(
         &self,
         stage: &'static str,
@@ -58,7 +62,7 @@ impl Exam<'_> {
         let pairs = &pairs[..pairs.len().min(method.most_pairs())];
         self.progress.in_stretches(stage, pairs, |pairs| {
             let mut scores = method.scores(pairs)?;
-            if self.dataset.users.is_none() {
+            if self.dataset.users.is_none() && self.dataset.arcs.is_none() {
                 let back: Vec<_> = pairs.iter().map(|&[a, b]| [b, a]).collect();
                 (scores.iter_mut().zip(method.scores(&back)?))
                     .for_each(|(score, back)| *score += back);

@@ -9,6 +9,7 @@ use super::pasts::past;
 use crate::error::Result;
 use crate::learn::classes::Classifier;
 use crate::learn::embedding::FloatModel;
+use crate::learn::partners;
 use crate::math::dense::{Matrix, add_scaled, dot};
 use crate::math::graph::{self, Pair};
 use crate::math::random::Seed;
@@ -148,17 +149,12 @@ pub(super) struct FloatRanking {
 
 impl FloatRanking {
     /// Ranks by degree alone.
-    pub fn popularity(graph: &Sparse) -> Self {
-        let bias = graph
-            .degrees()
-            .iter()
-            .map(|&degree| degree as f32)
-            .collect();
+    pub fn popularity(known: &Dataset, graph: &Sparse) -> Self {
         FloatRanking {
-            embedding: FloatModel {
-                vectors: Matrix::zeros(graph.rows(), 1),
-                bias,
-            },
+            embedding: FloatModel::new(
+                Matrix::zeros(graph.rows(), 1),
+                partners::popularity(known, graph),
+            ),
             classifier: None,
         }
     }
@@ -193,19 +189,22 @@ pub(super) fn sign_hash(
             _ => row.copy_from_slice(signs.row(node)),
         }
     });
-    FloatModel {
-        bias: vec![0.0; hashes.height()],
-        vectors: hashes,
-    }
+    FloatModel::new(hashes, vec![0.0; signs.height()])
 }
 
 impl RankingMethod for FloatRanking {
     fn scores(&self, pairs: &[Pair]) -> Result<Vec<f64>> {
-        let FloatModel { vectors, bias } = &self.embedding;
-        let score = |&[a, b]: &Pair| {
-            2.0 * dot(vectors.row(a as usize), vectors.row(b as usize)) + bias[b as usize]
+        let FloatModel { vectors, bias, .. } = &self.embedding;
+        let queries = (self.embedding).queries(&Vec::from_iter(pairs.iter().map(|pair| pair[0])));
+        let score = |(query, &[_, b]): (_, &Pair)| {
+            2.0 * dot(query, vectors.row(b as usize)) + bias[b as usize]
         };
-        Ok(pairs.iter().map(score).map(f64::from).collect())
+        Ok(queries
+            .rows()
+            .zip(pairs)
+            .map(score)
+            .map(f64::from)
+            .collect())
     }
 
     fn rankings(&self, queries: &[u32], rules: &Rules) -> Result<Vec<Vec<u32>>> {
@@ -346,11 +345,13 @@ mod tests {
             first_candidate: 0,
             hidden: Some(&graph),
         };
-        let walks = PageRank::new(&graph);
+        let mut square = crate::DatasetBuilder::new();
+        square.edge("0", "1").unwrap();
+        let (square, walks) = (square.build().unwrap(), PageRank::new(&graph));
         for method in [
             &AdamicAdar(&graph) as &dyn RankingMethod,
             &walks,
-            &FloatRanking::popularity(&graph),
+            &FloatRanking::popularity(&square, &graph),
         ] {
             assert_eq!(method.rankings(&[0], &rules)?, [[2, 4]]);
         }

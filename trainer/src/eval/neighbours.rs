@@ -6,7 +6,7 @@ use sneq_input::{Dataset, Sparse, SparseRows};
 use super::methods::{RankingMethod, Rules, rank_by_rows};
 use super::pasts::past;
 use crate::error::Result;
-use crate::learn::partners::{self, Partner};
+use crate::learn::partners::{self, Discounts, Partner};
 use crate::math::dense::Matrix;
 use crate::math::graph::Pair;
 use crate::progress::Progress;
@@ -35,7 +35,13 @@ impl<'a> Neighbours<'a> {
     /// Counts them in `graph`, which has some or all of the edges of `known`.
     pub fn count(known: &'a Dataset, graph: &'a Sparse, progress: Progress) -> Result<Self> {
         let discount = if known.histories.is_some() { 0.2 } else { 0.3 };
-        let partners = partners::best(known, graph, NEAREST, discount, progress)?;
+        let partners = partners::best(
+            known,
+            graph,
+            NEAREST,
+            Discounts::of_partner(discount),
+            progress,
+        )?;
         Ok(Neighbours {
             known,
             graph,
@@ -88,12 +94,11 @@ impl<'a> Neighbours<'a> {
         NeighbourLists {
             known: self.known,
             weights: Sparse::from_rows(nodes, (0..nodes).map(row)),
-            fillers: self
-                .graph
-                .degrees()
-                .iter()
-                .map(|&degree| FILLER * degree as f32)
-                .collect(),
+            fillers: Vec::from_iter(
+                partners::popularity(self.known, self.graph)
+                    .iter()
+                    .map(|count| FILLER * count),
+            ),
             bytes,
         }
     }

@@ -40,6 +40,7 @@ fn part(dataset: &Dataset, nodes: &[u32], has_edges: bool) -> Dataset {
         attributes,
         labels: None,
         display_names: None,
+        arcs: None,
         users: None,
         histories: None,
     }

@@ -1,9 +1,9 @@
 //! How a graph is split, and what is tested on it.
 
-use sneq_input::{Dataset, SparseRows, message};
+use sneq_input::{Dataset, Sparse, SparseRows, message};
 
 use crate::error::{Result, require};
-use crate::math::graph::{self, Pair};
+use crate::math::graph::Pair;
 use crate::progress::Progress;
 
 /// Which pairs are kept from training, to be tested on.
@@ -12,6 +12,9 @@ use crate::progress::Progress;
 pub enum SplitRule {
     /// A random tenth of the edges.
     Random,
+    /// A random tenth of the edges of a directed dataset, while training is told no direction. An edge that is given both
+    /// ways can then be tested one way and trained on the other, as in the code of the SNEQ paper's authors.
+    Entries,
     /// The last new item of each user. It needs a dataset with an order.
     Last,
     /// The new items of the last tenth of the events. It needs a dataset with an order.
@@ -51,6 +54,17 @@ impl Default for Protocol {
     }
 }
 
+/// A row for each node, of the nodes that its edges lead to.
+pub(super) fn known_edges(dataset: &Dataset) -> &Sparse {
+    dataset.arcs.as_ref().unwrap_or(&dataset.adjacency)
+}
+
+/// Each edge of `graph` once. If `dataset` is directed, each entry is an edge.
+pub(super) fn pairs_of(dataset: &Dataset, graph: &Sparse) -> impl Iterator<Item = Pair> {
+    let entries = graph.entries().map(|(a, b, _)| [a, b]);
+    entries.filter(|[a, b]| a < b || dataset.arcs.is_some())
+}
+
 impl SplitRule {
     /// The pairs of `test`, a graph of its own, whose nodes `dataset` has by name. A note counts the others.
     pub fn matching(
@@ -59,18 +73,22 @@ impl SplitRule {
         progress: Progress<'_>,
     ) -> Result<SplitRule> {
         let places = test.places_in(dataset);
-        let placed = |([a, b], _): (Pair, f32)| Some([places[a as usize]?, places[b as usize]?]);
-        let pairs = Vec::from_iter(graph::edges(&test.adjacency).filter_map(placed));
+        let placed = |[a, b]: Pair| Some([places[a as usize]?, places[b as usize]?]);
+        let pairs = Vec::from_iter(pairs_of(test, known_edges(test)).filter_map(placed));
         require!(!pairs.is_empty(), UnknownName, "no test pair joins two nodes of the training graph"; "check that both files use the same ids");
         let known = pairs
             .iter()
-            .filter(|&&[a, b]| dataset.adjacency.contains(a, b))
+            .filter(|&&[a, b]| known_edges(dataset).contains(a, b))
             .count();
         let (all, unknown) = (test.edge_count(), test.edge_count() - pairs.len());
         if unknown + known > 0 {
             progress.note(message!("of the {all} test pairs, {unknown} have a node that training lacks and {known} are training edges; those are left out"));
         }
         Ok(SplitRule::Given(pairs))
+    }
+
+    pub(super) fn is_random(&self) -> bool {
+        matches!(self, SplitRule::Random | SplitRule::Entries)
     }
 
     pub(super) fn usual(dataset: &Dataset) -> &'static SplitRule {
@@ -95,6 +113,10 @@ impl Protocol {
         require!(self.k != Some(0), Settings, "an empty list cannot be judged"; "<k> must be at least 1");
         match self.rule(dataset) {
             SplitRule::Random => {}
+            SplitRule::Entries => {
+                require!(dataset.arcs.is_some(), Settings,
+                    "this split needs each edge as its file directs it"; "read the graph with <directed>");
+            }
             SplitRule::Last | SplitRule::Time => {
                 require!(dataset.histories.is_some() && dataset.users.is_some(), Settings,
                     "this split needs each user's items in order of time"; "add <ordered> or <time_column>, with <bipartite> or <lists>");

@@ -4,7 +4,7 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use sneq_input::{Dataset, Labels, Sparse, SparseRows};
 
-use super::protocol::{Protocol, SplitRule};
+use super::protocol::{Protocol, SplitRule, known_edges};
 use super::test_pairs;
 use crate::csv::csv;
 use crate::learn::task::VALIDATION_SHARE;
@@ -30,6 +30,8 @@ pub const SPLIT_FILES: [&str; 6] = [
 pub(super) struct Split {
     /// The graph without its test pairs, and with the labels that training may see.
     pub known: Dataset,
+    /// The directions of those edges, where they are kept from training.
+    untold_arcs: Option<Sparse>,
     /// The known edges without the validation pairs.
     pub training: Sparse,
     pub validation: Vec<Pair>,
@@ -58,7 +60,7 @@ impl Split {
             };
             (known, test) = test_pairs::take(&known, rule, seed.of("trial"));
         }
-        if *rule != SplitRule::Random {
+        if !rule.is_random() {
             // Where only the first pairs are scored, they must stand for all.
             test.shuffle(&mut seed.of("order").generator());
         }
@@ -72,18 +74,19 @@ impl Split {
             pairs: validation,
         } = hold_out(&known.adjacency, share, nodes, seed.of("validation"));
 
+        let asking_ends = if dataset.arcs.is_some() { 1 } else { 2 };
         let mut queries: Vec<u32> = test
             .iter()
-            .flatten()
+            .flat_map(|pair| &pair[..asking_ends])
             .copied()
             .filter(|&node| (node as usize) < dataset.users.unwrap_or(nodes))
             .collect();
         queries.sort_unstable();
         queries.dedup();
         queries.shuffle(&mut seed.of("queries").generator());
-        queries.truncate(match rule {
-            SplitRule::Random => MOST_QUERIES,
-            _ => MOST_QUERIES_IF_NOT_RANDOM,
+        queries.truncate(match rule.is_random() {
+            true => MOST_QUERIES,
+            false => MOST_QUERIES_IF_NOT_RANDOM,
         });
         queries.sort_unstable();
 
@@ -92,12 +95,13 @@ impl Split {
             .as_ref()
             .map(|labels| hide(labels, protocol.label_share, seed.of("labels")))
             .unzip();
-        let scored = match rule {
-            SplitRule::Random => test.len(),
-            _ => test.len().min(MOST_QUERIES_IF_NOT_RANDOM),
+        let scored = match rule.is_random() {
+            true => test.len(),
+            false => test.len().min(MOST_QUERIES_IF_NOT_RANDOM),
         };
         Split {
             non_edges: non_edges(dataset, &tested, &test[..scored], seed.of("non-edges")),
+            untold_arcs: known.arcs.take_if(|_| *rule == SplitRule::Entries),
             known: Dataset { labels, ..known },
             unlabelled: unlabelled.unwrap_or_default(),
             training,
@@ -106,6 +110,22 @@ impl Split {
             scored,
             queries,
         }
+    }
+
+    /// For each node, the others that are left out of its list.
+    pub fn hidden(&self) -> &Sparse {
+        self.untold_arcs
+            .as_ref()
+            .unwrap_or(known_edges(&self.known))
+    }
+
+    /// The one or two rows that stand for a known edge in a file.
+    fn as_given(&self, [a, b]: Pair) -> impl Iterator<Item = Pair> {
+        let is_directed = self.untold_arcs.is_some() || self.known.arcs.is_some();
+        let is_given = move |&[from, to]: &Pair| {
+            (from < to || is_directed) && self.hidden().contains(from, to)
+        };
+        [[a, b], [b, a]].into_iter().filter(is_given)
     }
 
     /// The contents of [`SPLIT_FILES`].
@@ -146,11 +166,15 @@ impl Split {
                 .into_iter()
                 .map(weighed)
                 .collect(),
-            None => graph::edges(&self.training).collect(),
+            None => (graph::edges(&self.training))
+                .flat_map(|(edge, weight)| self.as_given(edge).map(move |pair| (pair, weight)))
+                .collect(),
         };
         [
             csv(header, training.into_iter().map(edge)),
-            pairs(&self.validation),
+            pairs(&Vec::from_iter(
+                self.validation.iter().flat_map(|&edge| self.as_given(edge)),
+            )),
             pairs(&self.test),
             pairs(&self.non_edges),
             csv(&["node"], self.queries.iter().map(|&node| [name(node)])),
@@ -209,7 +233,9 @@ fn non_edges(dataset: &Dataset, hidden: &Sparse, test: &[Pair], seed: Seed) -> V
             let mut end = || ends[random.random_range(0..ends.len() as u32) as usize];
             [user.unwrap_or_else(&mut end), end()]
         };
-        let is_non_edge = |&[a, b]: &Pair| a < b && !graph.contains(a, b) && !hidden.contains(a, b);
+        let is_pair = |a, b| a < b || (a > b && dataset.arcs.is_some());
+        let is_non_edge =
+            |&[a, b]: &Pair| is_pair(a, b) && !graph.contains(a, b) && !hidden.contains(a, b);
         let pairs = (0..TRIES_A_PAIR * test.len()).map(draw).filter(is_non_edge);
         Vec::from_iter(pairs.take(test.len()))
     });

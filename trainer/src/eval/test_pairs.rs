@@ -5,9 +5,9 @@ use std::ops::Add;
 
 use sneq_input::{Dataset, Histories, Repeats, Sparse, SparseRows};
 
-use super::protocol::SplitRule;
+use super::protocol::{SplitRule, known_edges, pairs_of};
 use crate::math::graph::{self, Pair};
-use crate::math::hold_out::{HeldOut, hold_out};
+use crate::math::hold_out::{HeldOut, hold_out, spare};
 use crate::math::random::Seed;
 
 const TEST_SHARE: f64 = 0.1;
@@ -17,18 +17,36 @@ pub(super) fn take(dataset: &Dataset, rule: &SplitRule, seed: Seed) -> (Dataset,
     let (graph, nodes) = (&dataset.adjacency, dataset.node_count());
     let events = events(dataset);
     let repeats = (dataset.histories.as_ref()).map_or(Repeats::Max, |all| all.repeats);
+    let mut arcs = dataset.arcs.clone();
     let (known, adjacency, mut test): (Vec<(u32, u32)>, _, Vec<Pair>) = match rule {
         SplitRule::Given(pairs) => {
-            let is_news = |&[a, b]: &Pair| a != b && !graph.contains(a, b);
+            let is_news = |&[a, b]: &Pair| a != b && !known_edges(dataset).contains(a, b);
             let pairs = Vec::from_iter(pairs.iter().copied().filter(is_news));
-            let once_each = graph::from_pairs(nodes, &pairs);
+            let once_each = as_graph(dataset, &pairs);
             (
                 events,
                 graph.clone(),
-                graph::edges(&once_each).map(|edge| edge.0).collect(),
+                pairs_of(dataset, &once_each).collect(),
             )
         }
-        SplitRule::Random => {
+        SplitRule::Random | SplitRule::Entries if let Some(arcs) = &mut arcs => {
+            let pairs = spare(
+                pairs_of(dataset, arcs).collect(),
+                nodes,
+                TEST_SHARE,
+                nodes,
+                seed,
+            );
+            let tested = as_graph(dataset, &pairs);
+            *arcs = arcs.filter_map(|a, b, one| (!tested.contains(a, b)).then_some(one));
+            let stays = |a, b| arcs.contains(a, b) || arcs.contains(b, a);
+            (
+                events,
+                graph.filter_map(|a, b, weight| stays(a, b).then_some(weight)),
+                pairs,
+            )
+        }
+        SplitRule::Random | SplitRule::Entries => {
             // A rare item may lose its only rating, as a new one would have none.
             let HeldOut { kept, pairs } =
                 hold_out(graph, TEST_SHARE, dataset.users.unwrap_or(nodes), seed);
@@ -67,11 +85,26 @@ pub(super) fn take(dataset: &Dataset, rule: &SplitRule, seed: Seed) -> (Dataset,
     (
         Dataset {
             adjacency,
+            arcs,
             histories,
             ..dataset.clone()
         },
         test,
     )
+}
+
+/// The graph of these `pairs` of the nodes of `dataset`, with directions if that has them.
+pub(super) fn as_graph(dataset: &Dataset, pairs: &[Pair]) -> Sparse {
+    let nodes = dataset.node_count();
+    match dataset.arcs {
+        Some(_) => Sparse::from_entries(
+            nodes,
+            nodes,
+            pairs.iter().map(|&[a, b]| (a, b, 1.0)).collect(),
+            f32::max,
+        ),
+        None => graph::from_pairs(nodes, pairs),
+    }
 }
 
 /// Every user and item, from the oldest to the newest. Where only each user's own order is known, they go user by user.

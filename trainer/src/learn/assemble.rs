@@ -82,7 +82,7 @@ fn blank(task: &TrainingTask, shape: Shape) -> ModelParts {
         .flat_map(|labels| &labels.classes)
         .map(blank)
         .collect();
-    model.order = task.dataset.histories.as_ref().map(|_| OrderParts {
+    model.order = task.has_turn().then(|| OrderParts {
         age_weights: [0; BANDS],
         turn: vec![0; shape.dims().pow(2)],
     });

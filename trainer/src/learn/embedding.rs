@@ -5,22 +5,39 @@ use candle_core::Tensor;
 use crate::error::{Result, require};
 use crate::math::dense::{Matrix, add_scaled};
 
-/// Floats that score as a model does: score(a→b) = 2 a·b + bias(b).
+/// Floats that score as a model does: score(a→b) = 2 (T a)·b + bias(b).
 #[derive(Clone)]
 pub(crate) struct FloatModel {
     pub vectors: Matrix,
     pub bias: Vec<f32>,
+    /// T, in a directed graph. With an order, the users' rows are turned already.
+    pub turn: Option<Matrix>,
 }
 
 impl FloatModel {
+    pub fn new(vectors: Matrix, bias: Vec<f32>) -> Self {
+        FloatModel {
+            vectors,
+            bias,
+            turn: None,
+        }
+    }
+
+    /// The vectors with which `nodes` ask.
+    pub fn queries(&self, nodes: &[u32]) -> Matrix {
+        let own = self.vectors.select(nodes);
+        match &self.turn {
+            Some(turn) => own.product(&turn.transposed()),
+            None => own,
+        }
+    }
+
     /// From rows of a vector and then its bias.
     pub fn from_rows(rows: &Matrix) -> Self {
         let dims = rows.width() - 1;
         let vector = |node, row: &mut [f32]| row.copy_from_slice(&rows.row(node)[..dims]);
-        FloatModel {
-            vectors: Matrix::from_rows(rows.height(), dims, vector),
-            bias: rows.rows().map(|row| row[dims]).collect(),
-        }
+        let bias = rows.rows().map(|row| row[dims]).collect();
+        FloatModel::new(Matrix::from_rows(rows.height(), dims, vector), bias)
     }
 
     /// A row for each of `nodes`: its vector, and then its bias.
@@ -40,7 +57,7 @@ impl FloatModel {
             .iter_mut()
             .for_each(|value| *value *= 2.0);
         move |queries| {
-            let mut scores = self.vectors.select(queries).product(&doubled);
+            let mut scores = self.queries(queries).product(&doubled);
             scores.update_rows(|_, row| add_scaled(row, 1.0, &self.bias));
             scores
         }
@@ -48,8 +65,8 @@ impl FloatModel {
 }
 
 /// One point of the training curve.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Checkpoint {
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+pub(crate) struct CurvePoint {
     pub step: usize,
     /// The mean since the last point.
     pub loss: f32,
@@ -57,16 +74,30 @@ pub(crate) struct Checkpoint {
     pub validation: Option<f32>,
 }
 
-impl Checkpoint {
+impl CurvePoint {
     /// The `losses` of the steps since the last one wait on the device until now, since reading one stalls a GPU.
     pub(super) fn after(step: usize, losses: &[Tensor], validation: Option<f32>) -> Result<Self> {
         let loss = Tensor::stack(losses, 0)?.mean_all()?.to_scalar::<f32>()?;
         check_finite(&[loss])?;
-        Ok(Checkpoint {
+        Ok(CurvePoint {
             step,
             loss,
             validation,
         })
+    }
+}
+
+/// How far a network has come.
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+pub(super) struct Course {
+    pub curve: Vec<CurvePoint>,
+    /// The best validation score so far, and its step.
+    pub best: (f32, usize),
+}
+
+impl Course {
+    pub fn steps(&self) -> usize {
+        self.curve.last().map_or(0, |point| point.step)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Training: from a [`Dataset`](crate::Dataset) to a model's bytes, and adding nodes to that model later.
 //!
 //! [`train_with`] gives a model, and an [`Encoder`] on request. An [`Extender`] takes both and codes new nodes.
-//! A [`Predecessor`] lets a new model keep an old one's indices, and [`pack`] codes vectors from elsewhere.
+//! A [`Predecessor`] lets a new model keep an old one's indices, [`Checkpoints`] let a stopped run go on, and
+//! [`pack`] codes vectors from elsewhere.
 //!
 //! The work runs on the current `rayon` pool, so `ThreadPool::install` bounds it. The exception is candle's
 //! elementwise operations on large tensors, whose own threads spin while they wait. Start the program with
@@ -9,8 +10,10 @@
 
 mod assemble;
 mod attributes;
+mod checkpoints;
 pub(crate) mod classes;
 mod contest;
+pub(crate) mod direction;
 pub(crate) mod embedding;
 mod encoder;
 mod evidence;
@@ -38,6 +41,7 @@ mod trials;
 mod tuned;
 mod validation;
 
+pub use checkpoints::Checkpoints;
 pub use encoder::Encoder;
 pub use extend::{ExtendedModel, Extender};
 pub use pack::{Metric, PackSettings, pack};

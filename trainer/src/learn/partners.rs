@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use sneq_input::{Dataset, Sparse, SparseRows};
 
+use super::direction::{in_degrees, outgoing};
 use super::order::Sequences;
 use crate::error::Result;
 use crate::progress::Progress;
@@ -18,7 +19,7 @@ pub(crate) struct Partner {
     pub node: u32,
     /// The weighted number of times that the two were together.
     pub count: f32,
-    /// The part of that count in which this one came later.
+    /// The part of that count in which this one came later, or lay two steps along the arrows.
     pub forwards: f32,
     /// The plain number of times.
     pub times: f32,
@@ -26,20 +27,44 @@ pub(crate) struct Partner {
     pub affinity: f32,
 }
 
-/// The `most_each` partners of each node of `graph` that have the most affinity, by rising node. Degrees count against
-/// it to the power `discount`. Users have none, and a node's own neighbours are known, so they are no partners.
+/// The powers to which sizes count against a pair.
+#[derive(Clone, Copy)]
+pub(crate) struct Discounts {
+    /// That of the partner's degree.
+    pub partner: f32,
+    /// Without an order, that of the degree of each neighbour that the two share.
+    pub shared: f32,
+}
+
+impl Discounts {
+    pub const fn of_partner(partner: f32) -> Self {
+        Discounts {
+            partner,
+            shared: 0.5,
+        }
+    }
+}
+
+/// The number of edges of `graph` that lead to each node.
+pub(crate) fn popularity(dataset: &Dataset, graph: &Sparse) -> Vec<f32> {
+    in_degrees(dataset, &graph.map(|_| 1.0))
+}
+
+/// The `most_each` partners of each node of `graph` that have the most affinity, by rising node. Users have none, and
+/// the nodes that a node's own edges lead to are known, so they are no partners.
 pub(crate) fn best(
     dataset: &Dataset,
     graph: &Sparse,
     most_each: usize,
-    discount: f32,
+    discounts: Discounts,
     progress: Progress,
 ) -> Result<Vec<Vec<Partner>>> {
     let (nodes, users) = (graph.rows(), dataset.users.unwrap_or(0));
-    let discounts = Vec::from_iter(
-        (0..nodes).map(|node| (1.0 + graph.columns(node).len() as f32).powf(-discount)),
+    let scales = Vec::from_iter(
+        (0..nodes).map(|node| (1.0 + graph.columns(node).len() as f32).powf(-discounts.partner)),
     );
-    let baskets = Baskets::new(graph, Sequences::within(dataset, graph));
+    let known = outgoing(dataset, graph);
+    let baskets = Baskets::new(dataset, graph, discounts.shared);
     let of_source = |tallies: &mut Vec<Partner>, source: usize| {
         let mut met = Vec::new();
         if source >= users && most_each > 0 {
@@ -55,13 +80,13 @@ pub(crate) fn best(
             let tally = std::mem::take(&mut tallies[node as usize]);
             Partner {
                 node,
-                affinity: tally.count * discounts[node as usize],
+                affinity: tally.count * scales[node as usize],
                 ..tally
             }
         };
         let is_news = |partner: &Partner| {
             partner.node != source as u32
-                && (users > 0 || !graph.contains(source as u32, partner.node))
+                && (users > 0 || !known.contains(source as u32, partner.node))
         };
         let mut best: Vec<Partner> = met.into_iter().map(take).filter(is_news).collect();
         if best.len() > most_each {
@@ -85,7 +110,11 @@ pub(crate) fn best(
 /// The groups within which nodes make pairs.
 enum Baskets<'a> {
     /// The neighbours of each node.
-    Unordered(&'a Sparse),
+    Unordered {
+        graph: &'a Sparse,
+        arcs: Option<&'a Sparse>,
+        discount: f32,
+    },
     Ordered {
         histories: Vec<Vec<u32>>,
         /// For each item, every user and place at which it stands.
@@ -94,9 +123,14 @@ enum Baskets<'a> {
 }
 
 impl<'a> Baskets<'a> {
-    fn new(graph: &'a Sparse, sequences: Option<Sequences>) -> Self {
-        let Some(Sequences(histories)) = sequences else {
-            return Baskets::Unordered(graph);
+    fn new(dataset: &'a Dataset, graph: &'a Sparse, discount: f32) -> Self {
+        let Some(Sequences(histories)) = Sequences::within(dataset, graph) else {
+            let arcs = dataset.arcs.as_ref();
+            return Baskets::Unordered {
+                graph,
+                arcs,
+                discount,
+            };
         };
         let mut events = vec![Vec::new(); graph.rows()];
         for (user, history) in (0..).zip(&histories) {
@@ -110,13 +144,20 @@ impl<'a> Baskets<'a> {
     /// Calls `visit` with each node that shares a basket with `source`, the pair's weight, and whether it came later.
     fn for_each_partner(&self, source: usize, mut visit: impl FnMut(u32, f32, bool)) {
         match self {
-            Baskets::Unordered(graph) => {
+            Baskets::Unordered {
+                graph,
+                arcs,
+                discount,
+            } => {
                 for &owner in graph.columns(source) {
                     let basket = graph.columns(owner as usize);
                     let stride = basket.len().div_ceil(MOST_PARTNERS);
-                    let weight = stride as f32 / (basket.len() as f32).sqrt();
+                    let weight = stride as f32 / (basket.len() as f32).powf(*discount);
                     let partners = basket.iter().skip(source % stride).step_by(stride);
-                    partners.for_each(|&partner| visit(partner, weight, false));
+                    let onward = arcs.filter(|arcs| arcs.contains(source as u32, owner));
+                    let is_later =
+                        |partner| onward.is_some_and(|arcs| arcs.contains(owner, partner));
+                    partners.for_each(|&partner| visit(partner, weight, is_later(partner)));
                 }
             }
             Baskets::Ordered { histories, events } => {

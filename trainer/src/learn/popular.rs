@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use sneq_formats::model::{Model, ModelParts, PopularParts};
-use sneq_input::{Sparse, SparseRows};
+use sneq_input::{Dataset, Sparse, SparseRows};
 use sneq_runtime::retrieve::{Filter, Query};
 
+use super::partners;
 use super::quantise::Codebooks;
 use super::task::TrainingTask;
 use super::trials::{Marks, Trial};
@@ -31,8 +32,14 @@ pub(super) fn listed(candidates: usize) -> usize {
 }
 
 /// The crowd of `graph`, for a `model` of its nodes from `first` on.
-pub(super) fn crowd(model: &ModelParts, graph: &Sparse, first: usize) -> Result<PopularParts> {
-    let count = |node: u32| graph.columns(first + node as usize).len();
+pub(super) fn crowd(
+    model: &ModelParts,
+    dataset: &Dataset,
+    graph: &Sparse,
+    first: usize,
+) -> Result<PopularParts> {
+    let counts = partners::popularity(dataset, graph);
+    let count = |node: u32| counts[first + node as usize] as usize;
     let mut nodes = Vec::from_iter(model.users..model.nodes() as u32);
     let vector = typical_query(model, graph, first);
     nodes.sort_by_key(|&node| Reverse(count(node)));
@@ -115,7 +122,7 @@ pub(super) fn fit_lean(task: &TrainingTask, mut blind: ModelParts, trials: &[Tri
         }
     };
     let trials = Vec::from_iter(trials.iter().take(most).enumerate().map(of_items));
-    let crowd = crowd(&blind, task.graph, users)?;
+    let crowd = crowd(&blind, task.dataset, task.graph, users)?;
     let mut marks = Vec::new();
     for lean in LEANS {
         task.progress.step("leaning", marks.len(), LEANS.len())?;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use sneq_formats::model::{Gone, Link, ModelParts};
@@ -31,6 +32,12 @@ struct OldModel {
 impl fmt::Debug for Predecessor {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "Predecessor({})", self.0.shown)
+    }
+}
+
+impl Hash for Predecessor {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.0.parts.words, &self.0.parts.codes, &self.0.names).hash(hasher);
     }
 }
 

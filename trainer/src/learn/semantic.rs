@@ -5,6 +5,9 @@ use candle_nn::loss::mse;
 use rand::seq::IndexedRandom;
 use sneq_input::{Labels, Sparse, SparseRows};
 
+use super::ops::send;
+use super::settings::RecipePart;
+use super::task::TrainingTask;
 use crate::math::random::Generator;
 
 /// Draws labelled nodes.
@@ -21,8 +24,13 @@ pub(super) struct LabelBatch {
 }
 
 impl<'a> LabelSampler<'a> {
-    /// `None` when no node has a label.
-    pub fn new(labels: &'a Labels) -> Option<Self> {
+    /// `None` when no label is to shape the embedding.
+    pub fn of(task: &TrainingTask<'a>) -> Option<Self> {
+        let labels = task.dataset.labels.as_ref();
+        Self::new(labels.filter(|_| task.settings.has(RecipePart::Labels))?)
+    }
+
+    fn new(labels: &'a Labels) -> Option<Self> {
         let labelled = labels.labelled_nodes();
         let classes_of = &labels.membership;
         (!labelled.is_empty()).then(|| LabelSampler {
@@ -65,8 +73,7 @@ impl LabelBatch {
     /// Eq. 3 and 4, with `margin` as M_c, averaged over all pairs. `vectors` has a row for each of the nodes.
     pub fn loss(&self, vectors: &Tensor, margin: f64) -> Result<Tensor> {
         let count = self.nodes.len();
-        let wanted =
-            (Tensor::from_slice(&self.differ, (count, count), vectors.device())? * margin)?;
+        let wanted = (send(self.differ.clone(), (count, count), vectors.device())? * margin)?;
         let squares = vectors.sqr()?.sum_keepdim(1)?;
         let products = (vectors.matmul(&vectors.t()?)? * -2.0)?;
         let distances = root(
@@ -79,7 +86,7 @@ impl LabelBatch {
 }
 
 /// The square root of squared distances, softened because its gradient at zero is infinite.
-pub(super) fn root(squares: &Tensor) -> Result<Tensor> {
+fn root(squares: &Tensor) -> Result<Tensor> {
     (squares + 1e-3)?.sqrt()
 }
 

@@ -4,6 +4,7 @@ use candle_core::Device;
 use sneq_formats::model::Shape;
 use sneq_input::message;
 
+use super::checkpoints::Checkpoints;
 use super::ops::{Engine, OpForm};
 use super::predecessor::Predecessor;
 use crate::error::{Error, Result, fail, require};
@@ -151,11 +152,13 @@ pub struct Settings {
     pub with_encoder: bool,
     /// The model whose indices the new one keeps, and whose vectors it starts from.
     pub from: Option<Predecessor>,
-    /// Parts of the tuned recipe to leave out, to measure what they add.
+    /// Where [`train_with`](super::train_with) keeps its state, so that a run which was stopped can go on.
+    pub checkpoints: Option<Checkpoints>,
+    /// Parts of the recipe to leave out, to measure what they add.
     pub(crate) without: Vec<RecipePart>,
 }
 
-/// A part of the tuned recipe.
+/// A part of a recipe. Leaving out one of the other recipe changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum RecipePart {
     /// Each node's prior
@@ -170,6 +173,18 @@ pub(crate) enum RecipePart {
     Attributes,
     /// The semantic-margin loss
     Labels,
+    /// Finding the ends of long walks
+    Walks,
+    /// Coding likely partners alike
+    Companions,
+    /// The paper's loss on hop distances
+    Structure,
+    /// Its margin's growth with the hops
+    AdaptiveMargin,
+    /// The paper's quantisation loss
+    Quantisation,
+    /// Training that loss on hard codes
+    HardCodes,
 }
 
 impl Default for Settings {
@@ -186,6 +201,7 @@ impl Default for Settings {
             links: LinkCount::NONE,
             with_encoder: false,
             from: None,
+            checkpoints: None,
             without: Vec::new(),
         }
     }
@@ -219,6 +235,15 @@ impl Settings {
         require!(self.recipe == Recipe::Tuned, Settings, "the paper recipe takes no account of order";
             "drop <recipe>, or <ordered> and <time_column>");
         require!(!self.with_edges, Settings, "evidence from edges takes no account of order";
+            "use <links> in place of <with_edges>");
+        Ok(())
+    }
+
+    /// And what one with directions does.
+    pub(super) fn check_for_direction(&self) -> Result<()> {
+        require!(self.recipe == Recipe::Tuned, Settings, "the paper recipe takes no account of direction";
+            "drop <recipe> or <directed>");
+        require!(!self.with_edges, Settings, "evidence from edges takes no account of direction";
             "use <links> in place of <with_edges>");
         Ok(())
     }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use sneq_formats::model::ModelParts;
 use sneq_input::{Dataset, Sparse};
 
-use super::embedding::{Checkpoint, FloatModel};
+use super::checkpoints::Journal;
+use super::embedding::{CurvePoint, FloatModel};
 use super::link_rule::LinkRule;
 use super::quantise::AdditiveCodes;
 use super::settings::Settings;
@@ -15,9 +16,11 @@ use crate::progress::Progress;
 /// The share of the edges that decides when training stops.
 pub(crate) const VALIDATION_SHARE: f64 = 0.05;
 
+const CROWDED_NODES: usize = 1 << 16;
+
 #[derive(Clone, Copy)]
 pub(crate) struct TrainingTask<'a> {
-    /// The nodes, attributes and labels. Its edges are not looked at.
+    /// The nodes, attributes and labels. Of its edges, only the order and the direction are looked at.
     pub dataset: &'a Dataset,
     pub settings: &'a Settings,
     /// The edges to train on.
@@ -26,6 +29,7 @@ pub(crate) struct TrainingTask<'a> {
     pub validation: &'a [Pair],
     /// Both together, if training is to end on them.
     pub whole: Option<&'a Sparse>,
+    pub journal: Option<&'a Journal>,
     pub progress: Progress<'a>,
 }
 
@@ -34,6 +38,16 @@ impl TrainingTask<'_> {
     pub fn first_kept(&self) -> usize {
         let users = self.dataset.users.unwrap_or(0);
         if self.settings.items_only { users } else { 0 }
+    }
+
+    /// Whether a query is turned before it meets the nodes, so that a can lead to b without b leading to a.
+    pub fn has_turn(&self) -> bool {
+        self.dataset.histories.is_some() || self.dataset.arcs.is_some()
+    }
+
+    /// Whether a plain graph has so many nodes that strangers crowd around each one, and coding blurs who is nearest.
+    pub fn is_crowded(&self) -> bool {
+        self.dataset.users.is_none() && self.graph.rows() > CROWDED_NODES
     }
 
     /// The number of nodes that the model will have.
@@ -49,7 +63,7 @@ impl TrainingTask<'_> {
 pub(crate) struct Learned {
     pub floats: FloatModel,
     pub quantised: AdditiveCodes,
-    pub curve: Vec<Checkpoint>,
+    pub curve: Vec<CurvePoint>,
     /// The members that the crowd should count for in a short history.
     pub lean: u8,
     /// How the links were chosen, if there are any.

@@ -1,4 +1,4 @@
-//! Whole runs: in the form that a GPU uses, cancelled, and refused.
+//! Whole runs: in the form that a GPU uses, cancelled, resumed and refused.
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
@@ -7,7 +7,7 @@ use anyhow::Result;
 use candle_core::Device;
 use sneq_input::SparseRows;
 
-use super::ops::{Engine, OpForm};
+use super::ops::{Engine, OpForm, SENT};
 use super::task::TrainingTask;
 use super::*;
 use crate::math::dense::Matrix;
@@ -30,32 +30,57 @@ fn rings(mut graph: DatasetBuilder) -> Result<Dataset> {
     graph.build()
 }
 
+/// Each recipe on each kind of graph that it takes.
+fn every_kind() -> Result<Vec<(Recipe, Dataset)>> {
+    let mut ordered = DatasetBuilder::bipartite();
+    ordered.ordered();
+    let kinds = [
+        DatasetBuilder::new(),
+        DatasetBuilder::bipartite(),
+        DatasetBuilder::directed(),
+        ordered,
+    ];
+    let mut cases = Vec::new();
+    for kind in kinds {
+        cases.push((Recipe::Tuned, rings(kind)?));
+    }
+    let bare = Dataset {
+        attributes: None,
+        ..rings(DatasetBuilder::new())?
+    };
+    cases.extend([
+        (Recipe::Tuned, bare.clone()),
+        (Recipe::Paper, bare),
+        (Recipe::Paper, rings(DatasetBuilder::new())?),
+    ]);
+    Ok(cases)
+}
+
+fn vectors_after(steps: usize, recipe: Recipe, dataset: &Dataset, form: OpForm) -> Result<Matrix> {
+    let settings = Settings {
+        recipe,
+        steps: Some(steps),
+        ..Settings::default()
+    };
+    let task = TrainingTask {
+        dataset,
+        settings: &settings,
+        graph: &dataset.adjacency,
+        validation: &[],
+        whole: None,
+        journal: None,
+        progress: Progress::SILENT,
+    };
+    Ok(training::run_on(&task, &Engine::new(Device::Cpu, form))?
+        .learned
+        .floats
+        .vectors)
+}
+
 #[test]
 fn plain_tensor_ops_train_what_the_fused_ones_do() -> Result<()> {
-    let cases = [
-        (Recipe::Tuned, DatasetBuilder::new()),
-        (Recipe::Tuned, DatasetBuilder::bipartite()),
-        (Recipe::Paper, DatasetBuilder::new()),
-    ];
-    for (recipe, builder) in cases {
-        let dataset = rings(builder)?;
-        let vectors = |steps, form| {
-            let settings = Settings {
-                recipe,
-                steps: Some(steps),
-                ..Settings::default()
-            };
-            let task = TrainingTask {
-                dataset: &dataset,
-                settings: &settings,
-                graph: &dataset.adjacency,
-                validation: &[],
-                whole: None,
-                progress: Progress::SILENT,
-            };
-            let run = training::run_on(&task, &Engine::new(Device::Cpu, form));
-            run.map(|run| run.learned.floats.vectors)
-        };
+    for (recipe, dataset) in every_kind()? {
+        let vectors = |steps, form| vectors_after(steps, recipe, &dataset, form);
         let distance = |a: &Matrix, b: &Matrix| {
             a.values()
                 .iter()
@@ -69,6 +94,117 @@ fn plain_tensor_ops_train_what_the_fused_ones_do() -> Result<()> {
             distance(&fused, &vectors(1, OpForm::Fused)?),
         );
         assert!(apart < 0.02 * moved, "{recipe:?}: {apart} against {moved}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_step_sends_the_device_its_batch_and_no_attributes() -> Result<()> {
+    let bytes_a_step = |dataset: &Dataset| {
+        let [short, long] = [6, 36].map(|steps| {
+            SENT.set(0);
+            vectors_after(steps, Recipe::Tuned, dataset, OpForm::Plain).map(|_| SENT.get())
+        });
+        anyhow::Ok((long? - short?) / 30)
+    };
+    let mut described = DatasetBuilder::new();
+    for (node, column) in (0..120).flat_map(|node| (0..200).map(move |column| (node, column))) {
+        described.attribute(
+            &node.to_string(),
+            &column.to_string(),
+            (node * column % 17) as f32,
+        )?;
+    }
+    let [few, many] = [DatasetBuilder::new(), described].map(rings);
+    let [few, many] = [few?, many?].map(|dataset| {
+        bytes_a_step(&Dataset {
+            labels: None,
+            ..dataset
+        })
+    });
+    let (few, many) = (few?, many?);
+    // Some 72 pairs and 256 rivals, at a few words each.
+    assert!(few < 16 * 4 * (2 * 72 + 256) / 2, "{few}");
+    assert!(many.abs_diff(few) < few / 10, "{many} against {few}");
+    Ok(())
+}
+
+/// Trains, and cancels at the report of a step that has this `number`. Returns the file, and the reports heard.
+fn stopped_at(
+    number: usize,
+    dataset: &Dataset,
+    settings: &Settings,
+) -> (crate::Result<Vec<u8>>, usize) {
+    let heard = Mutex::new(0);
+    let callback = |event: Event<'_>| {
+        let mut heard = heard.lock().unwrap();
+        *heard += usize::from(matches!(
+            event,
+            Event::Step {
+                stage: "training" | "cooling",
+                ..
+            }
+        ));
+        if *heard == number {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    };
+    let trained = train_with(dataset, settings, Progress::new(&callback));
+    (trained.map(|trained| trained.bytes), *heard.lock().unwrap())
+}
+
+#[test]
+fn a_run_that_is_stopped_again_and_again_ends_with_the_same_bytes() -> Result<()> {
+    let fixed = |(recipe, dataset)| {
+        (
+            Settings {
+                recipe,
+                steps: Some(45),
+                ..Settings::default()
+            },
+            dataset,
+        )
+    };
+    let mut cases = Vec::from_iter(every_kind()?.into_iter().map(fixed));
+    // With enough edges to validate on, several networks are trained, and each stops by itself.
+    let mut larger = DatasetBuilder::new();
+    for node in 0..400 {
+        larger.edge(&node.to_string(), &(node * 7 % 120).to_string())?;
+    }
+    let larger = rings(larger)?;
+    let budget = Settings {
+        links: LinkCount::Auto,
+        size: CodeSize::FileBytes(8192),
+        ..Settings::default()
+    };
+    cases.extend([
+        (
+            Settings {
+                with_edges: true,
+                ..Settings::default()
+            },
+            larger.clone(),
+        ),
+        (budget, larger),
+    ]);
+    for (mut settings, dataset) in cases {
+        let (whole, steps) = stopped_at(usize::MAX, &dataset, &settings);
+        let folder = tempfile::tempdir()?;
+        let checkpoints = Checkpoints::new(folder.path().join("state"));
+        settings.checkpoints = Some(checkpoints.clone());
+        // No run is given the time to finish alone.
+        let runs = (0..6).map(|_| stopped_at(steps / 3 + 9, &dataset, &settings).0);
+        let ended = runs
+            .enumerate()
+            .find(|(_, file)| *file != Err(Error::Cancelled));
+        assert!(
+            matches!(ended, Some((1.., file)) if file == whole),
+            "{settings:?}"
+        );
+        checkpoints.clear();
+        assert_eq!(folder.path().read_dir()?.count(), 0);
     }
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! A whole run: the checks, a recipe, the classes and the evidence.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use sneq_formats::model::{ModelParts, PopularParts};
-use sneq_input::Dataset;
+use sneq_input::{Dataset, Sparse};
 
+use super::checkpoints::Checkpoints;
 use super::encoder::Encoder;
 use super::evidence::EvidenceWeights;
 use super::ops::Engine;
@@ -87,12 +89,15 @@ pub fn train_with(
         dataset.node_count(),
         seed,
     );
+    let open = |folder: &Checkpoints| folder.open(fingerprint(dataset, settings), progress);
+    let journal = settings.checkpoints.as_ref().map(open).transpose()?;
     let task = TrainingTask {
         dataset,
         settings,
         graph: &held.kept,
         validation: &held.pairs,
         whole: Some(&dataset.adjacency),
+        journal: journal.as_ref(),
         progress,
     };
     if let Some(old) = &settings.from {
@@ -116,6 +121,44 @@ pub fn train_with(
     })
 }
 
+/// Of all that the steps of training depend on.
+fn fingerprint(dataset: &Dataset, settings: &Settings) -> u64 {
+    let hasher = &mut DefaultHasher::new();
+    let bare = Settings {
+        backend: Default::default(),
+        with_encoder: false,
+        from: None,
+        checkpoints: None,
+        ..settings.clone()
+    };
+    (
+        env!("CARGO_PKG_VERSION"),
+        format!("{bare:?}"),
+        &dataset.names,
+        dataset.users,
+    )
+        .hash(hasher);
+    settings.from.hash(hasher);
+    let attributes = dataset.attributes.as_ref().map(|all| &all.matrix);
+    let labels = dataset.labels.as_ref().map(|all| &all.membership);
+    for matrix in [
+        Some(&dataset.adjacency),
+        dataset.arcs.as_ref(),
+        attributes,
+        labels,
+    ] {
+        let bits =
+            |matrix: &Sparse| Vec::from_iter(matrix.data().iter().map(|value| value.to_bits()));
+        matrix
+            .map(|matrix| (matrix.degrees(), matrix.indices(), bits(matrix)))
+            .hash(hasher);
+    }
+    if let Some(histories) = &dataset.histories {
+        (0..dataset.node_count()).for_each(|user| histories.targets(user).hash(hasher));
+    }
+    hasher.finish()
+}
+
 pub(crate) fn run(task: &TrainingTask) -> Result<TrainingRun> {
     run_on(task, &task.settings.backend.engine()?)
 }
@@ -133,13 +176,16 @@ pub(super) fn run_on(task: &TrainingTask, engine: &Engine) -> Result<TrainingRun
         require!(task.dataset.users.is_some(), Settings, "an order is that of each user's items, and the graph has no users";
             "add <bipartite>, or drop <ordered> and <time_column>");
     }
+    if task.dataset.arcs.is_some() {
+        settings.check_for_direction()?;
+    }
     assemble::account(task)?;
-    let (mut model, learned) = match is_ordered || settings.links != LinkCount::NONE {
+    let (mut model, learned) = match task.has_turn() || settings.links != LinkCount::NONE {
         true => links::learn(task, engine)?,
         false => learn_codes(task, engine)?,
     };
     let (graph, lean) = (task.whole.unwrap_or(task.graph), learned.lean);
-    let crowd = popular::crowd(&model, graph, task.first_kept())?;
+    let crowd = popular::crowd(&model, task.dataset, graph, task.first_kept())?;
     model.popular = Some(PopularParts { lean, ..crowd });
     catalogue::stamp(&mut model);
     Ok(TrainingRun {
@@ -150,7 +196,7 @@ pub(super) fn run_on(task: &TrainingTask, engine: &Engine) -> Result<TrainingRun
     })
 }
 
-/// A model with no order and no links.
+/// A model with no turn and no links.
 fn learn_codes(task: &TrainingTask, engine: &Engine) -> Result<(ModelParts, Learned)> {
     let (settings, shape) = (task.settings, assemble::choose_shape(task, 0)?);
     let graph = tempered(task.graph);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rand::seq::SliceRandom;
 use sneq_input::{Sparse, SparseRows};
 
+use super::direction::{outgoing, ways};
 use super::order::Sequences;
 use super::task::TrainingTask;
 use crate::math::random::Seed;
@@ -70,8 +71,7 @@ pub(super) fn trials(task: &TrainingTask, whole: &Sparse) -> Vec<Trial> {
 
     let users = task.dataset.users.unwrap_or(0) as u32;
     let mut targets = BTreeMap::<u32, Vec<u32>>::new();
-    let directed = task.validation.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
-    for [source, target] in directed.filter(|pair| pair[1] >= users) {
+    for [source, target] in (task.validation.iter()).flat_map(|&pair| ways(task.dataset, pair)) {
         targets.entry(source).or_default().push(target);
     }
     let mut queries = Vec::from_iter(targets);
@@ -81,7 +81,8 @@ pub(super) fn trials(task: &TrainingTask, whole: &Sparse) -> Vec<Trial> {
         taken += query.1.len();
         taken - query.1.len() < MOST_TARGETS
     };
-    let ask = |(source, targets): (u32, Vec<u32>)| match task.graph.columns(source as usize) {
+    let known = outgoing(task.dataset, task.graph);
+    let ask = |(source, targets): (u32, Vec<u32>)| match known.columns(source as usize) {
         items if source < users => trial(items, &[], targets),
         neighbours => trial(&[source], neighbours, targets),
     };

@@ -1,8 +1,11 @@
 //! The validation pairs: all that training may steer by.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use sneq_input::{Sparse, SparseRows};
 
+use super::direction::{outgoing, ways};
 use super::embedding::FloatModel;
 use super::task::TrainingTask;
 use crate::math::graph::Pair;
@@ -11,7 +14,8 @@ use crate::math::graph::Pair;
 pub(super) const FEWEST_PAIRS: usize = 30;
 
 pub(super) struct Validation<'a> {
-    graph: &'a Sparse,
+    /// The nodes that are no answers to each.
+    known: Cow<'a, Sparse>,
     first_candidate: usize,
     /// A query, and the node that it should find.
     pairs: Vec<Pair>,
@@ -21,15 +25,19 @@ impl<'a> Validation<'a> {
     /// `None` when the graph is too small to spare enough pairs.
     pub fn new(task: &TrainingTask<'a>) -> Option<Self> {
         let first_candidate = task.dataset.users.unwrap_or(0);
-        let directed = task.validation.iter().flat_map(|&[a, b]| [[a, b], [b, a]]);
-        let pairs = directed
-            .filter(|pair| pair[1] as usize >= first_candidate)
+        let pairs = (task.validation.iter())
+            .flat_map(|&pair| ways(task.dataset, pair))
             .collect();
         (task.validation.len() >= FEWEST_PAIRS).then_some(Validation {
-            graph: task.graph,
+            known: outgoing(task.dataset, task.graph),
             first_candidate,
             pairs,
         })
+    }
+
+    /// Whether `node` could be an answer for `query`.
+    pub fn is_open(&self, query: u32, node: u32) -> bool {
+        node as usize >= self.first_candidate && node != query && !self.known.contains(query, node)
     }
 
     /// Calls `judge` on up to `most` pairs, each with its query's score for every node.
@@ -70,7 +78,7 @@ impl<'a> Validation<'a> {
     fn mean(&self, embedding: &FloatModel, most: usize, of_rank: fn(f32) -> f32) -> f32 {
         let values = self.map_pairs(embedding, most, |[query, target], scores| {
             let is_ahead = |score: &&f32| **score >= scores[target as usize];
-            let known = self.graph.columns(query as usize).iter().chain([&query]);
+            let known = self.known.columns(query as usize).iter().chain([&query]);
             let known = known
                 .filter(|&&node| node as usize >= self.first_candidate)
                 .map(|&node| &scores[node as usize]);

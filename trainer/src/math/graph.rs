@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use rand::seq::IndexedRandom;
 use sneq_input::{Sparse, SparseRows};
+
+use super::random::Generator;
 
 /// Two nodes, the lower index first.
 pub(crate) type Pair = [u32; 2];
@@ -47,4 +50,11 @@ pub(crate) fn tempered(graph: &Sparse) -> Cow<'_, Sparse> {
             .1,
     );
     Cow::Owned(graph.map(|&weight| (1.0 + f64::from(weight) / median).log2().max(1e-3) as f32))
+}
+
+/// Where a random walk of so many `steps` from `start` ends.
+pub(crate) fn walk(graph: &Sparse, start: u32, steps: usize, random: &mut Generator) -> u32 {
+    (0..steps).fold(start, |node, _| {
+        *graph.columns(node as usize).choose(random).unwrap_or(&node)
+    })
 }

@@ -16,11 +16,34 @@ pub(crate) struct HeldOut {
 
 /// Takes out a random `share` of the edges, or as many as can go while each node below `protected` keeps one.
 pub(crate) fn hold_out(adjacency: &Sparse, share: f64, protected: usize, seed: Seed) -> HeldOut {
+    let pairs = spare(
+        edges(adjacency).map(|(pair, _)| pair).collect(),
+        adjacency.rows(),
+        share,
+        protected,
+        seed,
+    );
+    let removed = from_pairs(adjacency.rows(), &pairs);
+    let kept = adjacency.filter_map(|a, b, weight| (!removed.contains(a, b)).then_some(weight));
+    HeldOut { kept, pairs }
+}
+
+/// The same choice among any `pairs` of so many `nodes`.
+pub(crate) fn spare(
+    mut pairs: Vec<Pair>,
+    nodes: usize,
+    share: f64,
+    protected: usize,
+    seed: Seed,
+) -> Vec<Pair> {
     let random = &mut seed.generator();
-    let mut pairs: Vec<Pair> = edges(adjacency).map(|(pair, _)| pair).collect();
     pairs.shuffle(random);
     let wanted = (pairs.len() as f64 * share).round() as usize;
-    let mut remaining = adjacency.degrees();
+    let mut remaining = vec![0_u32; nodes];
+    pairs
+        .iter()
+        .flatten()
+        .for_each(|&node| remaining[node as usize] += 1);
     let can_go = |pair: &Pair| {
         let is_spare = pair
             .iter()
@@ -33,9 +56,7 @@ pub(crate) fn hold_out(adjacency: &Sparse, share: f64, protected: usize, seed: S
     let mut pairs: Vec<Pair> = pairs.into_iter().filter(can_go).take(wanted).collect();
     // Later picks lean towards well-linked nodes, which must not set one part of them apart from another.
     pairs.shuffle(random);
-    let removed = from_pairs(adjacency.rows(), &pairs);
-    let kept = adjacency.filter_map(|a, b, weight| (!removed.contains(a, b)).then_some(weight));
-    HeldOut { kept, pairs }
+    pairs
 }
 
 #[cfg(test)]

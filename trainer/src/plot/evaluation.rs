@@ -8,7 +8,7 @@ use sneq_input::{Dataset, SparseRows};
 
 use super::layout;
 use crate::eval::{Evaluation, Measurement, MethodFigures};
-use crate::learn::embedding::Checkpoint;
+use crate::learn::embedding::CurvePoint;
 use crate::math::random::Seed;
 
 /// A map shows a sample of the nodes when there are more.
@@ -22,8 +22,8 @@ impl Evaluation<'_> {
             let bars = (self.methods().iter()).map(|row| (row.method.to_owned(), mean(row)));
             Panel::Bars(title, bars.collect())
         };
-        let follow = |title, y, value: fn(&Checkpoint) -> Option<f32>| {
-            let place = |point: &Checkpoint| Some((point.step as f64, value(point)?.into()));
+        let follow = |title, y, value: fn(&CurvePoint) -> Option<f32>| {
+            let place = |point: &CurvePoint| Some((point.step as f64, value(point)?.into()));
             let points = self.curve.iter().filter_map(place).collect();
             Panel::Lines([title, "step", y], vec![(String::new(), points)])
         };

@@ -68,6 +68,17 @@ impl ModelFile {
             .count()
     }
 
+    /// Whether it was trained on a directed graph, and so ranks what a node may point to.
+    pub fn is_directed(&self) -> bool {
+        let model = self.view();
+        model.order().is_some() && model.candidates().start == 0 && !model.is_items_only()
+    }
+
+    /// Whether it was trained on histories in order of time.
+    pub(crate) fn is_ordered(&self) -> bool {
+        self.view().order().is_some() && !self.is_directed()
+    }
+
     /// The model's counts and sizes, under the names that `sneq inspect` prints.
     pub fn describe(&self) -> Vec<(String, usize)> {
         let model = self.view();
@@ -88,9 +99,10 @@ impl ModelFile {
         let mut counts = Vec::from(counts.map(|(name, count)| (name.to_owned(), count)));
         if model.ranks_by_means() {
             let of = |links: Links<'_>| (0..model.nodes()).map(|node| links.of(node).len()).sum();
-            counts.push(("ordered".to_owned(), model.order().is_some().into()));
+            counts.push(("ordered".to_owned(), self.is_ordered().into()));
             counts.push(("links".to_owned(), model.links().map_or(0, of)));
         }
+        counts.extend(self.is_directed().then(|| ("directed".to_owned(), 1)));
         if self.gone() > 0 {
             counts.push(("gone".to_owned(), self.gone()));
         }

@@ -31,8 +31,9 @@ impl Limits {
         if let Some(pairs) = &options.exclude {
             let found = pairs.find(directory, progress)?;
             found.warn(progress);
-            let both_ways = |&[a, b]: &[u32; 2]| [(a, b, 1.0), (b, a, 1.0)];
-            let entries = Vec::from_iter(found.nodes.as_chunks().0.iter().flat_map(both_ways));
+            let count = if model.is_directed() { 1 } else { 2 };
+            let ways = |&[a, b]: &[u32; 2]| [(a, b, 1.0), (b, a, 1.0)].into_iter().take(count);
+            let entries = Vec::from_iter(found.nodes.as_chunks().0.iter().flat_map(ways));
             hidden = Some(Sparse::from_entries(nodes, nodes, entries, f32::max));
         }
         let find = |list: &NodeList| {

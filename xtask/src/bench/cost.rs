@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -12,8 +12,9 @@ use rand::{Rng, SeedableRng};
 
 use super::graphs::Graph;
 use super::{Bench, page, query};
+use crate::api::{RELEASE, released_source};
 use crate::python::Python;
-use crate::shell::output;
+use crate::shell::{self, output};
 
 /// `sneq train` beside node2vec and faiss, on each small graph's edges alone.
 pub fn time(bench: &Bench) -> Result<String> {
@@ -38,6 +39,40 @@ pub fn time(bench: &Bench) -> Result<String> {
     Ok(page::table(
         &["", "`sneq train`", "node2vec, then faiss", "Theirs ÷ ours"],
         &rows,
+    ))
+}
+
+/// `sneq train` on cDBLP, beside the same command of the release that `xtask api` compares with.
+pub fn speed_up(bench: &Bench) -> Result<String> {
+    let source = released_source()?;
+    let built = source.with_extension("trainer");
+    let mut cargo = shell::cargo();
+    cargo.args("build --release --locked --package sneq --bin sneq".split(' '));
+    cargo.current_dir(&source).env("CARGO_TARGET_DIR", &built);
+    shell::run(cargo.env_remove("CARGO_BUILD_BUILD_DIR"))?;
+    let mut released = Command::new(built.join("release/sneq"));
+    released
+        .arg("train")
+        .arg(format!("--threads={}", bench.threads));
+
+    let (graph, folder) = (bench.data(Graph::Cdblp.file())?, tempfile::tempdir()?);
+    let model = folder.path().join("model.sneq");
+    let before = measured(released, &[&graph], &model)?.seconds;
+    let now = train(bench, &[&graph], &model)?.seconds;
+    let figures = [
+        format!("{now:.0} s"),
+        format!("{before:.0} s"),
+        format!("{:.0}%", 100.0 * now / before),
+    ];
+    let header = [
+        "",
+        "`sneq train`",
+        &format!("At commit {RELEASE}"),
+        "Share of that time",
+    ];
+    Ok(page::table(
+        &header,
+        &[page::row(Graph::Cdblp.title(), figures)],
     ))
 }
 
@@ -131,7 +166,10 @@ struct Usage {
 }
 
 fn train(bench: &Bench, arguments: &[&Path], model: &Path) -> Result<Usage> {
-    let mut command = bench.sneq("train")?;
+    measured(bench.sneq("train")?, arguments, model)
+}
+
+fn measured(mut command: Command, arguments: &[&Path], model: &Path) -> Result<Usage> {
     command
         .args(arguments)
         .arg("-o")

@@ -2,10 +2,12 @@
 //!
 //! A peer's results are cached under the split's contents and the peers' code, since they take minutes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -27,13 +29,16 @@ pub const EMBEDDERS: [Embedder; 3] = [AUTO_ENCODER, CLEORA, ("node2vec", "node2v
 pub struct Results(Vec<Value>);
 
 /// How one method did, from 0 to 100.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Scores {
     pub auc: Option<f64>,
     pub ndcg: Option<f64>,
     pub recall: Option<f64>,
     pub micro_f1: Option<f64>,
     pub macro_f1: Option<f64>,
+    pub ndcg_all: Option<f64>,
+    /// What it stores.
+    pub bytes: Option<f64>,
 }
 
 impl Results {
@@ -46,15 +51,42 @@ impl Results {
     pub fn of(&self, method: &str) -> Result<Scores> {
         let row = self.0.iter().find(|row| row["method"] == method);
         let row = row.with_context(|| format!("no method `{method}` among the results"))?;
-        let [auc, ndcg, recall, micro_f1, macro_f1] =
-            ["auc", "ndcg", "recall", "micro_f1", "macro_f1"].map(|column| row[column].as_f64());
+        let figure = |column: &str| row[column].as_f64();
         Ok(Scores {
-            auc,
-            ndcg,
-            recall,
-            micro_f1,
-            macro_f1,
+            auc: figure("auc"),
+            ndcg: figure("ndcg"),
+            recall: figure("recall"),
+            micro_f1: figure("micro_f1"),
+            macro_f1: figure("macro_f1"),
+            ndcg_all: figure("ndcg_all"),
+            bytes: figure("bytes"),
         })
+    }
+
+    /// Of `sneq eval` with no baselines on each graph, with the words beside it. The runs take one thread each, side by side.
+    pub fn side_by_side(bench: &Bench, runs: &[(Graph, String)]) -> Result<Vec<Results>> {
+        let mut commands = Vec::new();
+        for (place, (graph, flags)) in runs.iter().enumerate() {
+            let mut eval = bench.sneq_on("eval", 1)?;
+            eval.arg(bench.data(graph.file())?)
+                .args(flags.split_whitespace());
+            eval.args(["--no-baselines", "--format=json"]);
+            commands.push((place, eval));
+        }
+        let (waiting, done) = (Mutex::new(commands), Mutex::new(BTreeMap::new()));
+        let next = || waiting.lock().ok()?.pop();
+        let work = || {
+            while let Some((place, mut eval)) = next() {
+                eprintln!("sneq eval {} {}", runs[place].0.file(), runs[place].1);
+                let json = output(&mut eval);
+                done.lock().expect("no worker panics").insert(place, json);
+            }
+        };
+        std::thread::scope(|scope| (0..bench.threads).for_each(|_| drop(scope.spawn(work))));
+        let done = done.into_inner().expect("no worker panics");
+        done.into_values()
+            .map(|json| Results::parse(&json?))
+            .collect()
     }
 }
 
@@ -184,6 +216,7 @@ pub type Metric = (&'static str, fn(&Scores) -> Option<f64>);
 
 pub const AUC: Metric = ("AUC", |scores| scores.auc);
 pub const NDCG: Metric = ("NDCG", |scores| scores.ndcg);
+pub const NDCG_ALL: Metric = ("`ndcg_all`", |scores| scores.ndcg_all);
 pub const RECALL: Metric = ("recall", |scores| scores.recall);
 pub const MICRO_F1: Metric = ("micro-F1", |scores| scores.micro_f1);
 pub const MACRO_F1: Metric = ("macro-F1", |scores| scores.macro_f1);

@@ -178,11 +178,9 @@ mod tests {
     #[test]
     fn a_rival_of_the_same_size_that_leads_is_named() {
         let scores = |[recall, ndcg]: [f64; 2]| Scores {
-            auc: None,
             ndcg: Some(ndcg),
             recall: Some(recall),
-            micro_f1: None,
-            macro_f1: None,
+            ..Scores::default()
         };
         let [ours, worse, mixed] = [[9.0, 6.0], [8.0, 5.0], [8.0, 6.5]].map(scores);
         let sized = vec![[ours, worse, worse], [ours, worse, mixed], [ours; 3]];

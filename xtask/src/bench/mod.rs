@@ -1,4 +1,5 @@
-//! `cargo xtask bench`: measures sneq beside its peers, and rewrites the tables of `docs/benchmarks.md`.
+//! `cargo xtask bench`: measures sneq beside its peers, and rewrites the tables of `docs/benchmarks.md`, and
+//! the paper's in `docs/evaluation.md`.
 
 mod clustering;
 mod cost;
@@ -7,6 +8,7 @@ mod graphs;
 mod histories;
 mod monitoring;
 mod page;
+mod paper;
 mod python;
 mod quality;
 mod query;
@@ -43,7 +45,7 @@ pub struct Args {
     dry_run: bool,
 }
 
-/// A part of the page, between `<!-- begin NAME -->` and `<!-- end NAME -->`.
+/// A part of a page, between `<!-- begin NAME -->` and `<!-- end NAME -->`.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Section {
     /// What comes next in a history, at 6 to 24 bytes an item, against a table, ALS, EASE and published figures
@@ -54,16 +56,24 @@ enum Section {
     Large,
     /// Films for a user's history, against ALS
     Ratings,
+    /// Votes and citations, with their directions and without
+    Directed,
     /// Quality from 32 to 256 bits
     Bits,
     /// F1 with 2 to 10% of the labels
     Labels,
     /// What each part of the tuned recipe adds
     Parts,
+    /// The paper's recipe beside the paper's Tables 2 to 4, under our split and the authors'
+    Paper,
+    /// What each of its losses adds
+    PaperLosses,
     /// Recall of packed vectors from 32 to 256 bits, against OPQ and LSQ
     Vectors,
     /// From an edge list to a model, against node2vec and faiss
     Time,
+    /// The time to train on the 317,080-node graph, against an earlier release
+    SpeedUp,
     /// Time and memory on large graphs
     Scale,
     /// Time and memory to read 50 million rows of Parquet
@@ -87,6 +97,13 @@ enum Section {
 }
 
 impl Section {
+    fn page(self) -> PathBuf {
+        root().join(match self {
+            Section::Paper | Section::PaperLosses => "docs/evaluation.md",
+            _ => "docs/benchmarks.md",
+        })
+    }
+
     /// The section's Markdown.
     fn measure(self, bench: &Bench) -> Result<String> {
         match self {
@@ -94,6 +111,10 @@ impl Section {
             Section::Quality => quality::small_graphs(bench),
             Section::Large => quality::large_graph(bench),
             Section::Ratings => quality::ratings(bench),
+            Section::Directed => quality::directed(bench),
+            Section::Paper => paper::tables(bench),
+            Section::PaperLosses => paper::losses(bench),
+            Section::SpeedUp => cost::speed_up(bench),
             Section::Bits => sweeps::bits(bench),
             Section::Labels => sweeps::labels(bench),
             Section::Parts => sweeps::parts(bench),
@@ -172,7 +193,6 @@ pub fn run(args: Args) -> Result<()> {
         dry_run: args.dry_run,
         binary: binary.map_or_else(OnceCell::new, OnceCell::from),
     };
-    let page = root().join("docs/benchmarks.md");
     let mut failures = Vec::new();
     for section in Section::value_variants() {
         if !args.sections.is_empty() && !args.sections.contains(section) {
@@ -196,6 +216,7 @@ pub fn run(args: Args) -> Result<()> {
         );
         println!("{body}\n");
         if !args.dry_run {
+            let page = section.page();
             fs::write(
                 &page,
                 page::with_section(&fs::read_to_string(&page)?, name, &body)?,

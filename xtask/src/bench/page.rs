@@ -1,4 +1,4 @@
-//! Markdown tables, and their places in `docs/benchmarks.md`.
+//! Markdown tables, and their places in the docs.
 
 use anyhow::{Context, Result};
 

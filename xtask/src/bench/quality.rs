@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::evaluation::{
-    AUC, CLEORA, EMBEDDERS, Embedder, Evaluation, MICRO_F1, Metric, NDCG, Scores,
+    AUC, CLEORA, EMBEDDERS, Embedder, Evaluation, MICRO_F1, Metric, NDCG, RECALL, Scores,
 };
 use super::graphs::Graph;
 use super::{Bench, page};
@@ -43,20 +43,19 @@ impl Entry {
 pub fn small_graphs(bench: &Bench) -> Result<String> {
     let column = |graph| {
         let mut entries = on_graph(bench, graph, &EMBEDDERS, &QUANTISERS)?;
-        // node2vec sees no attributes and no labels.
-        let alone = Evaluation::new(
-            bench,
-            graph,
-            "--no-baselines --without attributes --without labels",
-        )?;
-        entries.insert(
-            1,
-            Entry::new(
-                "sneq, from the edges alone",
-                Stores::Codes,
-                alone.ours.of("codes")?,
-            ),
-        );
+        // node2vec sees no attributes, and no labels until it classifies.
+        let rows = [
+            ("sneq, from the edges alone", "attributes,labels"),
+            ("sneq, from the edges and labels", "attributes"),
+        ];
+        for (place, (title, without)) in (1..).zip(rows) {
+            let found =
+                Evaluation::new(bench, graph, &format!("--no-baselines --without {without}"))?;
+            entries.insert(
+                place,
+                Entry::new(title, Stores::Codes, found.ours.of("codes")?),
+            );
+        }
         Ok((graph, entries))
     };
     let columns: Result<Vec<_>> = Graph::SMALL.into_iter().map(column).collect();
@@ -66,6 +65,39 @@ pub fn small_graphs(bench: &Bench) -> Result<String> {
 pub fn large_graph(bench: &Bench) -> Result<String> {
     let entries = on_graph(bench, Graph::Cdblp, &[CLEORA], &["OPQ"])?;
     Ok(comparison(&[(Graph::Cdblp, entries)], &[AUC, NDCG]))
+}
+
+/// Both models are tested on the same edges, each in its own direction.
+pub fn directed(bench: &Bench) -> Result<String> {
+    let column = |graph| {
+        let directed = Evaluation::new(bench, graph, "--directed --runs 3")?.ours;
+        let blind = Evaluation::new(bench, graph, "--split entries --runs 3 --no-baselines")?.ours;
+        let entries = vec![
+            Entry::new("sneq `--directed`", Stores::Codes, directed.of("codes")?),
+            Entry::new("sneq, with no direction", Stores::Codes, blind.of("codes")?),
+            Entry::new(
+                "Popularity, by the edges that arrive",
+                Stores::Degrees,
+                directed.of("popularity")?,
+            ),
+            Entry::new(
+                "Adamic–Adar, with no direction",
+                Stores::Edges,
+                directed.of("adamic-adar")?,
+            ),
+            Entry::new(
+                "Personalised PageRank, with no direction",
+                Stores::Edges,
+                directed.of("pagerank")?,
+            ),
+        ];
+        Ok((graph, entries))
+    };
+    let columns: Result<Vec<_>> = [Graph::WikiVote, Graph::CoraMl]
+        .into_iter()
+        .map(column)
+        .collect();
+    Ok(comparison(&columns?, &[AUC, NDCG, RECALL]))
 }
 
 pub fn ratings(bench: &Bench) -> Result<String> {
@@ -197,9 +229,7 @@ mod tests {
             let scores = Scores {
                 auc: Some(auc),
                 ndcg: Some(ndcg),
-                recall: None,
-                micro_f1: None,
-                macro_f1: None,
+                ..Scores::default()
             };
             Entry::new(title, stores, scores)
         };

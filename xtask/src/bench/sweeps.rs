@@ -3,7 +3,9 @@
 use anyhow::Result;
 use sneq_chart::{Panel, figure};
 
-use super::evaluation::{AUC, EMBEDDERS, Evaluation, MACRO_F1, MICRO_F1, Metric, NDCG, Scores};
+use super::evaluation::{
+    AUC, EMBEDDERS, Evaluation, MACRO_F1, MICRO_F1, Metric, NDCG, Results, Scores,
+};
 use super::graphs::Graph;
 use super::{Bench, page};
 
@@ -116,7 +118,7 @@ impl Sweep<'_> {
     }
 }
 
-/// The tuned recipe, the same with each part left out in turn, and the paper's.
+/// The tuned recipe, and the same with each part left out in turn.
 pub fn parts(bench: &Bench) -> Result<String> {
     const RECIPES: [(&str, &str); 8] = [
         ("The tuned recipe", ""),
@@ -127,24 +129,35 @@ pub fn parts(bench: &Bench) -> Result<String> {
         ),
         ("without averaging over neighbours", "--without averaging"),
         ("without the attributes", "--without attributes"),
+        (
+            "without the attributes and the long walks",
+            "--without attributes,walks",
+        ),
         ("without the semantic-margin loss", "--without labels"),
         ("without fitting each node's prior", "--without prior-fit"),
-        ("The paper's recipe", "--recipe paper"),
     ];
+    variants(bench, "", &RECIPES, &[AUC, NDCG, MICRO_F1])
+}
+
+/// The codes' `metrics` under the `common` flags, with a row for each title and its further flags.
+pub fn variants(
+    bench: &Bench,
+    common: &str,
+    variants: &[(&str, &str)],
+    metrics: &[Metric],
+) -> Result<String> {
+    let runs = variants
+        .iter()
+        .flat_map(|(_, flags)| GRAPHS.map(|graph| (graph, format!("{common} {flags}"))));
+    let results = Results::side_by_side(bench, &Vec::from_iter(runs))?;
     let mut rows = Vec::new();
-    for (title, flags) in RECIPES {
-        let cell = |&graph| {
-            let evaluation = Evaluation::new(bench, graph, &format!("--no-baselines {flags}"))?;
-            Ok(evaluation.ours.of("codes")?.cell(&[AUC, NDCG, MICRO_F1]))
-        };
-        rows.push(page::row(
-            title,
-            GRAPHS.iter().map(cell).collect::<Result<Vec<_>>>()?,
-        ));
+    for ((title, _), results) in variants.iter().zip(results.chunks(GRAPHS.len())) {
+        let cells = results
+            .iter()
+            .map(|results| Ok(results.of("codes")?.cell(metrics)));
+        rows.push(page::row(title, cells.collect::<Result<Vec<_>>>()?));
     }
-    let header = page::row(
-        "AUC / NDCG / micro-F1",
-        GRAPHS.map(|graph| graph.title().to_owned()),
-    );
+    let corner = Vec::from_iter(metrics.iter().map(|metric| metric.0)).join(" / ");
+    let header = page::row(&corner, GRAPHS.map(|graph| graph.title().to_owned()));
     Ok(page::table(&header, &rows))
 }

@@ -15,8 +15,12 @@ pub struct Args {
     /// A CUDA build to check, in place of a new one
     #[arg(long)]
     binary: Option<PathBuf>,
-    /// The recipes to train with
-    #[arg(long, value_delimiter = ',', default_value = "tuned,paper")]
+    /// The recipes to train with; `ordered` reads the graph as a log of users and items, and `directed` as arrows
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "tuned,paper,ordered,directed"
+    )]
     recipes: Vec<String>,
     /// Seeds on each back end
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(2..))]
@@ -49,11 +53,16 @@ pub fn run(args: Args) -> Result<()> {
     let steps = (args.steps).map_or_else(String::new, |steps| format!(" --steps {steps}"));
     let mut shortfalls = Vec::new();
     for recipe in &args.recipes {
+        let flags = match recipe.as_str() {
+            "ordered" => "--bipartite --ordered".to_owned(),
+            "directed" => "--directed".to_owned(),
+            recipe => format!("--recipe {recipe}"),
+        };
         let [gpu, cpu] = BACKENDS.map(|backend| {
             codes_row(
                 &binary,
                 &graph,
-                &format!("--recipe {recipe} --runs {} {backend}{steps}", args.runs),
+                &format!("{flags} --runs {} {backend}{steps}", args.runs),
             )
         });
         let (gpu, cpu) = (gpu?, cpu?);

@@ -10,7 +10,7 @@ use crate::limits;
 use crate::message::quoted;
 use crate::settings::Repeats;
 
-/// Builds a [`Dataset`] by the rules for files: edges are undirected, and loops and repeats are dropped.
+/// Builds a [`Dataset`] by the rules for files: loops and repeats are dropped.
 ///
 /// Any call that names a node adds it. Each fails if a name is too long, a limit is passed or a number is
 /// not finite.
@@ -29,9 +29,16 @@ use crate::settings::Repeats;
 pub struct DatasetBuilder(Draft);
 
 impl DatasetBuilder {
-    /// A graph whose nodes are all of one kind.
+    /// A graph whose nodes are all of one kind, and whose edges have no direction.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A graph in which an edge leads from its source to its target, as a follow or a citation does.
+    pub fn directed() -> Self {
+        let mut graph = Self::default();
+        graph.0.is_directed = true;
+        graph
     }
 
     /// A graph whose edges join a user to an item. Attributes, labels and display names describe items.

@@ -16,6 +16,8 @@ pub struct Dataset {
     pub display_names: Option<Vec<String>>,
     /// Symmetric, with no loops; the weights are positive and finite.
     pub adjacency: Sparse,
+    /// In a directed graph, the entries of `adjacency` that were given: a row has the nodes that its node points to.
+    pub arcs: Option<Sparse>,
     /// In a bipartite graph the users are the nodes below this count. Items come last, so that more can be added.
     pub users: Option<usize>,
     /// The edges again in order of time, where they have one.
@@ -40,9 +42,9 @@ impl Dataset {
         self.names.len()
     }
 
-    /// The number of pairs that an edge joins.
+    /// The number of pairs that an edge joins. In a directed graph, each direction counts.
     pub fn edge_count(&self) -> usize {
-        self.adjacency.nnz() / 2
+        (self.arcs.as_ref()).map_or(self.adjacency.nnz() / 2, Sparse::nnz)
     }
 
     /// The number of users, if the graph is bipartite.

@@ -36,6 +36,8 @@ pub struct Draft {
     times: Vec<f64>,
     /// Edges with no time were given from the oldest to the newest.
     pub is_ordered: bool,
+    /// An edge leads from its first end to its second.
+    pub is_directed: bool,
     pub layout: Layout,
     pub repeats: Repeats,
     dropped: Dropped,
@@ -53,7 +55,7 @@ pub struct Draft {
 /// Rows that gave no edge of their own.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dropped {
-    /// In either direction.
+    /// In either direction, unless the graph is directed.
     pub repeats: usize,
     pub are_repeats_summed: bool,
     pub loops: usize,
@@ -71,6 +73,11 @@ impl Draft {
     /// The names of edges' first ends.
     pub fn sources(&mut self) -> &mut NameSet {
         self.users.as_mut().unwrap_or(&mut self.nodes)
+    }
+
+    /// Whether an edge is the same from either end.
+    pub fn is_symmetric(&self) -> bool {
+        self.users.is_none() && !self.is_directed
     }
 
     /// The numbers of an edge's ends, which become nodes.
@@ -106,11 +113,11 @@ impl Draft {
     }
 
     fn merge(&mut self) {
-        let (before, repeats) = (self.rows(), self.repeats);
+        let (before, repeats, is_symmetric) = (self.rows(), self.repeats, self.is_symmetric());
         let blanks = self.edges.extract_if(.., |edge| edge.2.is_nan());
         (self.blanks).extend(blanks.map(|(source, target, _)| (source, target, 1.0)));
         for rows in [&mut self.edges, &mut self.returns, &mut self.blanks] {
-            if self.users.is_none() {
+            if is_symmetric {
                 (rows.iter_mut()).for_each(|(a, b, _)| (*a, *b) = (*a.min(b), *a.max(b)));
             }
             merge_repeats(rows, |a, b| repeats.join(a, b));
@@ -148,9 +155,9 @@ impl Draft {
 
     /// Drops every row of the edges whose returns leave nothing.
     fn drop_returned(&mut self) {
-        let is_bipartite = self.users.is_some();
+        let is_symmetric = self.is_symmetric();
         let pair = |&(a, b, _): &(u32, u32, f32)| {
-            if is_bipartite || a < b {
+            if !is_symmetric || a < b {
                 [a, b]
             } else {
                 [b, a]
@@ -197,6 +204,12 @@ impl Draft {
             histories.repeats = self.repeats;
             histories
         });
+        let arcs = self.is_directed.then(|| {
+            let entries = edges
+                .iter()
+                .map(|&(source, target, _)| (source, target, 1.0));
+            Sparse::from_entries(count, count, entries.collect(), f32::max)
+        });
         let all = edges
             .into_iter()
             .chain(self.returns.into_iter().map(placed));
@@ -204,7 +217,6 @@ impl Draft {
         let join = |a, b| self.repeats.join(a, b);
         let adjacency = Sparse::from_entries(count, count, both_ways.collect(), join);
         self.dropped.are_repeats_summed = self.repeats == Repeats::Sum;
-        self.dropped.repeats = rows - adjacency.nnz() / 2;
 
         let by_node = |mut entries: Vec<(u32, u32, f32)>, width| {
             (entries.iter_mut()).for_each(|(node, ..)| *node = place(*node));
@@ -232,11 +244,13 @@ impl Draft {
             names,
             display_names,
             adjacency,
+            arcs,
             users,
             histories,
             attributes,
             labels,
         };
+        self.dropped.repeats = rows - dataset.edge_count();
         (dataset, self.dropped)
     }
 }

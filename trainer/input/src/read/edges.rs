@@ -151,7 +151,7 @@ pub fn from_matrix(
         (0..height).try_for_each(|row| draft.sources().add(&row.to_string()).map(drop))?;
         (0..width).try_for_each(|column| draft.nodes.add(&column.to_string()).map(drop))?;
     }
-    let is_symmetric = draft.users.is_none() && matrix.is_symmetric();
+    let is_symmetric = draft.is_symmetric() && matrix.is_symmetric();
     let (mut entries, mut negative, mut varies, mut added) = (0, 0, false, Ok(()));
     matrix.for_each(|row, column, value| {
         let value = if weighted { value } else { 1.0 };

@@ -45,6 +45,8 @@ pub struct GraphFiles {
     pub labels: Option<PathBuf>,
     /// Edges join a user to an item, whose ids are apart. Attributes and labels describe items.
     pub bipartite: bool,
+    /// An edge leads from its first node to its second, as a follow or a citation does. It gives [`Dataset::arcs`].
+    pub directed: bool,
     /// What a line of the graph holds. Lists and baskets are bipartite, whatever that field says.
     pub layout: Layout,
     /// Earlier in the file is earlier in time. This or [`Columns::time`] gives the graph [`Dataset::histories`].
@@ -69,6 +71,7 @@ impl GraphFiles {
             features: None,
             labels: None,
             bipartite: false,
+            directed: false,
             layout: Layout::default(),
             ordered: false,
             repeats: Repeats::default(),
@@ -122,6 +125,11 @@ impl GraphFiles {
     ) -> Result<Assembly<'a>> {
         let mut draft = Draft::new(self.bipartite || self.layout != Layout::Edges);
         (draft.layout, draft.is_ordered, draft.repeats) = (self.layout, self.ordered, self.repeats);
+        require!(
+            !self.directed || draft.users.is_none(),
+            "an edge from a user to an item has a direction already"; "<directed> and <split> entries are for nodes of one kind"
+        );
+        draft.is_directed = self.directed;
         let mut assembly = Assembly::new(draft, self.table, &self.columns, knows);
         assembly.add_edges(file, !self.unweighted, beside)?;
         require!(
@@ -209,6 +217,8 @@ pub struct Known<'a> {
     pub notation: Notation,
     /// Whether its edges join a user to an item.
     pub bipartite: bool,
+    /// Whether its edges have a direction.
+    pub directed: bool,
     /// Whether it has a node of this name.
     pub knows: &'a dyn Fn(&str) -> bool,
 }
@@ -243,6 +253,7 @@ impl Additions<'_> {
             "lists and baskets join users to items, and the known graph has neither"; "give one edge a line"
         );
         let mut draft = Draft::new(known.bipartite);
+        draft.is_directed = known.directed;
         (draft.layout, draft.is_ordered, draft.repeats) = (self.layout, self.ordered, self.repeats);
         let mut assembly = Assembly::new(draft, self.table, &self.columns, known.knows);
         if let Some(path) = self.edges {

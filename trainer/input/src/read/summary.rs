@@ -33,7 +33,12 @@ impl Summary {
             let (users, items) = (counted(users, "user"), counted(count - users, "item"));
             format!(" ({users}, {items})")
         });
-        let (nodes, edges) = (counted(count, "node"), counted(graph.edge_count(), "edge"));
+        let edge = if graph.arcs.is_some() {
+            "directed edge"
+        } else {
+            "edge"
+        };
+        let (nodes, edges) = (counted(count, "node"), counted(graph.edge_count(), edge));
         let (repeats, loops) = (
             counted(dropped.repeats, "repeat"),
             counted(dropped.loops, "loop"),
@@ -69,7 +74,8 @@ impl Summary {
         }
 
         // A plain graph often lists each edge once from either end.
-        let is_both_ways = graph.users.is_none() && dropped.repeats == graph.edge_count();
+        let is_both_ways =
+            graph.users.is_none() && graph.arcs.is_none() && dropped.repeats == graph.edge_count();
         if dropped.repeats > 0 && !dropped.are_repeats_summed && !is_both_ways {
             notes.push(message!("a repeated edge counts once, at its largest weight"; "<repeats> sum adds them up"));
         }

@@ -168,6 +168,7 @@ fn add(trained: &Dataset, features: impl AsRef<[u8]>, edges: &str) -> Result<(Da
         columns: (trained.attributes.as_ref()).map_or(&[], |all| &all.columns),
         notation: (trained.attributes.as_ref()).map_or(Default::default(), |all| all.notation),
         bipartite: trained.users.is_some(),
+        directed: false,
         knows: &|name| trained.names.iter().any(|known| known == name),
     };
     let open = |path: &Path| Ok(file(if path == "edges" { edges } else { features }));

@@ -322,3 +322,32 @@ proptest! {
         prop_assert_eq!((read.names, read.adjacency), (built.names, built.adjacency));
     }
 }
+
+#[test]
+fn a_directed_graph_keeps_each_way_of_an_edge_however_it_is_saved() {
+    let arcs = |bytes: &[u8], repeats| {
+        let mut files = crate::GraphFiles::new("edges");
+        (files.directed, files.repeats) = (true, repeats);
+        let (dataset, _) = files.read_with(&|_| Ok(super::file(bytes))).unwrap();
+        let name = |node: u32| dataset.names[node as usize].as_str();
+        let arcs = crate::SparseRows::entries(dataset.arcs.as_ref().unwrap());
+        Vec::from_iter(arcs.map(|(from, to, _)| format!("{}{}", name(from), name(to)))).join(" ")
+    };
+    // Enough repeats to be merged while they are read.
+    let repeated = "0,1\n1,0\n2,1\n".repeat(100);
+    let matrix = "%%MatrixMarket matrix coordinate pattern general\n3 3 3\n1 2\n2 1\n3 2\n";
+    for saved in [&repeated, "target,source\n1,0\n0,1\n1,2\n", matrix] {
+        assert_eq!(
+            arcs(saved.as_bytes(), crate::Repeats::Max),
+            "01 10 21",
+            "{saved}"
+        );
+    }
+    let symmetric = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n";
+    assert_eq!(
+        arcs(symmetric.as_bytes(), crate::Repeats::Max),
+        "01 10 12 21"
+    );
+    let undone = "source,target,weight\n0,1,2\n1,0,1\n2,1,1\n1,0,-1\n";
+    assert_eq!(arcs(undone.as_bytes(), crate::Repeats::Sum), "01 21");
+}

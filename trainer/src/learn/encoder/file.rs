@@ -1,4 +1,4 @@
-//! The encoder's file: safetensors, laid out as `docs/training.md` says.
+//! The encoder's file: safetensors, laid out as `docs/catalogue.md` says.
 
 use std::collections::HashMap;
 use std::path::Path;

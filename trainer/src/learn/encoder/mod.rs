@@ -9,6 +9,7 @@ use sneq_formats::model::ModelParts;
 use sneq_input::{Dataset, Notation, Sparse, SparseRows};
 
 use super::attributes::AttributeScaling;
+use super::direction::in_degrees;
 use super::embedding::FloatModel;
 use super::link_rule::LinkRule;
 use super::quantise::AdditiveCodes;
@@ -17,7 +18,7 @@ use super::task::{TrainingRun, TrainingTask};
 use super::{ridge, tuned};
 use crate::error::Result;
 use crate::math::dense::{Matrix, add_scaled, dot, normalise};
-use crate::math::graph::{self, tempered};
+use crate::math::graph::tempered;
 use crate::progress::Progress;
 use placement::{Owners, Placement};
 
@@ -105,8 +106,10 @@ impl Encoder {
             dataset.users.is_some(),
         );
         let graph = tempered(&dataset.adjacency);
-        let degrees = graph::degrees(&graph);
-        let loners = items.iter().filter(|&&node| degrees[node as usize] == 0.0);
+        let degrees = in_degrees(dataset, &graph);
+        let loners = items
+            .iter()
+            .filter(|&&node| graph.columns(node as usize).is_empty());
         let points = items
             .iter()
             .map(|&node| (degrees[node as usize].ln_1p(), floats.bias[node as usize]));
@@ -265,13 +268,11 @@ impl Encoder {
         nodes: &[usize],
         vectors: Matrix,
     ) -> FloatModel {
-        let bias = |(&node, vector): (&usize, &[f32])| {
-            self.bias(graph.values(node).iter().sum(), dot(vector, vector))
-        };
-        let mut floats = FloatModel {
-            bias: nodes.iter().zip(vectors.rows()).map(bias).collect(),
-            vectors,
-        };
+        let degrees = in_degrees(additions, graph);
+        let bias =
+            |(&node, vector): (&usize, &[f32])| self.bias(degrees[node], dot(vector, vector));
+        let bias = nodes.iter().zip(vectors.rows()).map(bias).collect();
+        let mut floats = FloatModel::new(vectors, bias);
         if self.places_items() {
             self.with_owners(additions, graph, known, |owners| match &self.placement {
                 Some(placement) => placement.place(owners, nodes, &mut floats),

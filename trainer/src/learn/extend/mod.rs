@@ -78,6 +78,7 @@ impl<'a> Extender<'a> {
             columns: &self.encoder.about.columns,
             notation: self.encoder.about.notation,
             bipartite: self.encoder.about.bipartite,
+            directed: self.model.is_directed(),
             knows: &|name| self.model.directory().knows(name),
         };
         Ok(files.read(&known, open)?)
@@ -94,10 +95,12 @@ impl<'a> Extender<'a> {
         let (directory, about) = (self.model.directory(), &self.encoder.about);
         require!(additions.users.is_some() == about.bipartite, Settings,
             "only one of the model and the additions has users and items"; "give both the same <bipartite>");
+        require!(additions.arcs.is_some() == self.model.is_directed(), Settings,
+            "only one of the model and the additions is directed"; "read them with `Extender::read`");
         let mut attributes = additions.attributes.iter();
         require!(attributes.all(|given| given.columns == about.columns), Settings,
             "the additions' attributes are not those of training"; "read them with `Extender::read`");
-        require!(additions.histories.is_none() || self.model.view().order().is_some(), Settings,
+        require!(additions.histories.is_none() || self.model.is_ordered(), Settings,
             "{} was trained with no order", self.model; "drop <ordered> and <time_column>");
         let (mut parts, graph) = (self.model.editable()?, tempered(&additions.adjacency));
         let had_cells = !std::mem::take(&mut parts.cells).is_empty();
@@ -218,7 +221,7 @@ impl<'a> Extender<'a> {
         roll: &Roll,
         progress: Progress,
     ) -> Result<()> {
-        let (nodes, is_ordered) = (parts.nodes(), parts.order.is_some());
+        let (nodes, is_ordered) = (parts.nodes(), self.model.is_ordered());
         let has_edges = roll.fresh.iter().any(|&node| roll.anchors[node] > 0);
         let lacks_order = is_ordered && additions.histories.is_none();
         if lacks_order && has_edges {

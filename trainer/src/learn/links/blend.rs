@@ -12,6 +12,7 @@ use crate::math::dense::dot;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Blend {
     pub is_ordered: bool,
+    pub is_directed: bool,
     /// The logarithm of what a typical link adds to a score, for a query of one node.
     pub gain: f32,
     /// The links of a history count for its total weight to this power less.
@@ -55,6 +56,7 @@ impl Blend {
         };
         Blend {
             is_ordered,
+            is_directed: false,
             gain: 0.0,
             damping: 0.5,
             code_decay: either(1.0, 0.0),
@@ -71,7 +73,7 @@ impl Blend {
         let (ordered, linked) = (f32::from(self.is_ordered), f32::from(has_links));
         let steps = Traits {
             count: 0.25,
-            forwards: 0.5 * ordered,
+            forwards: 0.5 * f32::from(self.is_ordered || self.is_directed),
             looseness: 0.3,
             source_degree: 0.2,
             target_degree: 0.2,

@@ -1,17 +1,17 @@
 //! The pairs that could become links, and what is known of each.
 
 use rayon::prelude::*;
-use sneq_input::{Dataset, Sparse, SparseRows};
+use sneq_input::{Dataset, Sparse};
 
 use crate::error::Result;
 use crate::learn::link_rule::TRAITS;
 use crate::learn::order::Sequences;
-use crate::learn::partners::{self, Partner};
+use crate::learn::partners::{self, Discounts, Partner};
 use crate::math::dense::{Matrix, dot};
 use crate::progress::Progress;
 
 /// A candidate must be common for its own degree to this power.
-const DISCOUNT: f32 = 0.25;
+const DISCOUNTS: Discounts = Discounts::of_partner(0.25);
 
 /// What is known of a pair. All but the share and the cosine are logarithms.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,8 +71,11 @@ impl Candidates {
         progress: Progress,
     ) -> Result<Self> {
         let (nodes, sequences) = (graph.rows(), Sequences::within(dataset, graph));
-        let degrees = (0..nodes).map(|node| graph.columns(node).len() as f32);
-        let popularity: Vec<f32> = degrees.map(f32::ln_1p).collect();
+        let popularity = Vec::from_iter(
+            partners::popularity(dataset, graph)
+                .into_iter()
+                .map(f32::ln_1p),
+        );
         let lateness = sequences.map_or(vec![0.0; nodes], |sequences| sequences.lateness(nodes));
         let candidate = |source: usize, partner: Partner| Candidate {
             target: partner.node,
@@ -86,7 +89,7 @@ impl Candidates {
                 ..Traits::default()
             },
         };
-        let partners = partners::best(dataset, graph, most_each, DISCOUNT, progress)?;
+        let partners = partners::best(dataset, graph, most_each, DISCOUNTS, progress)?;
         let lists = partners.into_iter().enumerate();
         let lists = lists
             .map(|(source, list)| {

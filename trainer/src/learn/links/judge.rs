@@ -334,10 +334,7 @@ mod tests {
         };
         let trials: Vec<Trial> = (0..200).map(trial).collect();
         let books = Codebooks::of_model(&parts);
-        let codes = FloatModel {
-            vectors: books.decode(&parts.codes),
-            bias: books.biases(&parts.codes),
-        };
+        let codes = FloatModel::new(books.decode(&parts.codes), books.biases(&parts.codes));
         let turn = Matrix::new(
             turn.iter()
                 .map(|&entry| f32::from(entry) / Order::ONE as f32)

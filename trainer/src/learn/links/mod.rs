@@ -1,4 +1,4 @@
-//! Models with an order or links: codes of the tuned recipe, links for what they miss, and a blend of the two.
+//! Models with an order, a direction or links: codes of the tuned recipe, links for what they miss, and a blend of the two.
 //!
 //! Everything is chosen on validation pairs, with codes and links that have not seen them. The last steps of
 //! training and the links themselves then take in those pairs too.
@@ -18,7 +18,7 @@ use super::embedding::FloatModel;
 use super::link_rule::LinkRule;
 use super::ops::Engine;
 use super::order::Sequences;
-use super::quantise::{AdditiveCodes, quantise, quantise_roughly};
+use super::quantise::{AdditiveCodes, quantise_roughly};
 use super::settings::LinkCount;
 use super::task::{Learned, TrainingTask};
 use super::trials::{self, Marks, Trial};
@@ -78,26 +78,29 @@ pub(super) fn learn(task: &TrainingTask, engine: &Engine) -> Result<(ModelParts,
         tuned::warmed(task, attributes.as_ref(), split.shape.dims(), steps, engine)
     };
     let (split, mut network, blend) = match &splits[..] {
-        [split] => (
-            split,
-            start(split, SCREENING_STEPS)?.1,
-            Blend::usual(newest.is_some()),
-        ),
+        [split] => (split, start(split, SCREENING_STEPS)?.1, first_blend(task)),
         splits => bench.screen(splits, |split| start(split, SCREENING_STEPS))?,
     };
-    let vectors = network.warm_up(usize::MAX)?.vectors;
-    let fit = bench.fit(split, vectors, network.turn()?, blend, Effort::Full)?;
+    let floats = network.warm_up(usize::MAX)?;
+    let fit = bench.fit(split, floats, network.turn()?, blend, Effort::Full)?;
     let mut blind = fit.codes.clone().into_parts();
     let users = task.dataset.users.unwrap_or(0);
     fit.add_to(&mut blind, users, network.turn()?, &bench.candidates);
     let lean = popular::fit_lean(task, blind, &bench.trials)?;
     drop(bench);
 
-    let vectors = tuned::cooled(task, &mut network, attributes.as_ref())?;
+    let floats = tuned::cooled(task, &mut network, attributes.as_ref())?;
     let mut candidates = Candidates::count(task.dataset, &whole, choices, task.progress)?;
-    candidates.place(&vectors, users);
-    let (model, learned) = finish(task, split.shape, &fit, &candidates, vectors, network)?;
+    candidates.place(&floats.vectors, users);
+    let (model, learned) = finish(task, split.shape, &fit, &candidates, floats, network)?;
     Ok((model, Learned { lean, ..learned }))
+}
+
+fn first_blend(task: &TrainingTask) -> Blend {
+    Blend {
+        is_directed: task.dataset.arcs.is_some(),
+        ..Blend::usual(task.dataset.histories.is_some())
+    }
 }
 
 /// How many candidates each node needs for a good choice.
@@ -175,14 +178,8 @@ impl<'a> Bench<'a> {
         let mut try_out = |place: usize| {
             let (floats, network) = start(&splits[place])?;
             let turn = network.turn()?;
-            let usual = Blend::usual(turn.is_some());
-            let fit = self.fit(
-                &splits[place],
-                floats.vectors,
-                turn,
-                usual,
-                Effort::Screening,
-            )?;
+            let usual = first_blend(self.task);
+            let fit = self.fit(&splits[place], floats, turn, usual, Effort::Screening)?;
             Result::<_>::Ok(Screened {
                 place,
                 network,
@@ -215,30 +212,30 @@ impl<'a> Bench<'a> {
         Ok((&splits[best.place], best.network, best.fit.blend))
     }
 
-    /// Fits a blend to the codes of `vectors`, and takes the fewest links that more do not clearly beat.
+    /// Fits a blend to the codes of `floats`, and takes the fewest links that more do not clearly beat.
     fn fit(
         &mut self,
         split: &ByteSplit,
-        vectors: Matrix,
+        mut floats: FloatModel,
         turn: Option<Matrix>,
         blend: Blend,
         effort: Effort,
     ) -> Result<Fit> {
         let (task, seed) = (self.task, Seed(self.task.settings.seed));
         let first = task.dataset.users.unwrap_or(0);
-        self.candidates.place(&vectors, first);
+        self.candidates.place(&floats.vectors, first);
         let prior = match effort {
             Effort::Screening => Prior::by_degree(task),
-            Effort::Full => Prior::fit(task, vectors.clone(), seed.of("prior")),
+            Effort::Full => Prior::fit(task, &floats, seed.of("prior")),
         };
         // A fitted prior has its own weight for the degree.
         let blend = Blend {
             popularity: 0.0,
             ..blend
         };
-        let mut bias = prior.of(task.graph, &vectors);
-        add_scaled(&mut bias, 1.0, &blend.priors(&self.candidates));
-        let targets = tuned::targets(task, task.graph, &FloatModel { vectors, bias });
+        floats.bias = prior.of(task.dataset, task.graph, &floats.vectors);
+        add_scaled(&mut floats.bias, 1.0, &blend.priors(&self.candidates));
+        let targets = tuned::targets(task, task.graph, &floats);
         let codes = quantise_roughly(
             &targets,
             first,
@@ -278,19 +275,18 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// Codes the final `vectors`, and adds the order and the links.
+/// Codes the final `floats`, and adds the order and the links.
 fn finish(
     task: &TrainingTask,
     shape: Shape,
     fit: &Fit,
     candidates: &Candidates,
-    vectors: Matrix,
+    mut floats: FloatModel,
     network: TunedNetwork,
 ) -> Result<(ModelParts, Learned)> {
     let whole = task.whole.unwrap_or(task.graph);
-    let mut bias = fit.prior.of(whole, &vectors);
-    add_scaled(&mut bias, 1.0, &fit.blend.priors(candidates));
-    let floats = FloatModel { vectors, bias };
+    floats.bias = fit.prior.of(task.dataset, whole, &floats.vectors);
+    add_scaled(&mut floats.bias, 1.0, &fit.blend.priors(candidates));
     let mut targets = tuned::targets(task, whole, &floats);
     if let Some(sequences) = Sequences::within(task.dataset, whole) {
         // The runtime turns every query, so a user is stored unturned.
@@ -302,14 +298,9 @@ fn finish(
     }
     let turn = network.turn()?;
     let mut learned = Learned {
-        quantised: quantise(
-            &targets,
-            shape,
-            Seed(task.settings.seed).of("codes"),
-            task.progress,
-        )?,
+        quantised: tuned::final_codes(task, &targets, shape)?,
         floats,
-        curve: network.curve,
+        curve: network.course.curve,
         lean: 0,
         link_rule: None,
     };

@@ -7,7 +7,7 @@ use candle_core::{CpuStorage, InplaceOp1, Layout, Result, Tensor, Var, bail};
 use candle_nn::Optimizer;
 use rayon::prelude::*;
 
-use super::engine::{OpForm, with_values};
+use super::engine::{OpForm, send, with_values};
 use crate::math::dense::vectorised;
 
 const MEAN_DECAY: f32 = 0.9;
@@ -69,18 +69,50 @@ impl Optimizer for Adam {
 }
 
 impl Adam {
-    /// A copy of some distinct, ascending rows of its one table, whose gradient stays as small as they are.
-    pub fn lend_rows(&self, rows: &[u32]) -> Result<Var> {
-        let table = self.tables[0].0.as_detached_tensor();
-        let rows = Tensor::from_slice(rows, rows.len(), table.device())?;
-        Var::from_tensor(&table.index_select(&rows, 0)?)
-    }
-
-    /// Updates only the `rows` that were lent as `lent`.
-    pub fn step_rows(&mut self, rows: &[u32], lent: &Var, gradients: &GradStore) -> Result<()> {
+    /// Updates some distinct, ascending `rows` of its one table, by a `gradient` that is as small as they are.
+    pub fn step_rows(&mut self, rows: &[u32], gradient: Tensor) -> Result<()> {
         let rate = self.next_rate();
         let (table, moments) = &mut self.tables[0];
-        moments.update(table, Some(rows), gradient_of(lent, gradients)?, rate)
+        moments.update(table, Some(rows), gradient, rate)
+    }
+
+    /// Each table, and then its two moments.
+    pub fn state(&self) -> Result<Vec<Tensor>> {
+        let mut state = Vec::new();
+        for (table, moments) in &self.tables {
+            state.push(table.as_detached_tensor());
+            match moments {
+                AdamMoments::Fused(moments) => {
+                    for values in &*moments.lock().expect("no update panics") {
+                        state.push(Tensor::from_slice(values, table.shape(), table.device())?);
+                    }
+                }
+                AdamMoments::Plain(moments) => state.extend(moments.clone()),
+            }
+        }
+        Ok(state)
+    }
+
+    /// Goes back to the [`state`](Self::state) that it had after so many `steps`.
+    pub fn restore(&mut self, state: &[Tensor], steps: usize) -> Result<()> {
+        if state.len() != 3 * self.tables.len() {
+            bail!("it holds another network");
+        }
+        for ((table, moments), [values, mean, square]) in
+            self.tables.iter_mut().zip(state.as_chunks().0)
+        {
+            let here = |saved: &Tensor| saved.reshape(table.shape())?.to_device(table.device());
+            let flat = |saved| here(saved)?.flatten_all()?.to_vec1();
+            table.set(&here(values)?)?;
+            *moments = match moments {
+                AdamMoments::Fused(_) => {
+                    AdamMoments::Fused(Mutex::new([flat(mean)?, flat(square)?]))
+                }
+                AdamMoments::Plain(_) => AdamMoments::Plain([here(mean)?, here(square)?]),
+            };
+        }
+        self.steps = steps as i32;
+        Ok(())
     }
 
     /// Counts a step, and corrects its rate for the moments' start at zero.
@@ -116,7 +148,7 @@ impl AdamMoments {
                 variable.set(&values)
             }
             (AdamMoments::Plain([mean, square]), Some(rows)) => {
-                let rows = Tensor::from_slice(rows, rows.len(), table.device())?;
+                let rows = send(rows.to_vec(), rows.len(), table.device())?;
                 let tables = [&table, &*mean, &*square];
                 let [values, mean, square] = tables.map(|table| table.index_select(&rows, 0));
                 let updated = plain_step([&values?, &mean?, &square?], &gradient, rate)?;
@@ -134,7 +166,7 @@ impl AdamMoments {
 }
 
 /// Some of candle's ops silently pass no gradient, so a missing one is an error.
-fn gradient_of(variable: &Var, gradients: &GradStore) -> Result<Tensor> {
+pub(crate) fn gradient_of(variable: &Var, gradients: &GradStore) -> Result<Tensor> {
     match gradients.get(variable) {
         Some(gradient) => Ok(gradient.detach()),
         None => bail!(
@@ -182,21 +214,19 @@ impl InplaceOp1 for FusedStep<'_> {
         } else {
             4096
         };
-        let spans = values
-            .chunks_mut(span)
+        let mut spans = (values.chunks_mut(span))
             .zip(means.chunks_mut(span))
             .zip(squares.chunks_mut(span));
-        let mut wanted = self.rows.map(|rows| rows.iter().peekable());
-        let mut is_touched = |row: &u32| {
-            wanted
-                .as_mut()
-                .is_none_or(|rows| rows.next_if_eq(&row).is_some())
+        let touched: Vec<_> = match self.rows {
+            None => spans.collect(),
+            Some(rows) => {
+                let mut passed = 0;
+                let skip_to = |&row: &u32| {
+                    spans.nth((row - std::mem::replace(&mut passed, row + 1)) as usize)
+                };
+                rows.iter().filter_map(skip_to).collect()
+            }
         };
-        let touched: Vec<_> = (0..)
-            .zip(spans)
-            .filter(|(row, _)| is_touched(row))
-            .map(|(_, span)| span)
-            .collect();
         let rate = self.rate;
         touched
             .into_par_iter()

@@ -29,7 +29,7 @@ impl Output {
         })
     }
 
-    fn into_tensor(self) -> Result<Tensor> {
+    pub fn into_tensor(self) -> Result<Tensor> {
         match self {
             Output::Host(matrix) => upload(matrix, &candle_core::Device::Cpu),
             Output::Device(tensor) => Ok(tensor),

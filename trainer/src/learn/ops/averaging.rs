@@ -1,150 +1,255 @@
 //! Averaging over neighbours, with some edges hidden.
 
-use std::sync::OnceLock;
+use std::sync::Arc;
 
-use candle_core::{Result, Tensor};
-use sneq_input::{Sparse, SparseRows};
+use candle_core::{DType, Result, Tensor};
+use sneq_input::Sparse;
 
 use super::attach::Output;
-use super::engine::OpForm;
-use super::sparse_map::SparseMap;
-use crate::math::graph::{self, Pair};
+use super::engine::{OpForm, with_values};
+use super::gathers::Gathers;
+use super::lottery::{Draw, NO_TICKET};
+use crate::math::dense::{Matrix, add_rows, add_scaled};
+use crate::math::graph::Pair;
+
+/// Added to the weight of a user's edges, so that one with none in view gets zeros.
+const LEAST_WEIGHT: f32 = 1e-9;
 
 /// A graph, prepared once for the averagings of every step.
-pub(crate) struct Neighbourhoods<'a> {
-    graph: &'a Sparse,
+pub(crate) struct Neighbourhoods {
+    graph: Arc<Sparse>,
+    /// Of each entry.
+    tickets: Vec<u32>,
+    /// In the plain form, the graph stays on the device.
+    resident: Option<Arc<Gathers>>,
+}
+
+/// The edges that one step sees.
+#[derive(Clone)]
+pub(crate) enum EdgesInView {
+    Fused(Arc<Weighted>),
+    Plain(Masked),
+}
+
+/// A graph on the device, and the edges that are hidden in it.
+#[derive(Clone)]
+pub(crate) struct Masked {
+    graph: Arc<Gathers>,
+    hidden: Option<Draw>,
+}
+
+/// A graph under other weights, which are zero where an edge is hidden.
+pub(crate) struct Weighted {
+    graph: Arc<Sparse>,
+    weights: Vec<f32>,
     degrees: Vec<f32>,
-    /// In the plain form the graph stays on the device, and a step sends only the edges that it hides.
-    resident: Option<SparseMap>,
 }
 
-/// The map from x to the rows own(i) · xᵢ + into(i) · Σⱼ wᵢⱼ · from(j) · xⱼ, over the edges in view.
-pub(crate) struct Averaging(Steps);
-
-enum Steps {
-    Fused(SparseMap),
-    Plain {
-        graph: SparseMap,
-        hidden: Option<SparseMap>,
-        shares: Vec<Shares>,
-        uploaded: OnceLock<[Tensor; 3]>,
-    },
-}
-
-/// How one node takes part in an [`Averaging`].
-#[derive(Clone, Copy)]
-pub(crate) struct Shares {
-    pub own: f32,
-    pub into: f32,
-    pub from: f32,
-}
-
-impl<'a> Neighbourhoods<'a> {
-    pub fn new(graph: &'a Sparse, form: OpForm) -> Self {
-        let resident = (form == OpForm::Plain).then(|| SparseMap::symmetric(graph.clone(), form));
+impl Neighbourhoods {
+    /// A draw of ticket i hides the edge `hideable[i]`.
+    pub fn new(graph: &Sparse, hideable: impl Iterator<Item = Pair>, form: OpForm) -> Self {
+        let mut tickets = vec![NO_TICKET; graph.nnz()];
+        for (ticket, pair) in (0..).zip(hideable) {
+            let [a, b] = pair.map(|node| node as usize);
+            for entry in [graph.nnz_index(a, b), graph.nnz_index(b, a)]
+                .into_iter()
+                .flatten()
+            {
+                tickets[entry.0] = ticket;
+            }
+        }
         Neighbourhoods {
-            graph,
-            degrees: graph::degrees(graph),
-            resident,
+            resident: (form == OpForm::Plain)
+                .then(|| Arc::new(Gathers::new(graph, Some(&tickets)))),
+            graph: Arc::new(graph.clone()),
+            tickets,
         }
     }
 
-    /// `shares` takes a node and the weight of its edges that are in view.
-    pub fn averaging(
-        &self,
-        hidden: &[(Pair, f32)],
-        shares: impl Fn(usize, f32) -> Shares,
-    ) -> Averaging {
-        let hidden = graph::from_edges(self.graph.rows(), hidden.iter().copied());
-        let in_view = |node: usize| {
-            let has_edges = hidden.columns(node).len() < self.graph.columns(node).len();
-            if has_edges {
-                self.degrees[node] - hidden.values(node).iter().sum::<f32>()
-            } else {
-                0.0
+    pub fn without(&self, hidden: Option<&Draw>) -> EdgesInView {
+        if let Some(resident) = &self.resident {
+            return EdgesInView::Plain(Masked {
+                graph: resident.clone(),
+                hidden: hidden.cloned(),
+            });
+        }
+        let tosses = hidden.map_or(&[][..], Draw::tosses);
+        let in_view = |(weight, &ticket): (&f32, &u32)| {
+            weight * f32::from(1 - tosses.get(ticket as usize).unwrap_or(&0))
+        };
+        let weights = Vec::from_iter(self.graph.data().iter().zip(&self.tickets).map(in_view));
+        let degree = |entries| <[f32]>::iter(&weights[entries]).sum();
+        EdgesInView::Fused(Arc::new(Weighted {
+            degrees: self.graph.indptr().iter_outer_sz().map(degree).collect(),
+            graph: self.graph.clone(),
+            weights,
+        }))
+    }
+}
+
+impl EdgesInView {
+    /// (A + A² + … + Aʰᵒᵖˢ) `rows`, where A is the graph with a loop at each node, over the roots of its ends' degrees.
+    pub fn smooth(&self, rows: &Tensor, hops: usize) -> Result<Tensor> {
+        let view = self.clone();
+        let smooth = move |rows: &Tensor| match &view {
+            EdgesInView::Fused(graph) => {
+                with_values(rows, |rows| Output::Host(graph.smoothed(rows, hops)))
             }
+            EdgesInView::Plain(graph) => graph.smoothed(rows, hops).map(Output::Device),
         };
-        let shares: Vec<Shares> = (0..self.graph.rows())
-            .map(|node| shares(node, in_view(node)))
-            .collect();
-        let Some(graph) = self.resident.clone() else {
-            let matrix = self.folded(&hidden, &shares);
-            let is_symmetric = shares.iter().all(|shares| shares.into == shares.from);
-            let map = if is_symmetric {
-                SparseMap::symmetric
-            } else {
-                SparseMap::new
-            };
-            return Averaging(Steps::Fused(map(matrix, OpForm::Fused)));
+        // The map is symmetric, so a gradient goes back through the same one.
+        smooth(&rows.detach())?.attach(rows, move |_, gradient| smooth(gradient))
+    }
+
+    /// `rows`, with each of the first `users` replaced by the mean of their items, as a query by history is.
+    pub fn with_user_means(&self, rows: &Tensor, users: usize) -> Result<Tensor> {
+        let view = self.clone();
+        let means = match self {
+            EdgesInView::Fused(graph) => {
+                Output::Host(with_values(rows, |rows| graph.user_means(rows, users))?)
+            }
+            EdgesInView::Plain(graph) => Output::Device(graph.user_means(&rows.detach(), users)?),
         };
-        let hidden = (hidden.nnz() > 0).then(|| SparseMap::symmetric(hidden, OpForm::Plain));
-        Averaging(Steps::Plain {
-            graph,
-            hidden,
-            shares,
-            uploaded: OnceLock::new(),
+        means.attach(rows, move |_, gradient| match &view {
+            EdgesInView::Fused(graph) => with_values(gradient, |slopes| {
+                Output::Host(graph.item_slopes(slopes, users))
+            }),
+            EdgesInView::Plain(graph) => graph.item_slopes(gradient, users).map(Output::Device),
+        })
+    }
+}
+
+impl Masked {
+    fn sums(&self, rows: &Tensor) -> Result<Tensor> {
+        self.graph.times(rows, self.hidden.as_ref())
+    }
+
+    /// A column, on the device of `rows`.
+    fn degrees(&self, rows: &Tensor) -> Result<Tensor> {
+        self.sums(&Tensor::ones((rows.dim(0)?, 1), DType::F32, rows.device())?)
+    }
+
+    fn smoothed(&self, rows: &Tensor, hops: usize) -> Result<Tensor> {
+        let shares = (self.degrees(rows)? + 1.0)?.sqrt()?.recip()?;
+        let hop = |rows: &Tensor| {
+            let sent = rows.broadcast_mul(&shares)?;
+            (self.sums(&sent)? + sent)?.broadcast_mul(&shares)
+        };
+        (1..hops).try_fold(hop(rows)?, |sums, _| hop(&(sums + rows)?))
+    }
+
+    fn over_degrees(&self, rows: &Tensor) -> Result<Tensor> {
+        rows.broadcast_div(&self.degrees(rows)?.affine(1.0, LEAST_WEIGHT.into())?)
+    }
+
+    fn user_means(&self, rows: &Tensor, users: usize) -> Result<Tensor> {
+        joined(&self.over_degrees(&self.sums(rows)?)?, rows, users)
+    }
+
+    /// The gradient of the rows, from that of their [`Self::user_means`].
+    fn item_slopes(&self, slopes: &Tensor, users: usize) -> Result<Tensor> {
+        let of_items = (self.sums(&self.over_degrees(slopes)?)? + slopes)?;
+        joined(&slopes.zeros_like()?, &of_items, users)
+    }
+}
+
+/// The rows of the first `users` from one tensor, and the others from another.
+fn joined(of_users: &Tensor, of_items: &Tensor, users: usize) -> Result<Tensor> {
+    let items = of_items.dim(0)? - users;
+    Tensor::cat(
+        &[
+            of_users.narrow(0, 0, users)?,
+            of_items.narrow(0, users, items)?,
+        ],
+        0,
+    )
+}
+
+impl Weighted {
+    /// Adds to `sum` the row of each neighbour of `node`, times their edge's weight and that neighbour's `share`.
+    #[inline(always)]
+    fn add_neighbours(
+        &self,
+        sum: &mut [f32],
+        node: usize,
+        rows: &[f32],
+        share: impl Fn(usize) -> f32,
+    ) {
+        let entries = self.graph.indptr().outer_inds_sz(node);
+        let ahead = self
+            .graph
+            .indices()
+            .get(entries.start + 24..entries.end + 24)
+            .unwrap_or_default();
+        ahead.iter().for_each(|&other| {
+            crate::math::dense::prefetch(&rows[other as usize * sum.len()..][..sum.len()])
+        });
+        let edges = self.graph.indices()[entries.clone()]
+            .iter()
+            .zip(&self.weights[entries]);
+        add_rows(
+            sum,
+            rows,
+            edges.map(|(&other, weight)| (other, weight * share(other as usize))),
+        );
+    }
+
+    fn smoothed(&self, rows: &[f32], hops: usize) -> Matrix {
+        let shares = Vec::from_iter(
+            self.degrees
+                .iter()
+                .map(|degree| (1.0 + degree).sqrt().recip()),
+        );
+        let dims = rows.len() / shares.len();
+        let hop = |from: &[f32], is_last: bool| {
+            Matrix::from_rows(
+                shares.len(),
+                dims,
+                #[inline(always)]
+                |node, sum| {
+                    let (own, share) = (node * dims..(node + 1) * dims, shares[node]);
+                    self.add_neighbours(sum, node, from, |other| share * shares[other]);
+                    add_scaled(sum, share * share, &from[own.clone()]);
+                    if !is_last {
+                        add_scaled(sum, 1.0, &rows[own]);
+                    }
+                },
+            )
+        };
+        (2..=hops).fold(hop(rows, hops == 1), |sums, taken| {
+            hop(sums.values(), taken == hops)
         })
     }
 
-    fn folded(&self, hidden: &Sparse, shares: &[Shares]) -> Sparse {
-        let row = |(node, &Shares { own, into, .. }): (u32, _)| {
-            let mut hidden = hidden.columns(node as usize).iter().peekable();
-            let weighted = move |(other, weight): (u32, f32)| {
-                (other, into * shares[other as usize].from * weight)
-            };
-            let edges = self.graph.row(node as usize).map(weighted);
-            let earlier =
-                (self.graph.columns(node as usize)).partition_point(|&other| other < node);
-            (edges.clone().take(earlier).chain([(node, own)]))
-                .chain(edges.skip(earlier))
-                .filter(move |(other, value)| hidden.next_if_eq(&other).is_none() && *value != 0.0)
-        };
-        Sparse::from_rows(self.graph.cols(), (0..).zip(shares).map(row))
+    fn share_of(&self, user: usize) -> f32 {
+        (self.degrees[user] + LEAST_WEIGHT).recip()
     }
-}
 
-impl Averaging {
-    pub fn apply(&self, rows: &Tensor) -> Result<Tensor> {
-        match &self.0 {
-            Steps::Fused(map) => map.apply(rows),
-            Steps::Plain {
-                graph,
-                hidden,
-                shares,
-                uploaded,
-            } => {
-                let column = |share: fn(&Shares) -> f32| {
-                    Tensor::from_vec(
-                        shares.iter().map(share).collect(),
-                        (shares.len(), 1),
-                        rows.device(),
-                    )
-                };
-                let [own, into, from] = match uploaded.get() {
-                    Some(columns) => columns,
-                    None => {
-                        let columns = [
-                            column(|shares| shares.own)?,
-                            column(|shares| shares.into)?,
-                            column(|shares| shares.from)?,
-                        ];
-                        uploaded.get_or_init(|| columns)
-                    }
-                }
-                .clone();
-                let sent = scale_rows(rows, from)?;
-                let mut sums = graph.apply(&sent)?;
-                if let Some(hidden) = hidden {
-                    sums = (sums - hidden.apply(&sent)?)?;
-                }
-                scale_rows(&sums, into)? + scale_rows(rows, own)?
-            }
-        }
+    fn user_means(&self, rows: &[f32], users: usize) -> Matrix {
+        let dims = rows.len() / self.degrees.len();
+        Matrix::from_rows(
+            self.degrees.len(),
+            dims,
+            #[inline(always)]
+            |node, row| match node < users {
+                true => self.add_neighbours(row, node, rows, |_| self.share_of(node)),
+                false => row.copy_from_slice(&rows[node * dims..][..dims]),
+            },
+        )
     }
-}
 
-/// Candle would also find the constant's gradient, which costs more than the product.
-fn scale_rows(rows: &Tensor, scales: Tensor) -> Result<Tensor> {
-    let scale = move |rows: &Tensor| rows.broadcast_mul(&scales).map(Output::Device);
-    scale(&rows.detach())?.attach(rows, move |_, gradient| scale(gradient))
+    fn item_slopes(&self, slopes: &[f32], users: usize) -> Matrix {
+        let dims = slopes.len() / self.degrees.len();
+        Matrix::from_rows(
+            self.degrees.len(),
+            dims,
+            #[inline(always)]
+            |node, row| {
+                if node >= users {
+                    row.copy_from_slice(&slopes[node * dims..][..dims]);
+                    self.add_neighbours(row, node, slopes, |user| self.share_of(user));
+                }
+            },
+        )
+    }
 }

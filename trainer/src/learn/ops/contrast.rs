@@ -4,7 +4,7 @@ use candle_core::{D, Result, Tensor};
 use rayon::prelude::*;
 
 use super::attach::Output;
-use super::engine::{OpForm, with_values};
+use super::engine::{OpForm, send, with_values};
 use super::sparse_map::SparseMap;
 use crate::math::dense::{Matrix, add_scaled, dot, multiply_add, softmax, vectorised};
 
@@ -17,6 +17,8 @@ const TILE: usize = 32;
 pub(crate) struct ContrastGroup {
     pub anchors: Vec<u32>,
     pub partners: Vec<u32>,
+    /// What each partner's logit gains.
+    pub head_starts: Vec<f32>,
     /// How much each anchor counts.
     pub weights: Vec<f32>,
     pub rivals: Vec<u32>,
@@ -33,16 +35,17 @@ const ROLES: [GroupRole; 3] = [
 pub(crate) struct Contrast {
     groups: Vec<ContrastGroup>,
     sharpness: f32,
-    /// In the plain form, the maps that pick the anchors, the partners and the rivals.
-    picks: Option<[SparseMap; 3]>,
+    /// In the plain form, the map that picks all the anchors, then the partners, then the rivals.
+    picks: Option<SparseMap>,
 }
 
 impl Contrast {
     pub fn new(groups: Vec<ContrastGroup>, sharpness: f32, nodes: usize, form: OpForm) -> Self {
-        let pick = |role: GroupRole| {
-            SparseMap::selection(groups.iter().flat_map(role).copied(), nodes, form)
-        };
-        let picks = (form == OpForm::Plain).then(|| ROLES.map(pick));
+        let picked = ROLES
+            .into_iter()
+            .flat_map(|role| groups.iter().flat_map(role));
+        let picks =
+            (form == OpForm::Plain).then(|| SparseMap::selection(picked.copied(), nodes, form));
         Contrast {
             groups,
             sharpness,
@@ -57,22 +60,32 @@ impl Contrast {
         }
     }
 
-    fn plain(&self, vectors: &Tensor, picks: &[SparseMap; 3]) -> Result<Tensor> {
+    fn plain(&self, vectors: &Tensor, picks: &SparseMap) -> Result<Tensor> {
         let (count, dims, device) = (self.groups.len(), vectors.dim(1)?, vectors.device());
-        let [anchors, partners, rivals] = picks
-            .each_ref()
-            .map(|pick| pick.apply(vectors)?.reshape((count, (), dims)));
+        let (picked, mut end) = (picks.apply(vectors)?, 0);
+        let [anchors, partners, rivals] = ROLES.map(|role| {
+            let (start, each) = (end, role(&self.groups[0]).len());
+            end += count * each;
+            picked
+                .narrow(0, start, count * each)?
+                .reshape((count, each, dims))
+        });
         let anchors = (anchors? * f64::from(self.sharpness))?;
-        let own = row_sums(&(&anchors * partners?)?)?;
-        let nodes =
-            |role: GroupRole| Tensor::from_iter(self.groups.iter().flat_map(role).copied(), device);
+        let of_anchors = |values: fn(&ContrastGroup) -> &[f32]| {
+            let values = Vec::from_iter(self.groups.iter().flat_map(values).copied());
+            send(values, (count, self.groups[0].anchors.len(), 1), device)
+        };
+        let own = (row_sums(&(&anchors * partners?)?)? + of_anchors(|group| &group.head_starts)?)?;
+        let nodes = |role: GroupRole| {
+            let nodes = Vec::from_iter(self.groups.iter().flat_map(role).copied());
+            send(nodes, (count, role(&self.groups[0]).len()), device)
+        };
         let is_itself = nodes(ROLES[0])?
             .reshape((count, (), 1))?
             .broadcast_eq(&nodes(ROLES[2])?.reshape((count, 1, ()))?)?;
         let logits = (anchors.matmul(&rivals?.t()?)?
             + (is_itself.to_dtype(vectors.dtype())? * f64::from(EXCLUDED))?)?;
-        let weights = self.groups.iter().flat_map(|group| &group.weights);
-        let weights = Tensor::from_iter(weights.copied(), device)?.reshape((count, (), 1))?;
+        let weights = of_anchors(|group| &group.weights)?;
 
         let peaks = logits
             .detach()
@@ -169,7 +182,7 @@ impl ContrastGroup {
                         for (logit, &rival) in logits.iter_mut().zip(&self.rivals) {
                             *logit = if rival == node { EXCLUDED } else { *logit };
                         }
-                        let own = dot(anchor, partners.row(index));
+                        let own = dot(anchor, partners.row(index)) + self.head_starts[index];
                         let surprise = softmax(logits, own) - own;
                         let pull = (-surprise).exp() - 1.0;
                         loss += weight * surprise;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use candle_core::{CpuStorage, Device, Result, Storage, Tensor, Var};
+use candle_core::{CpuStorage, Device, Result, Shape, Storage, Tensor, Var, WithDType};
 
 use crate::error::Error;
 use crate::math::dense::Matrix;
@@ -54,9 +54,26 @@ impl Engine {
     }
 }
 
+#[cfg(test)]
+thread_local! {
+    /// The bytes that this thread has given to [`send`].
+    pub(crate) static SENT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// The one way by which values go to the device, so that a test can count them.
+pub(crate) fn send<T: WithDType>(
+    values: Vec<T>,
+    shape: impl Into<Shape>,
+    device: &Device,
+) -> Result<Tensor> {
+    #[cfg(test)]
+    SENT.set(SENT.get() + size_of_val(&values[..]));
+    Tensor::from_vec(values, shape.into(), device)
+}
+
 pub(super) fn upload(matrix: Matrix, device: &Device) -> Result<Tensor> {
     let shape = (matrix.height(), matrix.width());
-    Tensor::from_vec(matrix.into_values(), shape, device)
+    send(matrix.into_values(), shape, device)
 }
 
 pub(crate) fn download(tensor: &Tensor) -> Result<Matrix> {

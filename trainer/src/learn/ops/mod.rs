@@ -6,13 +6,19 @@ mod attach;
 mod averaging;
 mod contrast;
 mod engine;
+mod gathers;
+mod lottery;
 mod sparse_map;
+mod squash;
 #[cfg(test)]
 mod tests;
 mod unit;
 
-pub(crate) use adam::Adam;
-pub(crate) use averaging::{Averaging, Neighbourhoods, Shares};
+pub(crate) use adam::{Adam, gradient_of};
+pub(crate) use averaging::{EdgesInView, Neighbourhoods};
 pub(crate) use contrast::{Contrast, ContrastGroup};
-pub(crate) use engine::{Engine, OpForm, download};
-pub(crate) use sparse_map::SparseMap;
+#[cfg(test)]
+pub(crate) use engine::SENT;
+pub(crate) use engine::{Engine, OpForm, download, send};
+pub(crate) use lottery::{Draw, Lottery};
+pub(crate) use sparse_map::{Dropout, Product, SparseMap};

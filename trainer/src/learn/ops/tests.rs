@@ -8,7 +8,7 @@ use sneq_input::{Sparse, SparseRows};
 use super::engine::upload;
 use super::*;
 use crate::math::dense::Matrix;
-use crate::math::graph::{self, Pair};
+use crate::math::graph;
 use crate::math::random::{Generator, Seed};
 
 const NODES: usize = 70;
@@ -70,40 +70,129 @@ fn sparse_products_agree_with_each_other_and_with_a_dense_one() {
     for random in &mut cases().collect::<Vec<_>>() {
         let matrix = random_graph(random)
             .filter_map(|row, column, value| (row < column + 9).then_some(value));
-        let mut dense = Matrix::zeros(NODES, NODES);
-        matrix
-            .entries()
-            .for_each(|(row, column, value)| dense.row_mut(row as usize)[column as usize] = value);
-        let dense = upload(dense, &Device::Cpu).unwrap();
-        assert_twins(random, |form, input| {
+        assert_product(random, &dense(&matrix), |form, input| {
             SparseMap::new(matrix.clone(), form).apply(input)
         });
-        assert_twins(random, |form, input| match form {
-            OpForm::Fused => SparseMap::new(matrix.clone(), form).apply(input),
-            OpForm::Plain => dense.matmul(input),
+    }
+}
+
+/// `matrix` with every entry stored.
+fn dense(matrix: &Sparse) -> Tensor {
+    upload(
+        Matrix::new(matrix.to_dense().into_iter().collect(), matrix.cols()),
+        &Device::Cpu,
+    )
+    .unwrap()
+}
+
+/// Holds both forms of `op` to the product with `matrix`.
+fn assert_product(
+    random: &mut Generator,
+    matrix: &Tensor,
+    op: impl Fn(OpForm, &Tensor) -> Result<Tensor>,
+) {
+    assert_twins(random, &op);
+    assert_twins(random, |form, input| match form {
+        OpForm::Fused => op(form, input),
+        OpForm::Plain => matrix.matmul(input),
+    });
+}
+
+/// What a draw leaves of `graph` in each form, and as a graph. Its first five edges are never hidden.
+fn partly_hidden(
+    graph: &Sparse,
+    random: &mut Generator,
+) -> (impl Fn(OpForm) -> EdgesInView + use<>, Sparse) {
+    let hideable = Vec::from_iter(graph::edges(graph).skip(5).map(|edge| edge.0));
+    let draw = Lottery::new(hideable.len(), 0.4, random).draw(random);
+    let hidden = graph::from_pairs(
+        NODES,
+        &Vec::from_iter(draw.winners().map(|edge| hideable[edge])),
+    );
+    let left = graph.filter_map(|a, b, weight| (!hidden.contains(a, b)).then_some(weight));
+    assert!(0 < left.nnz() && left.nnz() < graph.nnz());
+    let graph = graph.clone();
+    (
+        move |form| {
+            Neighbourhoods::new(&graph, hideable.iter().copied(), form).without(Some(&draw))
+        },
+        left,
+    )
+}
+
+#[test]
+fn smoothing_is_a_sum_of_powers_of_the_graph_in_view() -> Result<()> {
+    for (case, random) in cases().collect::<Vec<_>>().iter_mut().enumerate() {
+        let graph = random_graph(random);
+        let (view, left) = partly_hidden(&graph, random);
+        let looped = (dense(&left) + Tensor::eye(NODES, candle_core::DType::F32, &Device::Cpu)?)?;
+        let roots = looped.sum_keepdim(1)?.sqrt()?;
+        let (step, hops) = ((looped / roots.matmul(&roots.t()?)?)?, 1 + case % 3);
+        let powers = (1..hops).try_fold(step.clone(), |sum, _| step.matmul(&sum)? + &step)?;
+        assert_product(random, &powers, |form, input| {
+            view(form).smooth(input, hops)
+        });
+    }
+    Ok(())
+}
+
+#[test]
+fn a_user_becomes_the_mean_of_the_items_in_view() {
+    const USERS: u32 = 15;
+    for random in &mut cases().collect::<Vec<_>>() {
+        let graph = random_graph(random)
+            .filter_map(|a, b, weight| ((a < USERS) != (b < USERS)).then_some(weight));
+        let (view, left) = partly_hidden(&graph, random);
+        let degrees = graph::degrees(&left);
+        let means = left.entries().filter(|entry| entry.0 < USERS);
+        let means = means.map(|(user, item, weight)| (user, item, weight / degrees[user as usize]));
+        let items = (USERS..NODES as u32).map(|item| (item, item, 1.0));
+        let means = Sparse::from_entries(NODES, NODES, means.chain(items).collect(), f32::max);
+        assert_product(random, &dense(&means), |form, input| {
+            view(form).with_user_means(input, USERS as usize)
         });
     }
 }
 
 #[test]
-fn averagings_agree() {
-    for (case, random) in cases().collect::<Vec<_>>().iter_mut().enumerate() {
-        let graph = random_graph(random);
-        let hidden: Vec<(Pair, f32)> = graph::edges(&graph).take(case * 12).step_by(2).collect();
-        let shares = |node: usize, degree: f32| {
-            let into = (1.0 + degree).recip();
-            Shares {
-                own: (node % 3) as f32,
-                into,
-                from: if case % 2 == 0 { into } else { 1.0 },
-            }
-        };
-        assert_twins(random, |form, input| {
-            Neighbourhoods::new(&graph, form)
-                .averaging(&hidden, shares)
-                .apply(input)
+fn dropout_drops_the_same_entries_in_both_forms_and_keeps_the_mean() -> Result<()> {
+    let matrix = random_graph(&mut Seed(0).generator())
+        .filter_map(|a, b, value| (a < b + 9).then_some(value));
+    let dropout = |form| Dropout::new(&matrix, 0.7, form, &mut Seed(1).generator());
+    let [fused, plain] = [OpForm::Fused, OpForm::Plain].map(dropout);
+    for (case, mut random) in cases().enumerate() {
+        assert_twins(&mut random, |form, input| {
+            let dropout = if form == OpForm::Fused {
+                &fused
+            } else {
+                &plain
+            };
+            dropout.draw(&mut Seed(2).at(case).generator()).apply(input)
         });
     }
+    let (ones, random) = (
+        Tensor::new(&[[1f32]; NODES], &Device::Cpu)?,
+        &mut Seed(3).generator(),
+    );
+    let sums = (0..200).map(|_| {
+        fused
+            .draw(random)
+            .apply(&ones)?
+            .sum_all()?
+            .to_scalar::<f32>()
+    });
+    let (sums, whole) = (
+        sums.collect::<Result<Vec<_>>>()?,
+        matrix.data().iter().sum::<f32>(),
+    );
+    assert!((sums.iter().sum::<f32>() / 200.0 / whole - 1.0).abs() < 0.04 && sums[0] != sums[1]);
+    Ok(())
+}
+
+#[test]
+fn tangents_agree() {
+    cases()
+        .for_each(|mut random| assert_twins(&mut random, |form, input| form.tanh(&(input * 8.0)?)));
 }
 
 #[test]
@@ -125,6 +214,10 @@ fn contrast_losses_agree() {
             let group = |_| ContrastGroup {
                 anchors: nodes(anchors),
                 partners: nodes(anchors),
+                head_starts: nodes(anchors)
+                    .iter()
+                    .map(|&draw| draw as f32 / 20.0 - 2.0)
+                    .collect(),
                 weights: nodes(anchors)
                     .iter()
                     .map(|&draw| draw as f32 / 40.0)
@@ -144,13 +237,14 @@ fn the_contrast_loss_is_a_cross_entropy() {
                 let group = ContrastGroup {
                     anchors: (0..10).collect(),
                     partners: (10..20).collect(),
+                    head_starts: vec![-1.5; 10],
                     weights: vec![0.1; 10],
                     rivals: (20..50).collect(),
                 };
                 return Contrast::new(vec![group], 4.0, NODES, form).loss(input);
             }
             let anchors = (input.narrow(0, 0, 10)? * 4.0)?;
-            let own = (&anchors * input.narrow(0, 10, 10)?)?.sum_keepdim(1)?;
+            let own = ((&anchors * input.narrow(0, 10, 10)?)?.sum_keepdim(1)? - 1.5)?;
             let logits = Tensor::cat(&[own, anchors.matmul(&input.narrow(0, 20, 30)?.t()?)?], 1)?;
             loss::cross_entropy(&logits, &Tensor::new(&[0u32; 10], &Device::Cpu)?)
         });
@@ -195,8 +289,10 @@ fn adam_agrees_on_rows() {
             let mut adam = Adam::from_slice(&[table], (0.1, form))?;
             (0..6).try_for_each(|step| {
                 let rows = [step, 20, 69];
-                let lent = adam.lend_rows(&rows)?;
-                adam.step_rows(&rows, &lent, &lent.sqr()?.sum_all()?.backward()?)
+                let values = table
+                    .as_detached_tensor()
+                    .index_select(&Tensor::new(&rows, &Device::Cpu)?, 0)?;
+                adam.step_rows(&rows, values)
             })
         })
     });

@@ -3,17 +3,21 @@
 use rand::seq::IndexedRandom;
 use sneq_input::{Sparse, SparseRows};
 
-use super::triplets;
+use super::rings::{self, FAR, RINGS};
 use crate::learn::attributes::AttributeScaling;
-use crate::learn::ops::{OpForm, SparseMap};
+use crate::learn::ops::{OpForm, Product};
 use crate::learn::semantic::{LabelBatch, LabelSampler};
 use crate::learn::task::TrainingTask;
 use crate::math::dense::dot;
 use crate::math::random::Generator;
 
-/// The triplets of a step.
+/// The anchors of a step.
 pub(super) const BATCH: usize = 100;
 const LABELLED_A_STEP: usize = 32;
+/// What any distance past three hops counts as in a margin, as in the authors' code.
+const FAR_HOPS: f32 = 8.0;
+/// The length of a node's input. Adam moves every weight about as far, so the first layer learns in proportion to it.
+const INPUT_LENGTH: f32 = 12.0;
 
 pub(super) struct PaperSampler<'a> {
     graph: &'a Sparse,
@@ -24,11 +28,14 @@ pub(super) struct PaperSampler<'a> {
 }
 
 pub(super) struct PaperBatch {
+    /// Of the anchors, then of the nodes of each ring around them, then of the labelled ones.
+    pub inputs: Product,
     /// The input columns in use: only their weights are touched.
     pub columns: Vec<u32>,
-    /// On those columns: the anchors, the nearer nodes, the farther ones, then the labelled ones.
-    pub inputs: SparseMap,
-    pub margins: Vec<f32>,
+    /// The transpose of the inputs, with a row for each of those.
+    pub by_column: Product,
+    /// For each ring and anchor, the hops between the two.
+    pub hops: Vec<f32>,
     pub labelled: Option<LabelBatch>,
 }
 
@@ -44,68 +51,64 @@ impl<'a> PaperSampler<'a> {
             graph,
             inputs: inputs(graph, &attributes),
             anchors: (0..graph.rows() as u32).filter(has_edge).collect(),
-            labels: task.dataset.labels.as_ref().and_then(LabelSampler::new),
+            labels: LabelSampler::of(task),
             form,
         }
     }
 
     pub fn draw(&self, random: &mut Generator) -> PaperBatch {
-        let anchors: Vec<u32> = (0..BATCH)
-            .filter_map(|_| self.anchors.choose(random).copied())
-            .collect();
-        let triplets: Vec<_> = anchors
-            .iter()
-            .map(|&anchor| triplets::draw(self.graph, anchor, random))
-            .collect();
-        let labelled = self
-            .labels
-            .as_ref()
-            .map(|labels| labels.draw(LABELLED_A_STEP, random));
-        let roles = (0..3).flat_map(|role| triplets.iter().map(move |triplet| triplet.nodes[role]));
-        let nodes: Vec<u32> = roles
-            .chain(
-                labelled
-                    .iter()
-                    .flat_map(|batch| batch.nodes.iter().copied()),
-            )
-            .collect();
+        let mut nodes =
+            Vec::from_iter((0..BATCH).filter_map(|_| self.anchors.choose(random).copied()));
+        let around = Vec::from_iter(
+            nodes
+                .iter()
+                .map(|&anchor| rings::around(self.graph, anchor, random)),
+        );
+        let by_ring = || (0..RINGS).flat_map(|ring| around.iter().map(move |nodes| nodes[ring]));
+        let labelled = (self.labels.as_ref()).map(|labels| labels.draw(LABELLED_A_STEP, random));
+        nodes.extend(by_ring().map(|(node, _)| node));
+        nodes.extend(labelled.iter().flat_map(|batch| &batch.nodes));
 
-        // Column 0 is always there, so that a batch of empty rows still makes a tensor.
-        let mut columns: Vec<u32> = nodes
-            .iter()
-            .flat_map(|&node| self.inputs.columns(node as usize))
-            .copied()
-            .chain([0])
-            .collect();
-        columns.sort_unstable();
-        columns.dedup();
-        let renumbered =
-            |(column, value)| (columns.partition_point(|&used| used < column) as u32, value);
-        let row = |&node: &u32| self.inputs.row(node as usize).map(renumbered);
-        let inputs = Sparse::from_rows(columns.len(), nodes.iter().map(row));
-        let margins = triplets
-            .iter()
-            .map(|triplet| triplet.margin as f32)
-            .collect();
+        let inputs = Sparse::from_rows(
+            self.inputs.cols(),
+            nodes.iter().map(|&node| self.inputs.row(node as usize)),
+        );
+        // A whole transpose would have a row for every node of the graph.
+        let mut entries = Vec::from_iter(inputs.entries());
+        entries.sort_unstable_by_key(|&(row, column, _)| u64::from(column) << 32 | u64::from(row));
+        let columns = entries.chunk_by(|a, b| a.1 == b.1);
+        let by_column = columns
+            .clone()
+            .map(|column| column.iter().map(|&(row, _, value)| (row, value)));
+        let counted = |(_, hops)| if hops == FAR { FAR_HOPS } else { hops as f32 };
         PaperBatch {
-            columns,
-            inputs: SparseMap::new(inputs, self.form),
-            margins,
+            inputs: Product::new(inputs, self.form),
+            columns: columns.map(|column| column[0].1).collect(),
+            by_column: Product::new(Sparse::from_rows(nodes.len(), by_column), self.form),
+            hops: by_ring().map(counted).collect(),
             labelled,
         }
     }
 }
 
-/// Each node's attributes. A node with none gives its edges, at unit length, in further columns.
+/// A one, whose weights are the first layer's bias, and then each node's attributes. A node with none gives its edges
+/// and a loop, in further columns.
 fn inputs(graph: &Sparse, attributes: &Sparse) -> Sparse {
-    let (nodes, width) = (graph.rows(), attributes.cols());
+    let (nodes, width) = (graph.rows(), attributes.cols() as u32);
     let is_blank = |node: usize| attributes.columns(node).is_empty();
     let row = |node: usize| {
-        let length = dot(graph.values(node), graph.values(node)).sqrt();
-        let edges = graph.row(node).filter(move |_| is_blank(node));
-        let edges = edges.map(move |(other, weight)| (width as u32 + other, weight / length));
-        attributes.row(node).chain(edges)
+        let mut row = Vec::from_iter(attributes.row(node));
+        if is_blank(node) {
+            let length = (1.0 + dot(graph.values(node), graph.values(node))).sqrt();
+            let edges = graph.row(node).chain([(node as u32, 1.0)]);
+            row.extend(edges.map(|(other, weight)| (width + other, weight / length)));
+            row.sort_unstable_by_key(|entry| entry.0);
+        }
+        let scaled = row
+            .into_iter()
+            .map(|(column, value)| (1 + column, INPUT_LENGTH * value));
+        [(0, 1.0)].into_iter().chain(scaled)
     };
     let further = if (0..nodes).any(is_blank) { nodes } else { 0 };
-    Sparse::from_rows(width + further, (0..nodes).map(row))
+    Sparse::from_rows(1 + width as usize + further, (0..nodes).map(row))
 }

@@ -1,34 +1,43 @@
-//! SNEQ as published: He et al., "SNEQ: Semi-Supervised Attributed PaperNetwork FloatModel with
+//! SNEQ as published: He et al., "SNEQ: Semi-Supervised Attributed Network Embedding with
 //! Attention-Based Quantisation", AAAI 2020. Equation numbers are the paper's.
 
 mod batch;
+mod losses;
 mod network;
-mod triplets;
+mod rings;
+
+use std::collections::BTreeMap;
 
 use candle_core::{DType, Tensor, Var};
-use candle_nn::{Optimizer, VarBuilder, VarMap, loss::mse};
+use candle_nn::{Optimizer, VarBuilder, VarMap};
 use sneq_formats::model::Shape;
 use sneq_input::{Sparse, SparseRows};
 
-use super::embedding::{Checkpoint, FloatModel, check_finite};
-use super::ops::{Adam, Engine, SparseMap, download};
+use super::checkpoints::Leg;
+use super::embedding::{Course, CurvePoint, FloatModel, check_finite};
+use super::ops::{Adam, Engine, Product, download, gradient_of};
 use super::prefetch;
 use super::quantise::{AdditiveCodes, Codebooks};
-use super::semantic::root;
+use super::settings::Settings;
 use super::task::{Learned, TrainingTask};
 use super::validation::Validation;
 use crate::error::Result;
-use crate::math::dense::{Matrix, dot};
+use crate::math::dense::{Matrix, add_scaled, dot};
 use crate::math::random::{Generator, Seed};
 use crate::progress::Progress;
-use batch::{BATCH, PaperBatch, PaperSampler};
+use batch::{PaperBatch, PaperSampler};
 use network::PaperNetwork;
 
-const STEPS: usize = 5000;
-const RATE: f64 = 0.001;
-/// M_c of Eq. 4.
-const SEMANTIC_MARGIN: f64 = 8.0;
-const CHECKPOINTS: usize = 10;
+/// A step for every so many nodes, within these limits.
+const NODES_A_STEP: usize = 3;
+const FEWEST_STEPS: usize = 3000;
+const MOST_STEPS: usize = 8000;
+/// It falls to nothing, so its mean is the paper's 0.001.
+const FIRST_RATE: f64 = 0.002;
+/// The curve has at least ten points, at most so many steps apart.
+const STEPS_A_POINT: usize = 500;
+/// In a larger graph, encoding every node for each point would take longer than training.
+const MOST_VALIDATED: usize = 1 << 16;
 
 pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Result<Learned> {
     let seed = Seed(task.settings.seed).of("paper");
@@ -36,49 +45,51 @@ pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Resul
     let (inputs, progress) = (&sampler.inputs, task.progress);
     let random = &mut seed.of("start").generator();
     let mut trainer = PaperTrainer::new(inputs.cols(), shape, engine, random)?;
-    let steps = task.settings.steps.unwrap_or(STEPS);
+    let steps = (task.settings.steps)
+        .unwrap_or((inputs.rows() / NODES_A_STEP).clamp(FEWEST_STEPS, MOST_STEPS));
     // The curve is for `eval`. Once every edge is trained on, no pair is left to validate with.
-    let validation = Validation::new(task).filter(|_| task.whole.is_none());
-    let mut curve = Vec::new();
+    let validation =
+        Validation::new(task).filter(|_| task.whole.is_none() && inputs.rows() <= MOST_VALIDATED);
+    let mut course = Course::default();
+    let mut leg = Leg::start(task.journal, &mut course, &mut trainer.optimisers)?;
     let draw = |step: usize| sampler.draw(&mut seed.at(step).generator());
-    prefetch::with_batches(0..steps, draw, |batches| {
-        let stride = steps.div_ceil(CHECKPOINTS).max(1);
-        for first in (0..steps).step_by(stride) {
+    prefetch::with_batches(course.steps()..steps, draw, |batches| {
+        let stride = steps.div_ceil(10).min(STEPS_A_POINT);
+        for first in (course.steps()..steps).step_by(stride) {
             let end = steps.min(first + stride);
             let train = |(step, batch)| {
                 progress.step("training", step + 1, steps)?;
-                trainer.train(&batch, step as f64 / steps as f64)
+                trainer.train(&batch, step as f64 / steps as f64, task.settings)
             };
             let stretch = (first..end).zip(&mut *batches);
             let losses: Vec<_> = engine.timed(|| stretch.map(train).collect())?;
-            let validation = match &validation {
-                Some(validation) => {
-                    Some(validation.score(&by_distance(trainer.encode(inputs, progress)?.0)))
-                }
-                None => None,
+            let score = |validation: &Validation| {
+                Result::<_>::Ok(validation.score(&by_distance(trainer.encode(inputs, progress)?.0)))
             };
-            curve.push(Checkpoint::after(end, &losses, validation)?);
+            let score = validation.as_ref().map(score).transpose()?;
+            course.curve.push(CurvePoint::after(end, &losses, score)?);
+            leg.pause(&course, &trainer.optimisers)?;
         }
-        Result::<()>::Ok(())
+        leg.save(&course, &trainer.optimisers)
     })?;
 
-    let (vectors, codes) = trainer.encode(inputs, progress)?;
+    let (mut vectors, codes) = trainer.encode(inputs, progress)?;
     let words = download(&trainer.words)?;
     check_finite(words.values())?;
+    let bias = vec![0.0; shape.total_words()];
     let mut quantised = AdditiveCodes {
-        books: Codebooks {
-            shape,
-            words,
-            bias: vec![0.0; shape.total_words()],
-        },
+        books: Codebooks { shape, words, bias },
         codes,
     };
-    // Training fitted the words to soft shares. With the hard codes known, Eq. 5 itself can be solved.
+    // Training saw only distances, while the product of Eq. 12 would favour whatever lies along the mean.
+    let mean = vectors.mean();
+    vectors.update_rows(|_, row| add_scaled(row, -1.0, &mean));
+    // With the codes known, Eq. 5 itself can be solved.
     quantised.refit_words(&vectors, &vec![1.0; vectors.height()], 4);
     Ok(Learned {
         floats: by_distance(vectors),
         quantised,
-        curve,
+        curve: course.curve,
         lean: 0,
         link_rule: None,
     })
@@ -87,7 +98,7 @@ pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Resul
 /// The paper ranks its floats by Euclidean distance.
 fn by_distance(vectors: Matrix) -> FloatModel {
     let bias = vectors.rows().map(|vector| -dot(vector, vector)).collect();
-    FloatModel { vectors, bias }
+    FloatModel::new(vectors, bias)
 }
 
 /// The network's weights and the words, with their optimisers.
@@ -96,11 +107,11 @@ struct PaperTrainer<'a> {
     engine: &'a Engine,
     /// The first layer, of which a step touches few rows.
     first: Var,
-    first_optimiser: Adam,
     weights: VarMap,
     network: PaperNetwork,
     words: Var,
-    optimiser: Adam,
+    /// That of the first layer, and that of all the rest.
+    optimisers: [Adam; 2],
 }
 
 impl<'a> PaperTrainer<'a> {
@@ -112,17 +123,20 @@ impl<'a> PaperTrainer<'a> {
     ) -> Result<Self> {
         let mut weights = VarMap::new();
         let builder = VarBuilder::from_varmap(&weights, DType::F32, &engine.device);
-        let network = PaperNetwork::new(shape, &builder)?;
+        let network = PaperNetwork::new(shape, &builder, engine.form)?;
         for (name, start) in network::first_weights(shape, random) {
             weights.set_one(name, engine.variable(start)?.as_tensor())?;
         }
-        let first = engine.variable(Matrix::random(inputs, network::HIDDEN, 0.1, random))?;
+        let first = engine.variable(Matrix::random(inputs, network::HIDDEN, 0.03, random))?;
         let words = Matrix::random(shape.total_words(), shape.dims(), 0.01, random);
         let words = engine.variable(words)?;
-        let dense = [weights.all_vars(), vec![words.clone()]].concat();
+        // A checkpoint lists the tables in this order.
+        let named =
+            BTreeMap::from_iter(weights.data().lock().expect("no thread shares it").clone());
+        let dense = named.into_values().chain([words.clone()]).collect();
+        let optimiser = |tables| Adam::new(tables, (FIRST_RATE, engine.form));
         Ok(PaperTrainer {
-            first_optimiser: Adam::from_slice(&[&first], (RATE, engine.form))?,
-            optimiser: Adam::new(dense, (RATE, engine.form))?,
+            optimisers: [optimiser(vec![first.clone()])?, optimiser(dense)?],
             shape,
             engine,
             first,
@@ -132,37 +146,30 @@ impl<'a> PaperTrainer<'a> {
         })
     }
 
-    /// One step on Eq. 13, at `progress` (μ) from 0 to 1. Returns the loss.
-    fn train(&mut self, batch: &PaperBatch, progress: f64) -> Result<Tensor> {
-        let (network, first) = (
-            &self.network,
-            self.first_optimiser.lend_rows(&batch.columns)?,
-        );
-        let embeddings = network.embed(&batch.inputs.apply(&first)?)?;
-        let role = |index: usize| embeddings.narrow(0, index * BATCH, BATCH);
-        let anchors = role(0)?;
-        let distance = |index: usize| root(&(&anchors - role(index)?)?.sqr()?.sum(1)?);
-        let margins = Tensor::from_slice(&batch.margins, BATCH, embeddings.device())?;
-        let adaptive = ((distance(1)? - distance(2)?)? + margins)?
-            .relu()?
-            .mean_all()?;
-
-        let decoded = network
-            .assign(&anchors)?
-            .reshape(anchors.shape())?
-            .matmul(&self.words)?;
-        let quantisation = mse(&anchors, &decoded)?;
-
-        let (alpha, beta) = schedule(progress);
-        let mut loss = (adaptive + (quantisation * beta)?)?;
-        if let Some(labelled) = &batch.labelled {
-            let vectors = embeddings.narrow(0, 3 * BATCH, labelled.nodes.len())?;
-            loss = (loss + (labelled.loss(&vectors, SEMANTIC_MARGIN)? * alpha)?)?;
-        }
+    /// One step, at `progress` from 0 to 1. Returns the loss.
+    fn train(&mut self, batch: &PaperBatch, progress: f64, settings: &Settings) -> Result<Tensor> {
+        // The first layer stays out of candle's graph, where its gradient would be as large as itself.
+        let projected = Var::from_tensor(&batch.inputs.times(&self.first)?)?;
+        let embeddings = self.network.embed(&projected)?;
+        let loss = losses::joint(
+            &embeddings,
+            batch,
+            (&self.network, &self.words),
+            progress,
+            settings,
+        )?;
         let gradients = loss.backward()?;
-        self.first_optimiser
-            .step_rows(&batch.columns, &first, &gradients)?;
-        self.optimiser.step(&gradients)?;
+        for optimiser in &mut self.optimisers {
+            optimiser.set_learning_rate(FIRST_RATE * (1.0 - progress));
+        }
+        let [first, rest] = &mut self.optimisers;
+        first.step_rows(
+            &batch.columns,
+            batch
+                .by_column
+                .times(&gradient_of(&projected, &gradients)?)?,
+        )?;
+        rest.step(&gradients)?;
         Ok(loss.detach())
     }
 
@@ -171,7 +178,7 @@ impl<'a> PaperTrainer<'a> {
         let weights = self.weights.data().lock().expect("no thread shares it");
         let weights = (weights.iter()).map(|(name, weight)| (name.clone(), weight.detach()));
         let builder = VarBuilder::from_tensors(weights.collect(), DType::F32, &self.engine.device);
-        PaperNetwork::new(self.shape, &builder)
+        PaperNetwork::new(self.shape, &builder, self.engine.form)
     }
 
     /// The embedding and the code of each row of `inputs`.
@@ -187,8 +194,7 @@ impl<'a> PaperTrainer<'a> {
             let nodes = (done..inputs.rows()).take_while(has_room);
             let rows = Sparse::from_rows(inputs.cols(), nodes.map(|node| inputs.row(node)));
             done += rows.rows();
-            let embeddings =
-                network.embed(&SparseMap::new(rows, self.engine.form).apply(&first)?)?;
+            let embeddings = network.embed(&Product::new(rows, self.engine.form).times(&first)?)?;
             codes.extend(network.codes(&embeddings)?);
             values.extend(download(&embeddings)?.into_values());
             progress.step("codes", done, inputs.rows())?;
@@ -196,10 +202,4 @@ impl<'a> PaperTrainer<'a> {
         check_finite(&values)?;
         Ok((Matrix::new(values, self.shape.dims()), codes))
     }
-}
-
-/// The weights α of the semantic loss and β of the quantisation loss, with ω = 0.5.
-fn schedule(progress: f64) -> (f64, f64) {
-    let rise = 1.0 / (1.0 + (-0.5 * progress).exp());
-    (0.1 * rise, 1.0 - rise)
 }

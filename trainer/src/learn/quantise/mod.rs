@@ -3,9 +3,11 @@
 mod beam;
 mod codebooks;
 mod fit;
+mod together;
 
 use rand::seq::index;
 use sneq_formats::model::{ModelParts, Shape};
+use sneq_input::Sparse;
 
 use super::embedding::FloatModel;
 use crate::error::Result;
@@ -30,16 +32,32 @@ pub(crate) struct AdditiveCodes {
     pub codes: Vec<u8>,
 }
 
-/// Residual k-means, then beam search and least squares by turns, under fading noise.
+/// Residual k-means, then beam search and least squares by turns, under fading noise. Any `companions` get codes
+/// that err alike.
 pub(crate) fn quantise(
     targets: &Targets,
+    companions: Option<&Sparse>,
     shape: Shape,
     seed: Seed,
     progress: Progress,
 ) -> Result<AdditiveCodes> {
     let mut fitted = fit_to_sample(targets, shape, NODES_A_WORD, ROUNDS, seed, progress)?;
-    fitted.codes = encode(&fitted.books, targets, progress)?;
-    fitted.refit(targets);
+    match companions {
+        Some(companions) => {
+            fitted.codes = together::encode(
+                &fitted.books,
+                targets,
+                companions,
+                FINAL_BEAM,
+                seed.of("order"),
+                progress,
+            )?;
+        }
+        None => {
+            fitted.codes = encode(&fitted.books, targets, progress)?;
+            fitted.refit(targets);
+        }
+    }
     Ok(fitted)
 }
 
@@ -192,10 +210,10 @@ impl AdditiveCodes {
     pub fn floats(&self, before: usize) -> FloatModel {
         let dims = self.books.shape.dims();
         let decoded = self.books.decode(&self.codes);
-        FloatModel {
-            vectors: Matrix::new([&vec![0.0; before * dims], decoded.values()].concat(), dims),
-            bias: [vec![0.0; before], self.books.biases(&self.codes)].concat(),
-        }
+        FloatModel::new(
+            Matrix::new([&vec![0.0; before * dims], decoded.values()].concat(), dims),
+            [vec![0.0; before], self.books.biases(&self.codes)].concat(),
+        )
     }
 
     /// The codes of a stored model, on the scale that they were trained at.
@@ -294,6 +312,7 @@ mod tests {
         };
         let fitted = quantise(
             &targets,
+            None,
             Shape::new(8, 16, 16).unwrap(),
             Seed(0),
             Progress::SILENT,

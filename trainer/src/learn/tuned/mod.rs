@@ -1,9 +1,12 @@
 //! The tuned recipe: a network that learns to find hidden edges, a prior for each node, and codes for both.
 
 mod batch;
+mod companions;
 mod network;
 mod prior;
+mod rivals;
 mod start;
+mod walks;
 
 use sneq_formats::model::Shape;
 use sneq_input::{Sparse, SparseRows};
@@ -11,7 +14,7 @@ use sneq_input::{Sparse, SparseRows};
 use super::attributes::AttributeScaling;
 use super::embedding::FloatModel;
 use super::ops::Engine;
-use super::quantise::{Targets, quantise, quantise_roughly};
+use super::quantise::{AdditiveCodes, Targets, quantise, quantise_roughly};
 use super::settings::RecipePart;
 use super::task::{Learned, TrainingTask};
 use super::validation::Validation;
@@ -36,29 +39,21 @@ pub(super) fn learn(task: &TrainingTask, shape: Shape, engine: &Engine) -> Resul
     let (seed, attributes) = (Seed(task.settings.seed), scaled_attributes(task));
     let (embedding, mut network) =
         warmed(task, attributes.as_ref(), shape.dims(), usize::MAX, engine)?;
-    let prior = Prior::fit(task, embedding.vectors.clone(), seed.of("prior"));
+    let prior = Prior::fit(task, &embedding, seed.of("prior"));
 
     let (graph, mut lean) = (task.whole.unwrap_or(task.graph), 0);
     if let Some(users) = task.dataset.users {
-        let bias = prior.of(task.graph, &embedding.vectors);
+        let bias = prior.of(task.dataset, task.graph, &embedding.vectors);
         let blind = targets(task, task.graph, &FloatModel { bias, ..embedding });
         let codes = quantise_roughly(&blind, users, shape, seed.of("codes"), task.progress)?;
         lean = popular::fit_lean(task, codes.into_parts(), &trials::trials(task, graph))?;
     }
-    let vectors = cooled(task, &mut network, attributes.as_ref())?;
-    let floats = FloatModel {
-        bias: prior.of(graph, &vectors),
-        vectors,
-    };
+    let mut floats = cooled(task, &mut network, attributes.as_ref())?;
+    floats.bias = prior.of(task.dataset, graph, &floats.vectors);
     Ok(Learned {
-        quantised: quantise(
-            &targets(task, graph, &floats),
-            shape,
-            seed.of("codes"),
-            task.progress,
-        )?,
+        quantised: final_codes(task, &targets(task, graph, &floats), shape)?,
         floats,
-        curve: network.curve,
+        curve: network.course.curve,
         lean,
         link_rule: None,
     })
@@ -98,18 +93,28 @@ pub(super) fn warmed<'a>(
     Ok(free)
 }
 
-/// The final vectors.
+/// The final vectors, with no biases yet.
 pub(super) fn cooled(
     task: &TrainingTask,
     network: &mut TunedNetwork,
     attributes: Option<&Sparse>,
-) -> Result<Matrix> {
+) -> Result<FloatModel> {
     let graph = task.whole.unwrap_or(task.graph);
-    let mut vectors = network.cool_down(graph)?;
+    let mut floats = network.cool_down(graph)?;
     if let Some(attributes) = attributes {
-        place_loners(&mut vectors, graph, attributes, task.progress)?;
+        place_loners(&mut floats.vectors, graph, attributes, task.progress)?;
     }
-    Ok(vectors)
+    Ok(floats)
+}
+
+pub(super) fn final_codes(
+    task: &TrainingTask,
+    targets: &Targets,
+    shape: Shape,
+) -> Result<AdditiveCodes> {
+    let companions = companions::of(task, task.whole.unwrap_or(task.graph))?;
+    let seed = Seed(task.settings.seed).of("codes");
+    quantise(targets, companions.as_ref(), shape, seed, task.progress)
 }
 
 /// What the codes of `floats` should stand for.

@@ -1,7 +1,5 @@
 //! The network: vectors from attributes or free for each node, averaged over neighbours, and trained to find edges.
 
-use std::ops::Range;
-
 use candle_core::{Tensor, Var};
 use candle_nn::{Linear, Module, Optimizer};
 use sneq_formats::model::Order;
@@ -11,30 +9,61 @@ use super::batch::{GraphView, TunedBatch, TunedSampler};
 use super::prior::Prior;
 use super::start;
 use crate::error::Result;
-use crate::learn::embedding::{Checkpoint, FloatModel, check_finite};
-use crate::learn::ops::{Adam, Engine, download};
+use crate::learn::checkpoints::Leg;
+use crate::learn::embedding::{Course, CurvePoint, FloatModel, check_finite};
+use crate::learn::ops::{Adam, Engine, download, send};
 use crate::learn::prefetch;
+use crate::learn::settings::RecipePart;
 use crate::learn::task::TrainingTask;
 use crate::learn::validation::Validation;
 use crate::math::dense::{Matrix, dot};
 use crate::math::random::Seed;
 
 const PROJECTION_RATE: f32 = 0.003;
-const FREE_RATE: f32 = 0.03;
 const TURN_RATE: f32 = 0.007;
 /// M_c of the paper's Eq. 4, for unit vectors, and the weight of that loss.
 const SEMANTIC_MARGIN: f64 = 1.5;
 const SEMANTIC_WEIGHT: f64 = 0.3;
 
-const STEPS_A_CHECK: usize = 10;
+/// How fast training goes, and for how long.
+struct Pace {
+    free_rate: f32,
+    steps_a_check: usize,
+    most_steps: usize,
+    /// The steps at a falling rate, for each before them.
+    cooling: f32,
+}
+
+const USUAL_PACE: Pace = Pace {
+    free_rate: 0.03,
+    steps_a_check: 10,
+    most_steps: 300,
+    cooling: 0.5,
+};
+/// In a crowded graph a step averages much noise away, and a check costs as much as several.
+const CROWDED_PACE: Pace = Pace {
+    free_rate: 0.06,
+    steps_a_check: 50,
+    most_steps: 100,
+    cooling: 1.0,
+};
+/// The steps between two points of the curve, and so between two chances of a checkpoint.
+const STEPS_A_POINT: usize = 10;
 /// Training stalls after so many steps in which validation gains less than so many points.
 const PATIENCE: usize = 50;
 const LEAST_GAIN: f32 = 0.1;
-const MOST_STEPS: usize = 300;
 /// An order is learned after a pause in which validation may well fall.
 const FEWEST_ORDERED_STEPS: usize = 160;
 /// For a graph too small to spare validation pairs.
 const UNVALIDATED_STEPS: usize = 60;
+
+fn pace(task: &TrainingTask) -> Pace {
+    if task.is_crowded() {
+        CROWDED_PACE
+    } else {
+        USUAL_PACE
+    }
+}
 
 pub(in crate::learn) struct TunedNetwork<'a> {
     task: &'a TrainingTask<'a>,
@@ -43,15 +72,14 @@ pub(in crate::learn) struct TunedNetwork<'a> {
     projection: Option<Var>,
     /// A row for each node.
     free: Option<Var>,
-    /// With an order, the matrix that turns the mean of a history towards what follows it.
+    /// The matrix that turns the mean of a history towards what follows it, or a node towards what it points to.
     turn: Option<Var>,
-    /// One for each of those tables, with its full rate.
-    optimisers: Vec<(Adam, f32)>,
+    /// One for each of those tables.
+    optimisers: Vec<Adam>,
+    full_rates: Vec<f32>,
     engine: &'a Engine,
     seed: Seed,
-    /// The best validation score so far, and its step.
-    best: (f32, usize),
-    pub curve: Vec<Checkpoint>,
+    pub course: Course,
 }
 
 impl<'a> TunedNetwork<'a> {
@@ -65,13 +93,11 @@ impl<'a> TunedNetwork<'a> {
     ) -> Result<Self> {
         let seed = Seed(task.settings.seed).of("network");
         let random = &mut seed.of("start").generator();
-        let mut optimisers = Vec::new();
+        let (mut optimisers, mut full_rates) = (Vec::new(), Vec::new());
         let mut trained = |start: Matrix, rate: f32| {
             let table = engine.variable(start)?;
-            optimisers.push((
-                Adam::from_slice(&[&table], (rate.into(), engine.form))?,
-                rate,
-            ));
+            optimisers.push(Adam::from_slice(&[&table], (rate.into(), engine.form))?);
+            full_rates.push(rate);
             Ok(table)
         };
         let projection: Option<Result<Var>> = attributes.map(|matrix| {
@@ -85,9 +111,9 @@ impl<'a> TunedNetwork<'a> {
         });
         let free = has_free.then(|| {
             let drawn = Matrix::random(task.graph.rows(), dims, 0.2, random);
-            trained(start::free(task, drawn)?, FREE_RATE)
+            trained(start::free(task, drawn)?, pace(task).free_rate)
         });
-        let turn = task.dataset.histories.as_ref().map(|_| {
+        let turn = task.has_turn().then(|| {
             trained(
                 Matrix::from_rows(dims, dims, |axis, row| row[axis] = 1.0),
                 TURN_RATE,
@@ -100,15 +126,11 @@ impl<'a> TunedNetwork<'a> {
             free: free.transpose()?,
             turn: turn.transpose()?,
             optimisers,
-            best: (f32::MIN, 0),
+            full_rates,
             engine,
             seed,
-            curve: Vec::new(),
+            course: Course::default(),
         })
-    }
-
-    fn steps(&self) -> usize {
-        self.curve.last().map_or(0, |point| point.step)
     }
 
     /// Trains without the validation pairs until they stop gaining, or pauses once it has taken `pause` steps.
@@ -116,76 +138,88 @@ impl<'a> TunedNetwork<'a> {
         let task = self.task;
         let sampler = TunedSampler::new(task, task.graph, self.attributes, self.engine.form);
         let (view, validation) = (sampler.whole_view(), Validation::new(task));
-        let priors = Prior::by_degree(task).of_degrees(task.graph);
+        let priors = Prior::by_degree(task).of_degrees(task.dataset, task.graph);
         let asked = task.settings.steps.map(|steps| steps - steps / 3);
         let fixed = asked.or(validation.is_none().then_some(UNVALIDATED_STEPS));
-        let fewest = self.turn.as_ref().map_or(0, |_| FEWEST_ORDERED_STEPS);
-        let report = |done| task.progress.step("training", done, fixed);
-        let (seed, last) = (self.seed, fixed.unwrap_or(MOST_STEPS).min(pause));
-        let draw = |step| sampler.draw(&mut seed.at(step).generator());
-        // One run of samplers for all the checks, so that batches are ready when a check ends.
-        prefetch::with_batches(self.steps()..last, draw, |batches| {
-            loop {
-                let goal = fixed
-                    .unwrap_or(fewest.max(self.best.1 + PATIENCE))
-                    .min(last);
-                if self.steps() >= goal {
-                    return Ok(FloatModel {
-                        vectors: self.vectors(&view)?,
-                        bias: priors,
-                    });
-                }
-                let steps = self.steps()..goal.min(self.steps() + STEPS_A_CHECK);
-                let losses = self.train(batches, steps.clone(), |_| 1.0, report)?;
-                let embedding = FloatModel {
-                    vectors: self.vectors(&view)?,
-                    bias: priors.clone(),
-                };
-                let score = validation
-                    .as_ref()
-                    .map(|validation| validation.score(&embedding));
-                self.curve
-                    .push(Checkpoint::after(steps.end, &losses, score)?);
-                if let Some(score) = score.filter(|&score| score > self.best.0 + LEAST_GAIN) {
-                    self.best = (score, steps.end);
-                }
-            }
-        })
+        let fewest = task
+            .dataset
+            .histories
+            .as_ref()
+            .map_or(0, |_| FEWEST_ORDERED_STEPS);
+        let last = fixed.unwrap_or(pace(task).most_steps).min(pause);
+        let goal = |course: &Course| {
+            fixed
+                .unwrap_or(fewest.max(course.best.1 + PATIENCE))
+                .min(last)
+        };
+        let judge = |network: &Self, steps: usize| {
+            let validation = validation
+                .as_ref()
+                .filter(|_| steps.is_multiple_of(pace(task).steps_a_check));
+            let score =
+                |validation: &Validation| Ok(validation.score(&network.floats(&view, &priors)?));
+            validation.map(score).transpose()
+        };
+        let before = |step| {
+            task.progress
+                .step("training", step + 1, fixed)
+                .map(|()| 1.0)
+        };
+        self.train(&sampler, last, goal, before, judge)?;
+        self.floats(&view, &priors)
     }
 
-    /// Trains on `graph` for half as long again, at a falling rate, and returns the vectors.
-    pub fn cool_down(&mut self, graph: &Sparse) -> Result<Matrix> {
-        let sampler = TunedSampler::new(self.task, graph, self.attributes, self.engine.form);
-        let (first, asked) = (self.steps(), self.task.settings.steps);
-        let steps = first..asked.unwrap_or(first + first / 2);
-        if !steps.is_empty() {
-            let progress = self.task.progress;
-            let report = |done| progress.step("cooling", done - first, steps.len());
-            let rate = |step: usize| (steps.end - step) as f32 / steps.len() as f32;
-            let seed = self.seed;
-            let draw = |step| sampler.draw(&mut seed.at(step).generator());
-            let losses = prefetch::with_batches(steps.clone(), draw, |batches| {
-                self.train(batches, steps.clone(), rate, report)
-            })?;
-            self.curve
-                .push(Checkpoint::after(steps.end, &losses, None)?);
-        }
-        self.vectors(&sampler.whole_view())
+    /// Trains on `graph` for a while longer, at a falling rate. The result has no biases yet.
+    pub fn cool_down(&mut self, graph: &Sparse) -> Result<FloatModel> {
+        let (task, first) = (self.task, self.course.steps());
+        let sampler = TunedSampler::new(task, graph, self.attributes, self.engine.form);
+        let steps = first
+            ..task
+                .settings
+                .steps
+                .unwrap_or(first + (first as f32 * pace(task).cooling) as usize);
+        let before = |step| {
+            task.progress
+                .step("cooling", step + 1 - first, steps.len())?;
+            Ok((steps.end - step) as f32 / steps.len() as f32)
+        };
+        self.train(&sampler, steps.end, |_| steps.end, before, |_, _| Ok(None))?;
+        self.floats(&sampler.whole_view(), &[])
     }
 
+    /// Takes steps up to a `goal` that may move, but not past `last`. `before` is told of each, and gives its share of
+    /// the full rate. After every few, `judge` may give a validation score.
     fn train(
         &mut self,
-        batches: &mut dyn Iterator<Item = TunedBatch>,
-        steps: Range<usize>,
-        rate: impl Fn(usize) -> f32,
-        report: impl Fn(usize) -> Result<()>,
-    ) -> Result<Vec<Tensor>> {
-        let engine = self.engine;
-        let step = |(step, batch)| {
-            report(step + 1)?;
-            self.step(&batch, rate(step))
-        };
-        engine.timed(|| steps.zip(batches).map(step).collect())
+        sampler: &TunedSampler,
+        last: usize,
+        goal: impl Fn(&Course) -> usize,
+        before: impl Fn(usize) -> Result<f32>,
+        judge: impl Fn(&Self, usize) -> Result<Option<f32>>,
+    ) -> Result<()> {
+        let mut leg = Leg::start(self.task.journal, &mut self.course, &mut self.optimisers)?;
+        let (seed, engine) = (self.seed, self.engine);
+        let draw = |step| sampler.draw(&mut seed.at(step).generator());
+        // One run of samplers for all the checks, so that batches are ready when a check ends.
+        prefetch::with_batches(self.course.steps()..last, draw, |batches| {
+            while self.course.steps() < goal(&self.course) {
+                let start = self.course.steps();
+                let end = goal(&self.course).min(start + STEPS_A_POINT);
+                let step = |(step, batch)| self.step(&batch, before(step)?);
+                let losses: Vec<_> =
+                    engine.timed(|| (start..end).zip(&mut *batches).map(step).collect())?;
+                let score = judge(self, end)?;
+                self.course
+                    .curve
+                    .push(CurvePoint::after(end, &losses, score)?);
+                if let Some(score) = score.filter(|&score| score > self.course.best.0 + LEAST_GAIN)
+                {
+                    self.course.best = (score, end);
+                }
+                leg.pause(&self.course, &self.optimisers)?;
+            }
+            leg.save(&self.course, &self.optimisers)
+        })
     }
 
     fn step(&mut self, batch: &TunedBatch, rate: f32) -> Result<Tensor> {
@@ -200,12 +234,21 @@ impl<'a> TunedNetwork<'a> {
             }
             None => batch.contrast.loss(&vectors)?,
         };
-        if let Some((labelled, pick)) = &batch.labelled {
-            let semantic = labelled.loss(&pick.apply(&vectors)?, SEMANTIC_MARGIN)?;
+        if let Some(walks) = &batch.walks {
+            loss = (loss + walks.loss(&vectors)?)?;
+        }
+        if let Some(labelled) = &batch.labelled {
+            // So few rows that candle's own gradient of the selection is quick on any device.
+            let nodes = send(
+                labelled.nodes.clone(),
+                labelled.nodes.len(),
+                vectors.device(),
+            )?;
+            let semantic = labelled.loss(&vectors.index_select(&nodes, 0)?, SEMANTIC_MARGIN)?;
             loss = (loss + (semantic * SEMANTIC_WEIGHT)?)?;
         }
         let gradients = loss.backward()?;
-        for (optimiser, full_rate) in &mut self.optimisers {
+        for (optimiser, full_rate) in self.optimisers.iter_mut().zip(&self.full_rates) {
             optimiser.set_learning_rate((rate * *full_rate).into());
             optimiser.step(&gradients)?;
         }
@@ -229,17 +272,19 @@ impl<'a> TunedNetwork<'a> {
         Ok(Some(turn))
     }
 
-    /// With an order, each user's vector is turned, as their query is.
-    fn vectors(&self, view: &GraphView) -> Result<Matrix> {
-        let mut vectors = download(&self.embed(view)?)?;
-        if let Some(turn) = self.turn()? {
-            let users = self.task.dataset.users.unwrap_or(0) * vectors.width();
-            let users = &mut vectors.values_mut()[..users];
-            let turned = Matrix::new(users.to_vec(), turn.width()).product(&turn.transposed());
-            users.copy_from_slice(turned.values());
+    fn floats(&self, view: &GraphView, bias: &[f32]) -> Result<FloatModel> {
+        let mut floats = FloatModel::new(download(&self.embed(view)?)?, bias.to_vec());
+        floats.turn = self.turn()?;
+        // A user only ever asks, and is turned once and for all.
+        if let (Some(users), Some(_)) = (self.task.dataset.users, &floats.turn) {
+            let turned = floats
+                .queries(&Vec::from_iter(0..users as u32))
+                .into_values();
+            floats.vectors.values_mut()[..turned.len()].copy_from_slice(&turned);
+            floats.turn = None;
         }
-        check_finite(vectors.values())?;
-        Ok(vectors)
+        check_finite(floats.vectors.values())?;
+        Ok(floats)
     }
 
     fn embed(&self, view: &GraphView) -> Result<Tensor> {
@@ -251,18 +296,14 @@ impl<'a> TunedNetwork<'a> {
             .pop()
             .expect("a network has attributes or free vectors");
         let mut vectors = parts.iter().try_fold(first, |sum, part| sum + part)?;
-        if let Some(averaging) = &view.averaging {
+        if self.task.settings.has(RecipePart::Averaging) {
             // Attributes are noisier than free vectors, and gain from a wider average.
             let hops = if self.free.is_some() { 2 } else { 3 };
-            let own = vectors;
-            vectors = averaging.apply(&own)?;
-            for _ in 1..hops {
-                vectors = averaging.apply(&(vectors + &own)?)?;
-            }
+            vectors = view.edges.smooth(&vectors, hops)?;
         }
         vectors = self.engine.form.unit_rows(&vectors)?;
-        if let Some(histories) = &view.histories {
-            vectors = histories.apply(&vectors)?;
+        if let Some(users) = self.task.dataset.users {
+            vectors = view.edges.with_user_means(&vectors, users)?;
         }
         if let Some(recent) = &view.recent {
             vectors = recent.apply(&vectors)?;

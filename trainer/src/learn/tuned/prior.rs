@@ -2,10 +2,11 @@
 
 use rand::Rng;
 use rayon::prelude::*;
-use sneq_input::{Sparse, SparseRows};
+use sneq_input::{Dataset, Sparse, SparseRows};
 
-use super::batch::sharpness;
+use super::rivals::sharpness;
 use crate::learn::contest::{Contest, Entrant, fit};
+use crate::learn::direction::{in_degrees, outgoing};
 use crate::learn::embedding::FloatModel;
 use crate::learn::settings::RecipePart;
 use crate::learn::task::TrainingTask;
@@ -15,7 +16,7 @@ use crate::math::graph;
 use crate::math::random::Seed;
 use crate::math::ranking::best;
 
-const TRAITS: usize = 6;
+const TRAITS: usize = 7;
 /// The weight of ln(1 + degree), until the validation pairs say otherwise.
 const DEGREE_WEIGHT: f32 = 0.17;
 
@@ -34,15 +35,15 @@ impl Prior {
     }
 
     /// The part that needs no vectors.
-    pub fn of_degrees(&self, graph: &Sparse) -> Vec<f32> {
-        graph::degrees(graph)
+    pub fn of_degrees(&self, dataset: &Dataset, graph: &Sparse) -> Vec<f32> {
+        in_degrees(dataset, graph)
             .iter()
             .map(|degree| self.0[0] * degree.ln_1p())
             .collect()
     }
 
-    /// Fits the weights that best pick out the validation pairs, which `vectors` must not have seen.
-    pub fn fit(task: &TrainingTask, vectors: Matrix, seed: Seed) -> Self {
+    /// Fits the weights that best pick out the validation pairs, which `floats` must not have seen.
+    pub fn fit(task: &TrainingTask, floats: &FloatModel, seed: Seed) -> Self {
         const MOST_PAIRS: usize = 4096;
         const LEADERS: usize = 64;
         const OTHERS: usize = 128;
@@ -52,21 +53,20 @@ impl Prior {
         }) else {
             return start;
         };
-        let (graph, traits) = (task.graph, traits(task.graph, &vectors));
+        let (graph, traits) = (
+            task.graph,
+            traits(task.dataset, task.graph, &floats.vectors),
+        );
         let candidates = task.dataset.users.unwrap_or(0) as u32..graph.rows() as u32;
         let embedding = FloatModel {
-            bias: start.of_degrees(graph),
-            vectors,
+            bias: start.of_degrees(task.dataset, graph),
+            ..floats.clone()
         };
         // The target competes with the nodes that score best, and with a sample that stands for the rest.
         let contests: Vec<Contest<{ TRAITS + 1 }>> =
             validation.map_pairs(&embedding, MOST_PAIRS, |[source, target], scores| {
-                let is_rival = |node: u32| {
-                    candidates.contains(&node)
-                        && node != source
-                        && node != target
-                        && !graph.contains(source, node)
-                };
+                let is_rival = |node: u32| node != target && validation.is_open(source, node);
+                let query = embedding.queries(&[source]);
                 let leaders = best(scores, LEADERS, is_rival);
                 let random = &mut seed.at(source as usize).at(target as usize).generator();
                 let others = (0..OTHERS)
@@ -74,10 +74,8 @@ impl Prior {
                     .filter(|&node| is_rival(node) && !leaders.contains(&node));
                 let others = others.map(|node| (node, candidates.len() as f32 / OTHERS as f32));
                 let choice = |(node, copies): (u32, f32)| {
-                    let mut features = [dot(
-                        embedding.vectors.row(source as usize),
-                        embedding.vectors.row(node as usize),
-                    ); TRAITS + 1];
+                    let mut features =
+                        [dot(query.values(), embedding.vectors.row(node as usize)); TRAITS + 1];
                     features[..TRAITS].copy_from_slice(&traits[node as usize]);
                     Entrant {
                         features,
@@ -106,8 +104,8 @@ impl Prior {
         }))
     }
 
-    pub fn of(&self, graph: &Sparse, vectors: &Matrix) -> Vec<f32> {
-        traits(graph, vectors)
+    pub fn of(&self, dataset: &Dataset, graph: &Sparse, vectors: &Matrix) -> Vec<f32> {
+        traits(dataset, graph, vectors)
             .iter()
             .map(|traits| dot(traits, &self.0))
             .collect()
@@ -115,7 +113,13 @@ impl Prior {
 }
 
 /// For each node: its degree in two forms, its neighbours' degrees in two, how near they lie, and how central it is.
-fn traits(graph: &Sparse, vectors: &Matrix) -> Vec<[f32; TRAITS]> {
+/// In a directed graph its degree is of the edges that arrive, and the last trait is of those that leave.
+fn traits(dataset: &Dataset, graph: &Sparse, vectors: &Matrix) -> Vec<[f32; TRAITS]> {
+    let arriving = in_degrees(dataset, graph);
+    let leaving = dataset
+        .arcs
+        .as_ref()
+        .map(|_| graph::degrees(&outgoing(dataset, graph)));
     let (degrees, centre) = (graph::degrees(graph), vectors.mean());
     let of_node = |node: usize| {
         let degree = degrees[node];
@@ -127,12 +131,15 @@ fn traits(graph: &Sparse, vectors: &Matrix) -> Vec<[f32; TRAITS]> {
                 / degree.max(1e-6)
         };
         [
-            degree.ln_1p(),
-            (1.0 + degree.max(1.0)).recip(),
+            arriving[node].ln_1p(),
+            (1.0 + arriving[node].max(f32::from(leaving.is_none()))).recip(),
             mean(&|other| degrees[other].ln_1p()),
             mean(&|other| (1.0 + degrees[other]).recip()),
             mean(&|other| 1.0 - dot(vectors.row(node), vectors.row(other))),
             dot(vectors.row(node), &centre),
+            leaving
+                .as_ref()
+                .map_or(0.0, |degrees| degrees[node].ln_1p()),
         ]
     };
     (0..graph.rows()).into_par_iter().map(of_node).collect()

@@ -9,13 +9,22 @@ use crate::math::dense::{Matrix, add_scaled, dot, normalise};
 use crate::math::graph;
 
 const SMOOTHING_ROUNDS: usize = 20;
+const CROWDED_ROUNDS: usize = 40;
 /// Old vectors have seen the validation pairs, which would then mislead. Averaging over the other edges blurs that.
 const BLURRING_ROUNDS: usize = 4;
 
 /// The free vectors, from any old ones or else from the `drawn` ones.
 pub(super) fn free(task: &TrainingTask, mut drawn: Matrix) -> Result<Matrix> {
     let Some(old) = &task.settings.from else {
-        return smoothed(task, drawn, SMOOTHING_ROUNDS);
+        return smoothed(
+            task,
+            drawn,
+            if task.is_crowded() {
+                CROWDED_ROUNDS
+            } else {
+                SMOOTHING_ROUNDS
+            },
+        );
     };
     // New nodes start short, so that they take after their neighbours.
     (drawn.values_mut().iter_mut()).for_each(|value| *value /= 16.0);

@@ -1,5 +1,7 @@
 //! Inner loops, written over fixed lanes so that they vectorise and give the same bits on any processor.
 
+use std::ops::Range;
+
 const LANES: usize = 8;
 
 /// Runs `work` compiled for the widest vectors at hand. Only code inlined into it gains.
@@ -16,6 +18,18 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
         return unsafe { with_avx2(work) };
     }
     work()
+}
+
+/// Asks for `row` to be brought into the cache. It changes no result.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn prefetch(row: &[f32]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in row.chunks(16) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast()) };
+    }
 }
 
 #[inline(always)]
@@ -50,6 +64,44 @@ pub(crate) fn add_scaled(sum: &mut [f32], scale: f32, row: &[f32]) {
         .for_each(|(sum, value)| *sum += scale * value);
 }
 
+/// Adds to `sum` each of the `picked` rows of `table`, times its factor.
+#[inline(always)]
+pub(crate) fn add_rows(
+    sum: &mut [f32],
+    table: &[f32],
+    picked: impl Iterator<Item = (u32, f32)> + Clone,
+) {
+    let mut column = 0;
+    while column < sum.len() {
+        column += match sum.len() - column {
+            32.. => add_strip::<32>(sum, table, picked.clone(), column),
+            16.. => add_strip::<16>(sum, table, picked.clone(), column),
+            8.. => add_strip::<8>(sum, table, picked.clone(), column),
+            4.. => add_strip::<4>(sum, table, picked.clone(), column),
+            _ => add_strip::<1>(sum, table, picked.clone(), column),
+        };
+    }
+}
+
+/// Some columns of that sum, which stay in registers. Returns their number.
+#[inline(always)]
+fn add_strip<const COLUMNS: usize>(
+    sum: &mut [f32],
+    table: &[f32],
+    picked: impl Iterator<Item = (u32, f32)>,
+    column: usize,
+) -> usize {
+    let (width, mut strip) = (sum.len(), [0.0f32; COLUMNS]);
+    for (row, factor) in picked {
+        let values = &table[row as usize * width + column..][..COLUMNS];
+        for lane in 0..COLUMNS {
+            strip[lane] = factor.mul_add(values[lane], strip[lane]);
+        }
+    }
+    add_scaled(&mut sum[column..][..COLUMNS], 1.0, &strip);
+    COLUMNS
+}
+
 /// Scales `row` to unit length, unless it is zero.
 #[inline(always)]
 pub(crate) fn normalise(row: &mut [f32]) {
@@ -59,23 +111,28 @@ pub(crate) fn normalise(row: &mut [f32]) {
 
 /// `sums += left × right`, where each is rows laid end to end, and `right` has `width` columns.
 pub(super) fn multiply_add(sums: &mut [f32], left: &[f32], right: &[f32], width: usize) {
+    // So many columns of `right` stay in the cache while every row of `left` meets them.
+    const COLUMNS_AT_ONCE: usize = 1024;
     let inner = right.len() / width;
     vectorised(
         #[inline(always)]
         || {
-            let (mut sums, mut left) = (
-                sums.chunks_exact_mut(4 * width),
-                left.chunks_exact(4 * inner),
-            );
-            for (sums, left) in (&mut sums).zip(&mut left) {
-                multiply_rows::<4>(sums, left, right, inner, width);
-            }
-            let rest = sums
-                .into_remainder()
-                .chunks_exact_mut(width)
-                .zip(left.remainder().chunks_exact(inner));
-            for (sums, left) in rest {
-                multiply_rows::<1>(sums, left, right, inner, width);
+            for first in (0..width).step_by(COLUMNS_AT_ONCE) {
+                let columns = first..width.min(first + COLUMNS_AT_ONCE);
+                let (mut sums, mut left) = (
+                    sums.chunks_exact_mut(4 * width),
+                    left.chunks_exact(4 * inner),
+                );
+                for (sums, left) in (&mut sums).zip(&mut left) {
+                    multiply_rows::<4>(sums, left, right, width, columns.clone());
+                }
+                let rest = sums
+                    .into_remainder()
+                    .chunks_exact_mut(width)
+                    .zip(left.remainder().chunks_exact(inner));
+                for (sums, left) in rest {
+                    multiply_rows::<1>(sums, left, right, width, columns.clone());
+                }
             }
         },
     );
@@ -86,13 +143,14 @@ fn multiply_rows<const ROWS: usize>(
     sums: &mut [f32],
     left: &[f32],
     right: &[f32],
-    inner: usize,
     width: usize,
+    columns: Range<usize>,
 ) {
+    let inner = left.len() / ROWS;
     let left: [&[f32]; ROWS] = std::array::from_fn(|row| &left[row * inner..][..inner]);
-    let mut column = 0;
-    while column < width {
-        column += match width - column {
+    let mut column = columns.start;
+    while column < columns.end {
+        column += match columns.end - column {
             24 => multiply_tile::<ROWS, 24>(sums, left, right, width, column),
             16.. => multiply_tile::<ROWS, 16>(sums, left, right, width, column),
             8.. => multiply_tile::<ROWS, 8>(sums, left, right, width, column),
@@ -156,6 +214,13 @@ pub(crate) fn softmax(logits: &mut [f32], rival: f32) -> f32 {
     let scale = sum.recip();
     logits.iter_mut().for_each(|share| *share *= scale);
     peak + sum.ln()
+}
+
+/// The hyperbolic tangent, to five decimals.
+#[inline(always)]
+pub(crate) fn tanh(x: f32) -> f32 {
+    let small = exp_of_negative(-2.0 * x.abs());
+    ((1.0 - small) / (1.0 + small)).copysign(x)
 }
 
 /// eˣ for x ≤ 0, to five digits. It stops at e⁻⁴⁰, so that later products never become subnormal and slow.

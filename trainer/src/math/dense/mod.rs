@@ -8,7 +8,9 @@ use rand_distr::StandardNormal;
 use rayon::prelude::*;
 use sneq_input::{Sparse, SparseRows};
 
-pub(crate) use kernels::{add_scaled, dot, normalise, softmax, vectorised};
+pub(crate) use kernels::{
+    add_rows, add_scaled, dot, normalise, prefetch, softmax, tanh, vectorised,
+};
 
 /// The rows that one thread takes at a time.
 pub(crate) const ROWS_A_TASK: usize = 256;
@@ -70,11 +72,7 @@ impl Matrix {
             sparse.rows(),
             width,
             #[inline(always)]
-            |row, sum| {
-                for (column, value) in sparse.row(row) {
-                    add_scaled(sum, value, &dense[column as usize * width..][..width]);
-                }
-            },
+            |row, sum| add_rows(sum, dense, sparse.row(row)),
         )
     }
 
@@ -222,10 +220,14 @@ mod tests {
     #[test]
     fn products_equal_the_naive_sums_at_any_size() {
         let random = &mut Seed(2).generator();
-        for _ in 0..200 {
+        for case in 0..200 {
             let [height, inner, width] = [(); 3].map(|()| random.random_range(1..45));
+            let width = if case % 50 == 0 { width + 2020 } else { width };
             let left = Matrix::random(height, inner, 1.0, random);
             let right = Matrix::random(inner, width, 1.0, random);
+            let sparse =
+                Sparse::from_rows(inner, left.rows().map(|row| (0..).zip(row.iter().copied())));
+            let by_rows = Matrix::sparse_product(&sparse, right.values(), width);
             let (product, columns) = (left.product(&right), right.transposed());
             for (row, column) in
                 (0..height).flat_map(|row| (0..width).map(move |column| (row, column)))
@@ -235,6 +237,7 @@ mod tests {
                     .sum();
                 assert!((product.row(row)[column] - naive).abs() < 1e-4);
                 assert!((dot(left.row(row), columns.row(column)) - naive).abs() < 1e-4);
+                assert!((by_rows.row(row)[column] - naive).abs() < 1e-4);
             }
         }
     }
