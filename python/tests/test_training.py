@@ -277,7 +277,7 @@ def test_a_directed_graph_trains_and_an_undirected_one_is_refused(tmp_path):
     follows = [(node, (node * 7 + step) % 60) for node in range(60) for step in (1, 2, 3)]
     model = sneq.train(follows, directed=True, steps=6, checkpoints=tmp_path / "state")
     assert bytes(model) != bytes(sneq.train(follows, steps=6))
-    assert not (tmp_path / "state").exists()
+    assert not list((tmp_path / "state").iterdir())
     assert "codes" in sneq.evaluate(follows, split="entries", steps=6, baselines=False).figures
     with pytest.raises(ValueError, match="give a DiGraph"):
         sneq.train(nx.Graph(follows), directed=True)

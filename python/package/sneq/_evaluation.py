@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, Unpack
 
 from . import _sneq, _sources
+from ._frames import is_a
 from ._options import TrainingOptions
 from ._report import Reporter
 from ._sources import Data
@@ -81,6 +82,8 @@ def evaluate(
         label_share: The share of the labels that training sees: 0.1 by default.
         spare_test: Leave the test pairs unused and test on others, to choose options by.
     """
+    if split == "entries" and is_a(data, "networkx", "Graph"):
+        data = data.to_directed()
     graph = Graph.of(data, features, labels, options)
     pairs = None if test is None else _sources.of_pairs("test", test, options).source
     graph.options.update(split=split, k=k, runs=runs, baselines=baselines)

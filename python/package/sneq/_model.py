@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _sneq, _sources
 from ._asking import Recommendations, by_name, one_query
+from ._frames import is_a
 from ._ids import Id, IdTypes, listed, text, texts
 from ._options import EdgeOptions, ExportOptions, ListOptions, PairOptions
 from ._report import Reporter
@@ -182,6 +183,8 @@ class Model:
     def _lists(
         self, asked: dict[str, Any], exclude: Data, sample: Sequence[Id], threads: int | None
     ) -> list[tuple[str | None, Recommendations]]:
+        if is_a(exclude, "networkx", "Graph") and "directed" in self.describe():
+            exclude = exclude.to_directed()
         pairs = None if exclude is None else _sources.of_pairs("exclude", exclude).source
         with Reporter(threads=threads) as reporter:
             lists = self._file.recommend(reporter, pairs, asked)
@@ -250,7 +253,9 @@ class Model:
         """
         if edges is None and features is None:
             raise TypeError("give `edges`, `features` or both")
-        form = {**options, "bipartite": bool(self._file.users() or self.describe()["items_only"])}
+        about = self.describe()
+        is_bipartite = bool(about["users"] or about["items_only"])
+        form = {**options, "bipartite": is_bipartite, "directed": "directed" in about}
         pairs = None if edges is None else _sources.of_pairs("edges", edges, form)
         rows = None if features is None else _sources.of_nodes("features", features).source
         asked: dict[str, Any] = dict(options)

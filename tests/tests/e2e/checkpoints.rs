@@ -72,4 +72,5 @@ fn another_run_s_checkpoints_are_left_alone_and_damaged_ones_are_named() {
     let name = kept[0].file_name().unwrap().to_str().unwrap();
     assert!(told.contains(name) && told.contains("damaged"), "{told}");
     assert!(refuses(folder, &format!("{TRAIN} --checkpoints edges.csv")).contains("edges.csv"));
+    assert!(refuses(folder, "train edges.csv -o new --checkpoints new").contains("names a folder"));
 }

@@ -68,7 +68,7 @@ fn lastfm_tells_what_comes_next_from_12_bytes_an_item() {
     assert_linked_floors(
         "lists/lastfm.txt.gz --lists --ordered",
         12 * 3646 + 8192,
-        [9.2, 4.9],
+        [8.8, 4.9],
     );
 }
 

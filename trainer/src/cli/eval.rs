@@ -86,7 +86,7 @@ pub(super) fn run(mut args: Args) -> Result<()> {
     if let Some(SplitArg::Entries) = args.split {
         ensure!(
             !args.graph.directed,
-            "--split entries tests a model with no direction; drop it, and --directed is tested on the same pairs"
+            "--split entries tests a model with no direction; drop it or --directed: both test the same pairs"
         );
         args.graph.directed = true;
     }

@@ -13,7 +13,7 @@ use crate::query::{HistoryList, NodeList, PairList, Queries, RecommendOptions};
 #[derive(clap::Args)]
 // clap would list the group before the model.
 #[command(
-    override_usage = "sneq recommend [OPTIONS] <MODEL> <NODE...|--from FILE|--all|--like NODE...|--histories FILE|--popular|--vectors FILE>"
+    override_usage = "sneq recommend [OPTIONS] <MODEL> <NODE...|--from FILE|--all|--like NODE...|--dislike NODE...|--histories FILE|--popular|--vectors FILE>"
 )]
 pub(crate) struct Args {
     /// The model file
@@ -30,7 +30,7 @@ pub(crate) struct Args {
     /// The length of each list
     #[arg(short, default_value_t = 10)]
     k: usize,
-    /// Hide the pairs of an edge list, in both directions
+    /// Hide the pairs of an edge list, both ways unless the model is directed
     #[arg(long, value_name = "EDGES")]
     exclude: Option<PathBuf>,
     /// Recommend only the nodes of a file, one a line

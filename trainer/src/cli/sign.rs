@@ -18,7 +18,7 @@ pub(super) struct Args {
     /// The private key that `sneq keygen` wrote
     #[arg(long, value_name = "KEY")]
     key: PathBuf,
-    /// Your number for this file. A device refuses any below the highest that it has accepted
+    /// Your number for this file. A device refuses any below that of the file that it uses
     #[arg(long, value_name = "N")]
     release: u32,
     /// The file to write, which may be the same file; `-` for standard output

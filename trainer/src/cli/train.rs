@@ -8,7 +8,7 @@ use super::files::{Files, say_written};
 use super::graph_args::GraphArgs;
 use super::settings_args::SettingsArgs;
 use super::terminal::progress;
-use crate::{ModelFile, learn};
+use crate::{ModelFile, learn, output};
 
 /// Train on a graph and write a model
 #[derive(clap::Args)]
@@ -34,6 +34,11 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<()> {
     let mut settings = args.settings.settings()?;
     settings.with_encoder = args.save_encoder.is_some();
+    // First, so that no output can take its name.
+    args.checkpoints
+        .as_deref()
+        .map(output::create_folder)
+        .transpose()?;
     settings.checkpoints = args.checkpoints.map(learn::Checkpoints::new);
     let paths = [&args.output].into_iter().chain(&args.save_encoder);
     let mut files = Files::claim(paths, args.graph.paths())?;

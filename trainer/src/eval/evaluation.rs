@@ -1,7 +1,7 @@
 //! The runs of an evaluation: a split, training, and an exam for each method.
 
 use sneq_formats::model::{Model, ModelParts};
-use sneq_input::{Dataset, message};
+use sneq_input::{Dataset, SparseRows, message};
 
 use super::exam::Exam;
 use super::figures::{MethodFigures, row};
@@ -126,6 +126,19 @@ fn run(
             require!(!split.test.is_empty(), Settings,
             "no user turns to a new item in the last tenth of the events, after an earlier one"; "test on each user's last item with <split> last");
         }
+        SplitRule::Entries => {
+            require!(!settings.with_edges, Settings, "stored edges would hide the test pairs whose mirrors are among them";
+                "drop <with_edges> or <split>");
+            let mirrored = split
+                .test
+                .iter()
+                .filter(|&&[a, b]| split.training.contains(a, b));
+            progress.note(message!(
+                "{} of the {} test pairs have their mirror in training",
+                mirrored.count(),
+                split.test.len()
+            ));
+        }
         SplitRule::Given(_) if !protocol.spare_test => {
             require!(!split.test.is_empty(), Settings,
             "no test pair is left: each is a training edge too, or its user has none"; "give <test> a file of other pairs of the same users");
@@ -226,6 +239,9 @@ fn run(
         if is_random {
             test("pagerank", None, &PageRank::new(graph))?;
         }
+    }
+    // Lists of neighbours leave out every known edge, and so the mirrors that the model may rank.
+    if protocol.baselines && *protocol.rule(dataset) != SplitRule::Entries {
         let neighbours = Neighbours::count(&split.known, graph, progress)?;
         let items = (dataset.node_count() - dataset.users.unwrap_or(0)) as f64;
         for (name, lists) in [

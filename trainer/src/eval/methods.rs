@@ -8,8 +8,8 @@ use sneq_runtime::retrieve::{Filter, Query};
 use super::pasts::past;
 use crate::error::Result;
 use crate::learn::classes::Classifier;
+use crate::learn::direction;
 use crate::learn::embedding::FloatModel;
-use crate::learn::partners;
 use crate::math::dense::{Matrix, add_scaled, dot};
 use crate::math::graph::{self, Pair};
 use crate::math::random::Seed;
@@ -153,7 +153,7 @@ impl FloatRanking {
         FloatRanking {
             embedding: FloatModel::new(
                 Matrix::zeros(graph.rows(), 1),
-                partners::popularity(known, graph),
+                direction::popularity(known, graph),
             ),
             classifier: None,
         }

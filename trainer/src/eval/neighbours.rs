@@ -6,6 +6,7 @@ use sneq_input::{Dataset, Sparse, SparseRows};
 use super::methods::{RankingMethod, Rules, rank_by_rows};
 use super::pasts::past;
 use crate::error::Result;
+use crate::learn::direction;
 use crate::learn::partners::{self, Discounts, Partner};
 use crate::math::dense::Matrix;
 use crate::math::graph::Pair;
@@ -95,7 +96,7 @@ impl<'a> Neighbours<'a> {
             known: self.known,
             weights: Sparse::from_rows(nodes, (0..nodes).map(row)),
             fillers: Vec::from_iter(
-                partners::popularity(self.known, self.graph)
+                direction::popularity(self.known, self.graph)
                     .iter()
                     .map(|count| FILLER * count),
             ),

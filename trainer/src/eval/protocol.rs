@@ -116,6 +116,7 @@ impl Protocol {
             SplitRule::Entries => {
                 require!(dataset.arcs.is_some(), Settings,
                     "this split needs each edge as its file directs it"; "read the graph with <directed>");
+                require!(dataset.histories.is_none(), Settings, "this split takes no account of order"; "drop <ordered> and <time_column>, or <split>");
             }
             SplitRule::Last | SplitRule::Time => {
                 require!(dataset.histories.is_some() && dataset.users.is_some(), Settings,

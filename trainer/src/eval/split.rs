@@ -137,12 +137,7 @@ impl Split {
                 pairs.iter().map(|pair| pair.map(name)),
             )
         };
-        let is_weighted = self
-            .known
-            .adjacency
-            .data()
-            .iter()
-            .any(|&weight| weight != 1.0);
+        let is_weighted = self.hidden().data().iter().any(|&weight| weight != 1.0);
         let header = &["source", "target", "weight"][..2 + usize::from(is_weighted)];
         let edge = |([a, b], weight): (Pair, f32)| {
             [name(a).clone(), name(b).clone(), weight.to_string()]
@@ -153,25 +148,22 @@ impl Split {
             (labels.membership.entries())
                 .map(|(node, class, _)| [name(node), &labels.classes[class as usize]])
         });
-        let weighed = |(a, b): (u32, u32)| {
+        let weighed = |[a, b]: Pair| {
             (
                 [a, b],
-                self.training
-                    .get(a as usize, b as usize)
-                    .map_or(1.0, |&weight| weight),
+                *self.hidden().get(a as usize, b as usize).unwrap_or(&1.0),
             )
         };
-        let training: Vec<_> = match &self.known.histories {
-            Some(_) => test_pairs::events(&self.known)
-                .into_iter()
-                .map(weighed)
+        let training: Vec<Pair> = match &self.known.histories {
+            Some(_) => (test_pairs::events(&self.known).into_iter())
+                .map(Pair::from)
                 .collect(),
             None => (graph::edges(&self.training))
-                .flat_map(|(edge, weight)| self.as_given(edge).map(move |pair| (pair, weight)))
+                .flat_map(|(edge, _)| self.as_given(edge))
                 .collect(),
         };
         [
-            csv(header, training.into_iter().map(edge)),
+            csv(header, training.into_iter().map(weighed).map(edge)),
             pairs(&Vec::from_iter(
                 self.validation.iter().flat_map(|&edge| self.as_given(edge)),
             )),

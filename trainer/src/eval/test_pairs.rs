@@ -38,13 +38,9 @@ pub(super) fn take(dataset: &Dataset, rule: &SplitRule, seed: Seed) -> (Dataset,
                 seed,
             );
             let tested = as_graph(dataset, &pairs);
-            *arcs = arcs.filter_map(|a, b, one| (!tested.contains(a, b)).then_some(one));
-            let stays = |a, b| arcs.contains(a, b) || arcs.contains(b, a);
-            (
-                events,
-                graph.filter_map(|a, b, weight| stays(a, b).then_some(weight)),
-                pairs,
-            )
+            *arcs = arcs.filter_map(|a, b, weight| (!tested.contains(a, b)).then_some(weight));
+            // Afresh, or an edge that stays would keep the weight of its tested reverse.
+            (events, arcs.undirected(), pairs)
         }
         SplitRule::Random | SplitRule::Entries => {
             // A rare item may lose its only rating, as a new one would have none.
@@ -206,6 +202,24 @@ mod tests {
             .unwrap();
         let (known, _) = take(&log.build().unwrap(), &SplitRule::Last, Seed(0));
         assert_eq!(known.adjacency.values(0), [2.0]);
+    }
+
+    #[test]
+    fn an_edge_that_stays_does_not_keep_the_weight_of_its_tested_reverse() {
+        let mut graph = DatasetBuilder::directed();
+        for node in 0..100 {
+            let [a, b] = [node, node + 1].map(|node| node.to_string());
+            graph
+                .weighted_edge(&a, &b, 1.0)
+                .unwrap()
+                .weighted_edge(&b, &a, 5.0)
+                .unwrap();
+        }
+        let (known, test) = take(&graph.build().unwrap(), &SplitRule::Random, Seed(0));
+        let heavy = test.iter().filter(|[a, b]| a > b);
+        let left =
+            Vec::from_iter(heavy.filter_map(|&[a, b]| known.adjacency.get(a as usize, b as usize)));
+        assert!(!left.is_empty() && left.iter().all(|&&weight| weight == 1.0));
     }
 
     #[test]

@@ -138,7 +138,7 @@ impl Export {
         };
         if model.ranks_by_means() {
             progress.note(message!(
-                "the vectors leave out the model's order and links, so they rank worse than it does"
+                "the vectors leave out the model's order and links, or its directions, so they rank worse than it does"
             ));
         }
         Ok((array.map_err(|why| Error::Output(message!("{why}")))?, what))

@@ -46,13 +46,12 @@ impl Checkpoints {
         Checkpoints(Arc::new(Folder { path, used }))
     }
 
-    /// Deletes what training kept here, and the folder if that empties it. Call it once the model is safe.
+    /// Deletes the files that training kept here. Call it once the model is safe.
     pub fn clear(&self) {
         // What cannot be deleted only takes room.
         self.used()
             .drain(..)
             .for_each(|file| drop(fs::remove_file(file)));
-        let _ = fs::remove_dir(&self.0.path);
     }
 
     fn used(&self) -> std::sync::MutexGuard<'_, Vec<PathBuf>> {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use sneq_input::{Dataset, Sparse, SparseRows};
 
-use crate::math::graph::Pair;
+use crate::math::graph::{self, Pair, tempered};
 
 /// Whether an edge between the two makes `to` an answer for `from`.
-pub(crate) fn leads(dataset: &Dataset, from: u32, to: u32) -> bool {
+fn leads(dataset: &Dataset, from: u32, to: u32) -> bool {
     to as usize >= dataset.users.unwrap_or(0)
         && (dataset.arcs.as_ref()).is_none_or(|arcs| arcs.contains(from, to))
 }
@@ -19,25 +19,37 @@ pub(crate) fn ways(dataset: &Dataset, [a, b]: Pair) -> impl Iterator<Item = Pair
         .filter(|&[from, to]| leads(dataset, from, to))
 }
 
-/// For each node, the neighbours in `graph` that it is known to have. Those that only point to it are not.
+/// For each node, the neighbours in `graph` that it is known to have. Those that only point to it are not, and the
+/// others have the [`tempered`] weight of that direction.
 pub(crate) fn outgoing<'a>(dataset: &Dataset, graph: &'a Sparse) -> Cow<'a, Sparse> {
     match &dataset.arcs {
         Some(arcs) => Cow::Owned(
-            graph.filter_map(|from, to, weight| arcs.contains(from, to).then_some(weight)),
+            tempered(arcs)
+                .filter_map(|from, to, weight| graph.contains(from, to).then_some(weight)),
         ),
         None => Cow::Borrowed(graph),
     }
 }
 
-/// The weight of each node's edges in `graph`, but for those that only lead away from it.
+/// The same for the edges that arrive.
+fn incoming<'a>(dataset: &Dataset, graph: &'a Sparse) -> Cow<'a, Sparse> {
+    match outgoing(dataset, graph) {
+        Cow::Owned(arcs) => Cow::Owned(arcs.transposed()),
+        symmetric => symmetric,
+    }
+}
+
+/// The weight of the edges of `graph` that lead to each node.
 pub(crate) fn in_degrees(dataset: &Dataset, graph: &Sparse) -> Vec<f32> {
-    let arrives =
-        |from, to: usize| (dataset.arcs.as_ref()).is_none_or(|arcs| arcs.contains(from, to as u32));
-    let of = |node| {
-        graph
-            .row(node)
-            .filter(|&(other, _)| arrives(other, node))
-            .fold(0.0, |sum, edge| sum + edge.1)
-    };
-    (0..graph.rows()).map(of).collect()
+    graph::degrees(&incoming(dataset, graph))
+}
+
+/// Their number.
+pub(crate) fn popularity(dataset: &Dataset, graph: &Sparse) -> Vec<f32> {
+    Vec::from_iter(
+        incoming(dataset, graph)
+            .degrees()
+            .into_iter()
+            .map(|count| count as f32),
+    )
 }

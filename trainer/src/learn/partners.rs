@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use sneq_input::{Dataset, Sparse, SparseRows};
 
-use super::direction::{in_degrees, outgoing};
+use super::direction::outgoing;
 use super::order::Sequences;
 use crate::error::Result;
 use crate::progress::Progress;
@@ -43,11 +43,6 @@ impl Discounts {
             shared: 0.5,
         }
     }
-}
-
-/// The number of edges of `graph` that lead to each node.
-pub(crate) fn popularity(dataset: &Dataset, graph: &Sparse) -> Vec<f32> {
-    in_degrees(dataset, &graph.map(|_| 1.0))
 }
 
 /// The `most_each` partners of each node of `graph` that have the most affinity, by rising node. Users have none, and

@@ -8,7 +8,7 @@ use sneq_formats::model::{Model, ModelParts, PopularParts};
 use sneq_input::{Dataset, Sparse, SparseRows};
 use sneq_runtime::retrieve::{Filter, Query};
 
-use super::partners;
+use super::direction;
 use super::quantise::Codebooks;
 use super::task::TrainingTask;
 use super::trials::{Marks, Trial};
@@ -38,7 +38,7 @@ pub(super) fn crowd(
     graph: &Sparse,
     first: usize,
 ) -> Result<PopularParts> {
-    let counts = partners::popularity(dataset, graph);
+    let counts = direction::popularity(dataset, graph);
     let count = |node: u32| counts[first + node as usize] as usize;
     let mut nodes = Vec::from_iter(model.users..model.nodes() as u32);
     let vector = typical_query(model, graph, first);

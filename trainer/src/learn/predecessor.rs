@@ -23,6 +23,7 @@ pub struct Predecessor(Arc<OldModel>);
 
 struct OldModel {
     shown: String,
+    is_directed: bool,
     parts: ModelParts,
     names: Vec<String>,
     /// The index of each user's name, and of each other node's.
@@ -56,6 +57,7 @@ impl Predecessor {
         let shown = model.to_string();
         Ok(Predecessor(Arc::new(OldModel {
             shown,
+            is_directed: model.is_directed(),
             parts,
             names,
             places,
@@ -90,6 +92,13 @@ impl Predecessor {
             "{shown} has none of the data's ids: it has {}, and the data {}", examples(&self.0.names[old.users as usize..]), examples(items);
             "name the model that was trained on this catalogue, or drop <from>");
         Ok(())
+    }
+
+    /// Warns if a model of `dataset` would lose this one's directions.
+    pub(super) fn note_lost_direction(&self, dataset: &Dataset, progress: Progress) {
+        if self.0.is_directed && dataset.arcs.is_none() {
+            progress.warn(message!("{} is directed, and the new model is not", self.0.shown; "add <directed> to keep that"));
+        }
     }
 
     /// Gives each node of `dataset` that the old model has its old vector, or as much of it as fits.

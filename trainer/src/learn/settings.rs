@@ -16,7 +16,7 @@ pub enum Recipe {
     /// The best answers for the bits; stops by itself
     #[default]
     Tuned,
-    /// SNEQ as published
+    /// The method of the SNEQ paper
     Paper,
 }
 

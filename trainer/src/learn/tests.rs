@@ -204,7 +204,7 @@ fn a_run_that_is_stopped_again_and_again_ends_with_the_same_bytes() -> Result<()
             "{settings:?}"
         );
         checkpoints.clear();
-        assert_eq!(folder.path().read_dir()?.count(), 0);
+        assert_eq!(folder.path().join("state").read_dir()?.count(), 0);
     }
     Ok(())
 }

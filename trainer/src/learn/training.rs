@@ -102,6 +102,7 @@ pub fn train_with(
     };
     if let Some(old) = &settings.from {
         old.check(dataset, settings.items_only)?;
+        old.note_lost_direction(dataset, progress);
     }
     let mut run = run(&task)?;
     let encoder = settings.with_encoder.then(|| Encoder::fit(&task, &run));
@@ -121,6 +122,9 @@ pub fn train_with(
     })
 }
 
+/// Raise it with any change to what a step does, so that no run goes on from the checkpoints of another recipe.
+const RECIPES_REVISION: u32 = 1;
+
 /// Of all that the steps of training depend on.
 fn fingerprint(dataset: &Dataset, settings: &Settings) -> u64 {
     let hasher = &mut DefaultHasher::new();
@@ -132,7 +136,7 @@ fn fingerprint(dataset: &Dataset, settings: &Settings) -> u64 {
         ..settings.clone()
     };
     (
-        env!("CARGO_PKG_VERSION"),
+        (env!("CARGO_PKG_VERSION"), RECIPES_REVISION),
         format!("{bare:?}"),
         &dataset.names,
         dataset.users,

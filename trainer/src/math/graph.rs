@@ -7,7 +7,7 @@ use sneq_input::{Sparse, SparseRows};
 
 use super::random::Generator;
 
-/// Two nodes, the lower index first.
+/// Two nodes: a query and its answer, or an undirected edge's ends with the lower index first.
 pub(crate) type Pair = [u32; 2];
 
 /// Each edge once, with its weight.

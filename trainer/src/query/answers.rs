@@ -70,6 +70,7 @@ impl ModelFile {
 
     /// Whether it was trained on a directed graph, and so ranks what a node may point to.
     pub fn is_directed(&self) -> bool {
+        // Only users have histories, so any other turn is a direction.
         let model = self.view();
         model.order().is_some() && model.candidates().start == 0 && !model.is_items_only()
     }

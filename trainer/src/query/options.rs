@@ -28,7 +28,7 @@ pub enum Queries {
 pub struct RecommendOptions {
     /// The length of a list, which is shorter only when no more nodes qualify.
     pub k: usize,
-    /// Pairs to hide, in both directions. An unknown name is a warning.
+    /// Pairs to hide, both ways unless the model is directed. An unknown name is a warning.
     pub exclude: Option<PairList>,
     /// The only nodes to recommend. An unknown name is a warning.
     pub only: Option<NodeList>,

@@ -16,7 +16,7 @@ pub struct Dataset {
     pub display_names: Option<Vec<String>>,
     /// Symmetric, with no loops; the weights are positive and finite.
     pub adjacency: Sparse,
-    /// In a directed graph, the entries of `adjacency` that were given: a row has the nodes that its node points to.
+    /// In a directed graph, a row has the nodes that its node points to. `adjacency` has the heavier way of each pair.
     pub arcs: Option<Sparse>,
     /// In a bipartite graph the users are the nodes below this count. Items come last, so that more can be added.
     pub users: Option<usize>,

@@ -204,18 +204,20 @@ impl Draft {
             histories.repeats = self.repeats;
             histories
         });
-        let arcs = self.is_directed.then(|| {
-            let entries = edges
-                .iter()
-                .map(|&(source, target, _)| (source, target, 1.0));
-            Sparse::from_entries(count, count, entries.collect(), f32::max)
-        });
         let all = edges
             .into_iter()
             .chain(self.returns.into_iter().map(placed));
-        let both_ways = all.flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)]);
         let join = |a, b| self.repeats.join(a, b);
-        let adjacency = Sparse::from_entries(count, count, both_ways.collect(), join);
+        let (adjacency, arcs) = if self.is_directed {
+            let arcs = Sparse::from_entries(count, count, all.collect(), join);
+            (arcs.undirected(), Some(arcs))
+        } else {
+            let both_ways = all.flat_map(|(a, b, weight)| [(a, b, weight), (b, a, weight)]);
+            (
+                Sparse::from_entries(count, count, both_ways.collect(), join),
+                None,
+            )
+        };
         self.dropped.are_repeats_summed = self.repeats == Repeats::Sum;
 
         let by_node = |mut entries: Vec<(u32, u32, f32)>, width| {

@@ -40,6 +40,9 @@ pub trait SparseRows: Sized {
     /// The transpose, compressed by rows again.
     fn transposed(&self) -> Self;
 
+    /// The larger of each entry of a square matrix and its mirror, in both places.
+    fn undirected(&self) -> Self;
+
     /// Whether this place is stored.
     fn contains(&self, row: u32, column: u32) -> bool {
         self.columns(row as usize).binary_search(&column).is_ok()
@@ -113,5 +116,12 @@ impl SparseRows for Sparse {
 
     fn transposed(&self) -> Self {
         self.transpose_view().to_csr()
+    }
+
+    fn undirected(&self) -> Self {
+        let both_ways = self
+            .entries()
+            .flat_map(|(a, b, value)| [(a, b, value), (b, a, value)]);
+        Sparse::from_entries(self.rows(), self.cols(), both_ways.collect(), f32::max)
     }
 }

@@ -13,7 +13,7 @@ use crate::cluster::ClusterOptions;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Points (CSV, .npy, .npz, IDX or svmlight; `-` for standard input)
+    /// Points (CSV, Parquet, .npy, .npz, IDX or svmlight; `-` for standard input)
     points: PathBuf,
     #[command(flatten)]
     kernel: KernelArgs,

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use sneq_input::{Dataset, Sparse};
 
 use crate::error::Result;
+use crate::learn::direction;
 use crate::learn::link_rule::TRAITS;
 use crate::learn::order::Sequences;
 use crate::learn::partners::{self, Discounts, Partner};
@@ -72,7 +73,7 @@ impl Candidates {
     ) -> Result<Self> {
         let (nodes, sequences) = (graph.rows(), Sequences::within(dataset, graph));
         let popularity = Vec::from_iter(
-            partners::popularity(dataset, graph)
+            direction::popularity(dataset, graph)
                 .into_iter()
                 .map(f32::ln_1p),
         );

@@ -9,11 +9,14 @@ use super::attach::Output;
 use super::engine::{OpForm, with_values};
 use super::gathers::Gathers;
 use super::lottery::{Draw, NO_TICKET};
-use crate::math::dense::{Matrix, add_rows, add_scaled};
+use crate::math::dense::{Matrix, add_rows, add_scaled, warm_cache};
 use crate::math::graph::Pair;
 
 /// Added to the weight of a user's edges, so that one with none in view gets zeros.
 const LEAST_WEIGHT: f32 = 1e-9;
+
+/// A row is asked for so many edges before it is needed.
+const LOOK_AHEAD: usize = 24;
 
 /// A graph, prepared once for the averagings of every step.
 pub(crate) struct Neighbourhoods {
@@ -176,14 +179,11 @@ impl Weighted {
         share: impl Fn(usize) -> f32,
     ) {
         let entries = self.graph.indptr().outer_inds_sz(node);
-        let ahead = self
-            .graph
-            .indices()
-            .get(entries.start + 24..entries.end + 24)
-            .unwrap_or_default();
-        ahead.iter().for_each(|&other| {
-            crate::math::dense::prefetch(&rows[other as usize * sum.len()..][..sum.len()])
-        });
+        // In a large graph, waiting for rows to come from memory is most of the work.
+        let coming = entries.start + LOOK_AHEAD..entries.end + LOOK_AHEAD;
+        for &other in self.graph.indices().get(coming).unwrap_or_default() {
+            warm_cache(&rows[other as usize * sum.len()..][..sum.len()]);
+        }
         let edges = self.graph.indices()[entries.clone()]
             .iter()
             .zip(&self.weights[entries]);

@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use candle_core::{Device, Result, Tensor};
+use candle_core::{Device, Result, Tensor, bail};
 use sneq_input::Sparse;
 
 use super::engine::send;
 use super::lottery::{Draw, NO_TICKET};
 
-/// The index at which `index_select` gives zeros.
-const NOTHING: u32 = u32::MAX;
+/// No row, which likewise gives zeros.
+const NOTHING: u32 = NO_TICKET;
 /// The entries that one level adds up.
 const LANES: usize = 4;
 
@@ -132,6 +132,10 @@ impl Gathers {
         }
         let mut sums = dense.contiguous()?;
         for level in &self.levels {
+            // CUDA's gather counts in 32 bits.
+            if level.rows.0.len() * dense.dim(1)? > u32::MAX as usize {
+                bail!("the graph is too large for the GPU's kernels; train on the CPU");
+            }
             sums = sums.index_select(level.rows.on(device)?, 0)?;
             if let Some(weights) = weights.take() {
                 sums = sums.broadcast_mul(&weights)?;

@@ -1,5 +1,6 @@
-//! SNEQ as published: He et al., "SNEQ: Semi-Supervised Attributed Network Embedding with
-//! Attention-Based Quantisation", AAAI 2020. Equation numbers are the paper's.
+//! The method of He et al., "SNEQ: Semi-Supervised Attributed Network Embedding with
+//! Attention-Based Quantisation", AAAI 2020. Equation numbers are the paper's, and
+//! `docs/training.md` lists where we depart from it.
 
 mod batch;
 mod losses;

@@ -7,7 +7,7 @@ use sneq_input::{Sparse, SparseRows};
 
 use super::rivals::Rivals;
 use super::walks;
-use crate::learn::direction::ways;
+use crate::learn::direction::{outgoing, ways};
 use crate::learn::ops::{
     Contrast, Draw, Dropout, EdgesInView, Lottery, Neighbourhoods, OpForm, SparseMap,
 };
@@ -50,6 +50,8 @@ pub(super) struct TunedSampler<'a> {
     edges: Vec<(Pair, f32)>,
     /// Which of them it does.
     hiding: Arc<Lottery>,
+    /// In a directed graph, what each way of an edge weighs.
+    arcs: Option<Sparse>,
     /// With an order, the histories, and the place in one of each of `edges`.
     order: Option<(Sequences, Vec<usize>)>,
     /// The nodes that an edge may lead to. One with no edge would only ever be pushed away.
@@ -93,6 +95,7 @@ impl<'a> TunedSampler<'a> {
             hiding: Lottery::new(edges.len(), HIDDEN_SHARE, random),
             neighbourhoods: Neighbourhoods::new(graph, edges.iter().map(|edge| edge.0), form),
             edges,
+            arcs: (task.dataset.arcs.as_ref()).map(|_| outgoing(task.dataset, graph).into_owned()),
             order,
             rivals: Rivals::new(task, graph, &linked),
             linked,
@@ -127,7 +130,9 @@ impl<'a> TunedSampler<'a> {
         let (hidden, picks) = self.hide(random);
         let asked = |&pick: &usize| {
             let (edge, weight) = self.edges[pick];
-            ways(dataset, edge).map(move |pair| (pair, weight))
+            let own =
+                |[from, to]: Pair| self.arcs.as_ref()?.get(from as usize, to as usize).copied();
+            ways(dataset, edge).map(move |pair| (pair, own(pair).unwrap_or(weight)))
         };
         let mut pairs = Vec::from_iter(picks.iter().flat_map(asked));
         let pasts = self.pasts(&picks, &pairs);

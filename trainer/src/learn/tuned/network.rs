@@ -52,8 +52,8 @@ const STEPS_A_POINT: usize = 10;
 /// Training stalls after so many steps in which validation gains less than so many points.
 const PATIENCE: usize = 50;
 const LEAST_GAIN: f32 = 0.1;
-/// An order is learned after a pause in which validation may well fall.
-const FEWEST_ORDERED_STEPS: usize = 160;
+/// A turn is learned after a pause in which validation may well fall.
+const FEWEST_TURNED_STEPS: usize = 160;
 /// For a graph too small to spare validation pairs.
 const UNVALIDATED_STEPS: usize = 60;
 
@@ -141,11 +141,7 @@ impl<'a> TunedNetwork<'a> {
         let priors = Prior::by_degree(task).of_degrees(task.dataset, task.graph);
         let asked = task.settings.steps.map(|steps| steps - steps / 3);
         let fixed = asked.or(validation.is_none().then_some(UNVALIDATED_STEPS));
-        let fewest = task
-            .dataset
-            .histories
-            .as_ref()
-            .map_or(0, |_| FEWEST_ORDERED_STEPS);
+        let fewest = self.turn.as_ref().map_or(0, |_| FEWEST_TURNED_STEPS);
         let last = fixed.unwrap_or(pace(task).most_steps).min(pause);
         let goal = |course: &Course| {
             fixed

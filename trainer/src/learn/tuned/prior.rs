@@ -120,6 +120,8 @@ fn traits(dataset: &Dataset, graph: &Sparse, vectors: &Matrix) -> Vec<[f32; TRAI
         .arcs
         .as_ref()
         .map(|_| graph::degrees(&outgoing(dataset, graph)));
+    // Validation has no loners to fit a weight on, but it has nodes that nothing points to.
+    let least_degree = if leaving.is_some() { 0.0 } else { 1.0 };
     let (degrees, centre) = (graph::degrees(graph), vectors.mean());
     let of_node = |node: usize| {
         let degree = degrees[node];
@@ -132,7 +134,7 @@ fn traits(dataset: &Dataset, graph: &Sparse, vectors: &Matrix) -> Vec<[f32; TRAI
         };
         [
             arriving[node].ln_1p(),
-            (1.0 + arriving[node].max(f32::from(leaving.is_none()))).recip(),
+            (1.0 + arriving[node].max(least_degree)).recip(),
             mean(&|other| degrees[other].ln_1p()),
             mean(&|other| (1.0 + degrees[other]).recip()),
             mean(&|other| 1.0 - dot(vectors.row(node), vectors.row(other))),

@@ -3,8 +3,8 @@
 use rand::Rng;
 use sneq_input::Sparse;
 
+use crate::learn::direction;
 use crate::learn::ops::{Contrast, ContrastGroup, OpForm};
-use crate::learn::partners;
 use crate::learn::task::TrainingTask;
 use crate::math::graph::Pair;
 use crate::math::random::Generator;
@@ -40,7 +40,7 @@ impl Rivals {
                 head_starts: vec![0.0; graph.rows()],
             };
         }
-        let counts = partners::popularity(task.dataset, graph);
+        let counts = direction::popularity(task.dataset, graph);
         let copies = |&node: &u32| std::iter::repeat_n(node, 1 + counts[node as usize] as usize);
         let pool = Vec::from_iter(linked.iter().flat_map(copies));
         let nodes = linked.len() as f32;

@@ -22,8 +22,8 @@ pub(crate) fn vectorised<R>(work: impl FnOnce() -> R) -> R {
 
 /// Asks for `row` to be brought into the cache. It changes no result.
 #[inline(always)]
-#[allow(unsafe_code)]
-pub(crate) fn prefetch(row: &[f32]) {
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn warm_cache(row: &[f32]) {
     #[cfg(target_arch = "x86_64")]
     for line in row.chunks(16) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use sneq_input::{Sparse, SparseRows};
 
 pub(crate) use kernels::{
-    add_rows, add_scaled, dot, normalise, prefetch, softmax, tanh, vectorised,
+    add_rows, add_scaled, dot, normalise, softmax, tanh, vectorised, warm_cache,
 };
 
 /// The rows that one thread takes at a time.
