@@ -117,7 +117,7 @@ fn labels_shape_the_codes_in_both_recipes() {
 }
 
 #[test]
-fn a_crowded_graph_gains_by_coding_likely_partners_alike() {
+fn a_large_graph_gains_by_coding_likely_partners_alike() {
     // Two layers of cliques of five, so that every node has friends in two places.
     const NODES: u64 = 70_000;
     let clique = |first: u64| (0..5).flat_map(move |a| (0..a).map(move |b| [first + a, first + b]));

@@ -16,7 +16,7 @@ use crate::progress::Progress;
 /// The share of the edges that decides when training stops.
 pub(crate) const VALIDATION_SHARE: f64 = 0.05;
 
-const CROWDED_NODES: usize = 1 << 16;
+const LARGE_NODES: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(crate) struct TrainingTask<'a> {
@@ -46,8 +46,8 @@ impl TrainingTask<'_> {
     }
 
     /// Whether a plain graph has so many nodes that strangers crowd around each one, and coding blurs who is nearest.
-    pub fn is_crowded(&self) -> bool {
-        self.dataset.users.is_none() && self.graph.rows() > CROWDED_NODES
+    pub fn is_large(&self) -> bool {
+        self.dataset.users.is_none() && self.graph.rows() > LARGE_NODES
     }
 
     /// The number of nodes that the model will have.

@@ -170,8 +170,8 @@ impl<'a> TunedSampler<'a> {
             let hidden = self.hiding.draw(random);
             let mut picks = Vec::from_iter(hidden.winners());
             if !picks.is_empty() {
-                // In a crowded graph the edges' own order saves more cache misses than it costs.
-                if !self.task.is_crowded() {
+                // In a large graph the edges' own order saves more cache misses than it costs.
+                if !self.task.is_large() {
                     picks.shuffle(random);
                 }
                 return (hidden, picks);

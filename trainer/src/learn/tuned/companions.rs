@@ -17,9 +17,9 @@ const DISCOUNTS: Discounts = Discounts {
 /// A pair weighs that index, up to one, to this power: most of the weight goes to the few that are nearly sure.
 const POWER: f32 = 2.5;
 
-/// Those pairs of `graph` as a graph of their own. Only a crowded graph gains by them.
+/// Those pairs of `graph` as a graph of their own. Only a large graph gains by them.
 pub(super) fn of(task: &TrainingTask, graph: &Sparse) -> Result<Option<Sparse>> {
-    if !task.is_crowded() || task.has_turn() || !task.settings.has(RecipePart::Companions) {
+    if !task.is_large() || task.has_turn() || !task.settings.has(RecipePart::Companions) {
         return Ok(None);
     }
     let lists = partners::best(task.dataset, graph, MOST_EACH, DISCOUNTS, task.progress)?;

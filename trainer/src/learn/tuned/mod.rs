@@ -3,6 +3,7 @@
 mod batch;
 mod companions;
 mod network;
+mod pace;
 mod prior;
 mod rivals;
 mod start;

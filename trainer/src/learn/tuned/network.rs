@@ -6,6 +6,7 @@ use sneq_formats::model::Order;
 use sneq_input::Sparse;
 
 use super::batch::{GraphView, TunedBatch, TunedSampler};
+use super::pace::{LEAST_GAIN, Pace, UNVALIDATED_STEPS};
 use super::prior::Prior;
 use super::start;
 use crate::error::Result;
@@ -25,45 +26,8 @@ const TURN_RATE: f32 = 0.007;
 const SEMANTIC_MARGIN: f64 = 1.5;
 const SEMANTIC_WEIGHT: f64 = 0.3;
 
-/// How fast training goes, and for how long.
-struct Pace {
-    free_rate: f32,
-    steps_a_check: usize,
-    most_steps: usize,
-    /// The steps at a falling rate, for each before them.
-    cooling: f32,
-}
-
-const USUAL_PACE: Pace = Pace {
-    free_rate: 0.03,
-    steps_a_check: 10,
-    most_steps: 300,
-    cooling: 0.5,
-};
-/// In a crowded graph a step averages much noise away, and a check costs as much as several.
-const CROWDED_PACE: Pace = Pace {
-    free_rate: 0.06,
-    steps_a_check: 50,
-    most_steps: 100,
-    cooling: 1.0,
-};
 /// The steps between two points of the curve, and so between two chances of a checkpoint.
 const STEPS_A_POINT: usize = 10;
-/// Training stalls after so many steps in which validation gains less than so many points.
-const PATIENCE: usize = 50;
-const LEAST_GAIN: f32 = 0.1;
-/// A turn is learned after a pause in which validation may well fall.
-const FEWEST_TURNED_STEPS: usize = 160;
-/// For a graph too small to spare validation pairs.
-const UNVALIDATED_STEPS: usize = 60;
-
-fn pace(task: &TrainingTask) -> Pace {
-    if task.is_crowded() {
-        CROWDED_PACE
-    } else {
-        USUAL_PACE
-    }
-}
 
 pub(in crate::learn) struct TunedNetwork<'a> {
     task: &'a TrainingTask<'a>,
@@ -111,7 +75,7 @@ impl<'a> TunedNetwork<'a> {
         });
         let free = has_free.then(|| {
             let drawn = Matrix::random(task.graph.rows(), dims, 0.2, random);
-            trained(start::free(task, drawn)?, pace(task).free_rate)
+            trained(start::free(task, drawn)?, Pace::of(task).rate)
         });
         let turn = task.has_turn().then(|| {
             trained(
@@ -135,23 +99,18 @@ impl<'a> TunedNetwork<'a> {
 
     /// Trains without the validation pairs until they stop gaining, or pauses once it has taken `pause` steps.
     pub fn warm_up(&mut self, pause: usize) -> Result<FloatModel> {
-        let task = self.task;
+        let (task, pace) = (self.task, Pace::of(self.task));
         let sampler = TunedSampler::new(task, task.graph, self.attributes, self.engine.form);
         let (view, validation) = (sampler.whole_view(), Validation::new(task));
         let priors = Prior::by_degree(task).of_degrees(task.dataset, task.graph);
         let asked = task.settings.steps.map(|steps| steps - steps / 3);
         let fixed = asked.or(validation.is_none().then_some(UNVALIDATED_STEPS));
-        let fewest = self.turn.as_ref().map_or(0, |_| FEWEST_TURNED_STEPS);
-        let last = fixed.unwrap_or(pace(task).most_steps).min(pause);
-        let goal = |course: &Course| {
-            fixed
-                .unwrap_or(fewest.max(course.best.1 + PATIENCE))
-                .min(last)
-        };
+        let last = fixed.unwrap_or(pace.most_steps).min(pause);
+        let goal = |course: &Course| fixed.unwrap_or(pace.stall(course)).min(last);
         let judge = |network: &Self, steps: usize| {
             let validation = validation
                 .as_ref()
-                .filter(|_| steps.is_multiple_of(pace(task).steps_a_check));
+                .filter(|_| steps.is_multiple_of(pace.steps_a_check));
             let score =
                 |validation: &Validation| Ok(validation.score(&network.floats(&view, &priors)?));
             validation.map(score).transpose()
@@ -169,11 +128,8 @@ impl<'a> TunedNetwork<'a> {
     pub fn cool_down(&mut self, graph: &Sparse) -> Result<FloatModel> {
         let (task, first) = (self.task, self.course.steps());
         let sampler = TunedSampler::new(task, graph, self.attributes, self.engine.form);
-        let steps = first
-            ..task
-                .settings
-                .steps
-                .unwrap_or(first + (first as f32 * pace(task).cooling) as usize);
+        let usual = Pace::of(task).with_cooling(first);
+        let steps = first..task.settings.steps.unwrap_or(usual);
         let before = |step| {
             task.progress
                 .step("cooling", step + 1 - first, steps.len())?;

@@ -11,10 +11,10 @@ use crate::math::random::Generator;
 
 const ANCHORS_A_GROUP: usize = 256;
 const RIVALS_A_GROUP: usize = 256;
-/// A crowded graph has many groups, and so can do with fewer rivals in each.
-const CROWDED_RIVALS: usize = 64;
+/// A large graph has many groups, and so can do with fewer rivals in each.
+const LARGE_GRAPH_RIVALS: usize = 64;
 /// Those few stand for so many times the root of the number of nodes.
-const CROWD: f32 = 6.0;
+const FIELD: f32 = 6.0;
 
 /// The factor from a cosine to a logit. The more nodes a neighbour must stand out from, the larger.
 pub(super) fn sharpness(nodes: usize) -> f32 {
@@ -30,10 +30,10 @@ pub(super) struct Rivals {
 }
 
 impl Rivals {
-    /// `linked` are the nodes that an edge may lead to. They are drawn evenly, but in a crowded graph by their degree,
+    /// `linked` are the nodes that an edge may lead to. They are drawn evenly, but in a large graph by their degree,
     /// with a head start to match, so that the vectors need not learn what the prior will say.
     pub fn new(task: &TrainingTask, graph: &Sparse, linked: &[u32]) -> Self {
-        if !task.is_crowded() {
+        if !task.is_large() {
             return Rivals {
                 pool: linked.to_vec(),
                 each_group: RIVALS_A_GROUP,
@@ -44,14 +44,14 @@ impl Rivals {
         let copies = |&node: &u32| std::iter::repeat_n(node, 1 + counts[node as usize] as usize);
         let pool = Vec::from_iter(linked.iter().flat_map(copies));
         let nodes = linked.len() as f32;
-        let each_stands_for = CROWD * nodes.sqrt() / CROWDED_RIVALS as f32;
+        let each_stands_for = FIELD * nodes.sqrt() / LARGE_GRAPH_RIVALS as f32;
         let usual = pool.len() as f32 / nodes * each_stands_for;
         Rivals {
             head_starts: counts
                 .iter()
                 .map(|count| ((1.0 + count) / usual).ln())
                 .collect(),
-            each_group: CROWDED_RIVALS,
+            each_group: LARGE_GRAPH_RIVALS,
             pool,
         }
     }

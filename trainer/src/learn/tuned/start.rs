@@ -9,7 +9,7 @@ use crate::math::dense::{Matrix, add_scaled, dot, normalise};
 use crate::math::graph;
 
 const SMOOTHING_ROUNDS: usize = 20;
-const CROWDED_ROUNDS: usize = 40;
+const LARGE_GRAPH_ROUNDS: usize = 40;
 /// Old vectors have seen the validation pairs, which would then mislead. Averaging over the other edges blurs that.
 const BLURRING_ROUNDS: usize = 4;
 
@@ -19,8 +19,8 @@ pub(super) fn free(task: &TrainingTask, mut drawn: Matrix) -> Result<Matrix> {
         return smoothed(
             task,
             drawn,
-            if task.is_crowded() {
-                CROWDED_ROUNDS
+            if task.is_large() {
+                LARGE_GRAPH_ROUNDS
             } else {
                 SMOOTHING_ROUNDS
             },

@@ -24,13 +24,13 @@ const SHARPNESS: f32 = 4.0;
 /// Against the loss on the edges.
 const WEIGHT: f32 = 2.0;
 
-/// A crowded graph has no bits to spare for regions, and in a dense one a walk soon forgets its start.
+/// A large graph has no bits to spare for regions, and in a dense one a walk soon forgets its start.
 pub(super) fn suit(task: &TrainingTask) -> bool {
     const DENSE_DEGREE: usize = 12;
     let is_sparse = task.graph.nnz() < DENSE_DEGREE * task.graph.rows();
     is_sparse
         && task.dataset.users.is_none()
-        && !task.is_crowded()
+        && !task.is_large()
         && task.settings.has(RecipePart::Walks)
 }
 
