@@ -40,15 +40,20 @@ impl<'a> LabelSampler<'a> {
         })
     }
 
+    /// A random member of one of the classes of `node`, if it has any.
+    pub fn classmate(&self, node: u32, random: &mut Generator) -> Option<u32> {
+        let class = *self.classes_of.columns(node as usize).choose(random)?;
+        self.members_of
+            .columns(class as usize)
+            .choose(random)
+            .copied()
+    }
+
     /// Nodes come in twos from one class: among thousands of classes, random nodes would never share one.
     pub fn draw(&self, count: usize, random: &mut Generator) -> LabelBatch {
         let mut two_of_a_class = || {
             let first = *self.labelled.choose(random)?;
-            let class = *self.classes_of.columns(first as usize).choose(random)?;
-            Some([
-                first,
-                *self.members_of.columns(class as usize).choose(random)?,
-            ])
+            Some([first, self.classmate(first, random)?])
         };
         let nodes: Vec<u32> = (0..count / 2)
             .filter_map(|_| two_of_a_class())

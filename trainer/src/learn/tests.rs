@@ -210,6 +210,28 @@ fn a_run_that_is_stopped_again_and_again_ends_with_the_same_bytes() -> Result<()
 }
 
 #[test]
+fn each_part_of_the_paper_s_recipe_can_be_left_out_and_is_missed() -> Result<()> {
+    use RecipePart::*;
+    let dataset = rings(DatasetBuilder::new())?;
+    let trained = |without| {
+        train(
+            &dataset,
+            &Settings {
+                recipe: Recipe::Paper,
+                steps: Some(8),
+                without,
+                ..Settings::default()
+            },
+        )
+    };
+    let whole = trained(Vec::new())?;
+    for part in [Structure, AdaptiveMargin, Labels, Quantisation, HardCodes] {
+        assert!(trained(vec![part])? != whole, "{part:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_run_that_diverges_is_an_error() -> Result<()> {
     let mut dataset = rings(DatasetBuilder::new())?;
     // No reader lets this through; it stands for any overflow during training.

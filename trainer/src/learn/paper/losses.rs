@@ -28,8 +28,11 @@ pub(super) fn joint(
 ) -> Result<Tensor> {
     let has = |part| settings.has(part);
     let (alpha, beta) = schedule(progress);
-    // A loss that is left out weighs nothing, so that every weight still has a gradient.
-    let weighed = |loss: Tensor, part, weight| loss * if has(part) { weight } else { 0.0 };
+    // Every weight needs a gradient, and candle passes none through a product with the number zero.
+    let weighed = |loss: Tensor, part, weight: f64| match has(part) {
+        true => loss * weight,
+        false => &loss * loss.zeros_like()?,
+    };
     let anchors = embeddings.narrow(0, 0, BATCH)?;
     let rings = embeddings.narrow(0, BATCH, RINGS * BATCH)?;
     let structure = adaptive_margin(

@@ -154,8 +154,16 @@ impl<'a> TunedSampler<'a> {
             },
             contrast: self.rivals.against(&pairs, rows, self.form, random),
             pasts: pasts.map(|pasts| SparseMap::new(pasts, self.form)),
-            walks: takes_walks
-                .then(|| walks::draw(self.graph, &self.linked, picks.len(), self.form, random)),
+            walks: takes_walks.then(|| {
+                walks::draw(
+                    self.graph,
+                    &self.linked,
+                    self.labels.as_ref(),
+                    picks.len(),
+                    self.form,
+                    random,
+                )
+            }),
             labelled: self
                 .labels
                 .as_ref()

@@ -9,12 +9,15 @@ use rand::seq::IndexedRandom;
 use sneq_input::Sparse;
 
 use crate::learn::ops::{Contrast, ContrastGroup, OpForm};
+use crate::learn::semantic::LabelSampler;
 use crate::learn::settings::RecipePart;
 use crate::learn::task::TrainingTask;
 use crate::math::graph;
 use crate::math::random::Generator;
 
 const STEPS: RangeInclusive<usize> = 8..=16;
+/// The chance that a walk goes on from a labelled node by way of another of its class.
+const JUMP: f64 = 0.3;
 /// The walks of a step, for each edge that it hides, up to one for each node.
 const WALKS_AN_EDGE: usize = 4;
 const WALKS_A_GROUP: usize = 64;
@@ -38,6 +41,7 @@ pub(super) fn suit(task: &TrainingTask) -> bool {
 pub(super) fn draw(
     graph: &Sparse,
     nodes: &[u32],
+    labels: Option<&LabelSampler>,
     edges: usize,
     form: OpForm,
     random: &mut Generator,
@@ -49,7 +53,7 @@ pub(super) fn draw(
         let mut pick =
             |count| Vec::from_iter((0..count).filter_map(|_| nodes.choose(random).copied()));
         let (anchors, rivals) = (pick(WALKS_A_GROUP), pick(RIVALS_A_GROUP));
-        let end = |&start: &u32| graph::walk(graph, start, random.random_range(STEPS), random);
+        let end = |&start: &u32| walk(graph, labels, start, random);
         ContrastGroup {
             partners: anchors.iter().map(end).collect(),
             head_starts: vec![0.0; WALKS_A_GROUP],
@@ -64,4 +68,12 @@ pub(super) fn draw(
         graph.rows(),
         form,
     )
+}
+
+fn walk(graph: &Sparse, labels: Option<&LabelSampler>, start: u32, random: &mut Generator) -> u32 {
+    (0..random.random_range(STEPS)).fold(start, |node, _| {
+        let classmate = labels.and_then(|labels| labels.classmate(node, random));
+        let from = classmate.filter(|_| random.random_bool(JUMP));
+        graph::walk(graph, from.unwrap_or(node), 1, random)
+    })
 }
