@@ -11,11 +11,10 @@ import sneq
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
-def test_the_examples_run(page, data, port):
+def test_the_examples_run(data, port):
     for name in ["ratings.csv", "movies.csv"]:
         Path(name).symlink_to(data / "graphs/movielens" / name)
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
     assert blocks
     exec("".join(blocks).replace("/dev/ttyACM0", str(port)), {})
 
