@@ -77,7 +77,9 @@ def of_pairs(argument: str, data: Data, options: Mapping[str, Any] | None = None
     """Edges, or histories. `options` may say which a list of lists is; with none, it is edges."""
     if is_a(data, "networkx", "Graph"):
         if options and options.get("directed") and not data.is_directed():
-            raise ValueError(f"`{argument}` has no directions, and they are needed here; give a DiGraph")
+            raise ValueError(
+                f"`{argument}` has no directions, and they are needed here; give a DiGraph"
+            )
         return _of_graph(argument, data, bool(options and options.get("bipartite")))
     if isinstance(data, np.ndarray) and _could_be_log(data):
         raise ValueError(
