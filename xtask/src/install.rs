@@ -21,7 +21,7 @@ const CRATES: [&str; 5] = [
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub fn check() -> Result<()> {
-    // The paths stay the same, so that each run's build products replace the last one's.
+    // The paths stay the same, so that each run's builds of the packages replace the last one's.
     let folder = cache()?.join("install-check");
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
@@ -93,7 +93,14 @@ impl Check {
     }
 
     fn install_from_git(&self) -> Result<PathBuf> {
-        self.install("from-git", &["--git", &snapshot(&self.folder)?, "sneq"])
+        let url = snapshot(&self.folder)?;
+        // Unless the commit is named, cargo takes its build of an earlier one at this URL for fresh.
+        let head = output(Command::new("git").args(["ls-remote", &url, "HEAD"]))?;
+        let commit = head
+            .split_whitespace()
+            .next()
+            .context("the snapshot has no commit")?;
+        self.install("from-git", &["--git", &url, "--rev", commit, "sneq"])
     }
 
     /// Installs from the `.crate` files alone. The libraries stand in for their published copies.
