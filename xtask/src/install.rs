@@ -4,7 +4,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
@@ -21,7 +21,7 @@ const CRATES: [&str; 5] = [
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub fn check() -> Result<()> {
-    // The paths stay the same, so that each run's builds of the packages replace the last one's.
+    // The paths stay the same, so that each run's build products replace the last one's.
     let folder = cache()?.join("install-check");
     if folder.exists() {
         fs::remove_dir_all(&folder)?;
@@ -54,7 +54,7 @@ pub fn snapshot(folder: &Path) -> Result<String> {
         git.env("GIT_DIR", &repository)
             .env("GIT_WORK_TREE", root())
             .env_remove("GIT_INDEX_FILE");
-        // The same files make the same commit, whose build is then reused.
+        // The same files make the same commit, whose checkout is then reused.
         for role in ["AUTHOR", "COMMITTER"] {
             for (field, value) in [
                 ("NAME", "sneq"),
@@ -93,14 +93,7 @@ impl Check {
     }
 
     fn install_from_git(&self) -> Result<PathBuf> {
-        let url = snapshot(&self.folder)?;
-        // Unless the commit is named, cargo takes its build of an earlier one at this URL for fresh.
-        let head = output(Command::new("git").args(["ls-remote", &url, "HEAD"]))?;
-        let commit = head
-            .split_whitespace()
-            .next()
-            .context("the snapshot has no commit")?;
-        self.install("from-git", &["--git", &url, "--rev", commit, "sneq"])
+        self.install("from-git", &["--git", &snapshot(&self.folder)?, "sneq"])
     }
 
     /// Installs from the `.crate` files alone. The libraries stand in for their published copies.
@@ -167,11 +160,15 @@ impl Check {
             .arg("--root")
             .arg(&home);
         cargo.arg("--target-dir").arg(self.folder.join("target"));
-        shell::run(
-            cargo
-                .env("CARGO_BUILD_BUILD_DIR", &self.build_folder)
-                .current_dir(&self.folder),
-        )?;
+        cargo.args(["--force", "--message-format=json-render-diagnostics"]);
+        cargo.env("CARGO_BUILD_BUILD_DIR", &self.build_folder);
+        cargo.current_dir(&self.folder).stderr(Stdio::inherit());
+        // Cargo never checks the files of a git checkout, and so takes its build of an earlier snapshot for this one's.
+        let reused = reused_libraries(&output(&mut cargo)?);
+        if !reused.is_empty() {
+            reused.iter().try_for_each(fs::remove_file)?;
+            output(&mut cargo)?;
+        }
         Ok(home.join("bin/sneq"))
     }
 
@@ -195,4 +192,25 @@ impl Check {
         );
         Ok(fs::read(folder.path().join("sneq-demo/debian.sneq"))?)
     }
+}
+
+/// The files of our own libraries that cargo's `messages` say it did not compile.
+fn reused_libraries(messages: &str) -> Vec<PathBuf> {
+    let messages = serde_json::Deserializer::from_str(messages).into_iter::<serde_json::Value>();
+    let mut files = Vec::new();
+    for message in messages
+        .flatten()
+        .filter(|message| message["fresh"] == true)
+    {
+        let target = &message["target"];
+        if target["kind"][0] == "lib"
+            && CRATES
+                .iter()
+                .any(|name| target["name"] == name.replace('-', "_"))
+        {
+            let names = message["filenames"].as_array().into_iter().flatten();
+            files.extend(names.filter_map(|name| name.as_str().map(PathBuf::from)));
+        }
+    }
+    files
 }
