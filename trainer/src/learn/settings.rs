@@ -230,20 +230,11 @@ impl Settings {
         Ok(())
     }
 
-    /// What a dataset with an order needs of the settings.
-    pub(super) fn check_for_order(&self) -> Result<()> {
-        require!(self.recipe == Recipe::Tuned, Settings, "the paper recipe takes no account of order";
-            "drop <recipe>, or <ordered> and <time_column>");
-        require!(!self.with_edges, Settings, "evidence from edges takes no account of order";
-            "use <links> in place of <with_edges>");
-        Ok(())
-    }
-
-    /// And what one with directions does.
-    pub(super) fn check_for_direction(&self) -> Result<()> {
-        require!(self.recipe == Recipe::Tuned, Settings, "the paper recipe takes no account of direction";
-            "drop <recipe> or <directed>");
-        require!(!self.with_edges, Settings, "evidence from edges takes no account of direction";
+    /// What a dataset with an order or a direction needs of the settings. `aspect` says which, and `remedy` how to do
+    /// without it or the recipe.
+    pub(super) fn check_for_turn(&self, aspect: &str, remedy: &'static str) -> Result<()> {
+        require!(self.recipe == Recipe::Tuned, Settings, "the paper recipe takes no account of {aspect}"; remedy);
+        require!(!self.with_edges, Settings, "evidence from edges takes no account of {aspect}";
             "use <links> in place of <with_edges>");
         Ok(())
     }

@@ -176,12 +176,12 @@ pub(super) fn run_on(task: &TrainingTask, engine: &Engine) -> Result<TrainingRun
         "the graph has no users to leave out"; "<items_only> needs a graph of users and items, so add <bipartite>");
     let is_ordered = task.dataset.histories.is_some();
     if is_ordered {
-        settings.check_for_order()?;
+        settings.check_for_turn("order", "drop <recipe>, or <ordered> and <time_column>")?;
         require!(task.dataset.users.is_some(), Settings, "an order is that of each user's items, and the graph has no users";
             "add <bipartite>, or drop <ordered> and <time_column>");
     }
     if task.dataset.arcs.is_some() {
-        settings.check_for_direction()?;
+        settings.check_for_turn("direction", "drop <recipe> or <directed>")?;
     }
     assemble::account(task)?;
     let (mut model, learned) = match task.has_turn() || settings.links != LinkCount::NONE {

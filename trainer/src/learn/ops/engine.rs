@@ -1,6 +1,7 @@
 //! Where tensors live, and moving them to and from the host's matrices.
 
 use std::cell::Cell;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use candle_core::{CpuStorage, Device, Result, Shape, Storage, Tensor, Var, WithDType};
@@ -69,6 +70,27 @@ pub(crate) fn send<T: WithDType>(
     #[cfg(test)]
     SENT.set(SENT.get() + size_of_val(&values[..]));
     Tensor::from_vec(values, shape.into(), device)
+}
+
+/// Values that go to the device when they are first used, and stay there.
+pub(super) struct Resident<T> {
+    pub values: Vec<T>,
+    sent: OnceLock<Tensor>,
+}
+
+impl<T: WithDType> Resident<T> {
+    pub fn new(values: Vec<T>) -> Self {
+        let sent = OnceLock::new();
+        Resident { values, sent }
+    }
+
+    pub fn on(&self, device: &Device) -> Result<&Tensor> {
+        if let Some(tensor) = self.sent.get() {
+            return Ok(tensor);
+        }
+        let tensor = send(self.values.clone(), self.values.len(), device)?;
+        Ok(self.sent.get_or_init(|| tensor))
+    }
 }
 
 pub(super) fn upload(matrix: Matrix, device: &Device) -> Result<Tensor> {

@@ -1,12 +1,11 @@
 //! A sparse product in plain tensor ops. CUDA's `index_add` runs on one thread a column, so this only ever gathers.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
-use candle_core::{Device, Result, Tensor, bail};
+use candle_core::{Result, Tensor, bail};
 use sneq_input::Sparse;
 
-use super::engine::send;
+use super::engine::Resident;
 use super::lottery::{Draw, NO_TICKET};
 
 /// No row, which likewise gives zeros.
@@ -28,22 +27,6 @@ pub(crate) struct Gathers {
 struct Level {
     lanes: usize,
     rows: Resident<u32>,
-}
-
-struct Resident<T>(Vec<T>, OnceLock<Tensor>);
-
-impl<T: candle_core::WithDType> Resident<T> {
-    fn new(values: Vec<T>) -> Self {
-        Resident(values, OnceLock::new())
-    }
-
-    fn on(&self, device: &Device) -> Result<&Tensor> {
-        if let Some(tensor) = self.1.get() {
-            return Ok(tensor);
-        }
-        let tensor = send(self.0.clone(), self.0.len(), device)?;
-        Ok(self.1.get_or_init(|| tensor))
-    }
 }
 
 /// Stretches of a list, each of at most `lanes` places.
@@ -133,7 +116,7 @@ impl Gathers {
         let mut sums = dense.contiguous()?;
         for level in &self.levels {
             // CUDA's gather counts in 32 bits.
-            if level.rows.0.len() * dense.dim(1)? > u32::MAX as usize {
+            if level.rows.values.len() * dense.dim(1)? > u32::MAX as usize {
                 bail!("the graph is too large for the GPU's kernels; train on the CPU");
             }
             sums = sums.index_select(level.rows.on(device)?, 0)?;

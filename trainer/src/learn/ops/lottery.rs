@@ -1,11 +1,11 @@
 //! A random share of a graph's edges or of its attributes, which a step names by one number.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use candle_core::{Device, Result, Tensor};
 use rand::Rng;
 
-use super::engine::send;
+use super::engine::Resident;
 use crate::math::random::Generator;
 
 /// A ticket that is never drawn. It is the index at which `index_select` gives zeros.
@@ -16,8 +16,7 @@ const WINDOWS: usize = 1 << 20;
 /// One long row of coin tosses. A draw is a window on it, so a device that has the row needs only the window's start.
 pub(crate) struct Lottery {
     tickets: usize,
-    tosses: Vec<u8>,
-    uploaded: OnceLock<Tensor>,
+    tosses: Resident<u8>,
 }
 
 /// The tickets that one step drew.
@@ -33,8 +32,7 @@ impl Lottery {
         let tosses = (0..tickets + WINDOWS).map(|_| u8::from(random.random_bool(chance)));
         Arc::new(Lottery {
             tickets,
-            tosses: tosses.collect(),
-            uploaded: OnceLock::new(),
+            tosses: Resident::new(tosses.collect()),
         })
     }
 
@@ -49,7 +47,7 @@ impl Lottery {
 impl Draw {
     /// For each ticket, 1 if it was drawn and else 0.
     pub fn tosses(&self) -> &[u8] {
-        &self.lottery.tosses[self.start..][..self.lottery.tickets]
+        &self.lottery.tosses.values[self.start..][..self.lottery.tickets]
     }
 
     /// The drawn tickets, in rising order.
@@ -60,19 +58,9 @@ impl Draw {
 
     /// [`Self::tosses`] as a column of floats on `device`.
     pub(super) fn column(&self, device: &Device) -> Result<Tensor> {
-        let Lottery {
-            tickets,
-            tosses,
-            uploaded,
-        } = &*self.lottery;
-        let all = match uploaded.get() {
-            Some(all) => all,
-            None => {
-                let all = send(tosses.clone(), (tosses.len(), 1), device)?;
-                uploaded.get_or_init(|| all)
-            }
-        };
-        all.narrow(0, self.start, *tickets)?
+        let all = self.lottery.tosses.on(device)?;
+        all.narrow(0, self.start, self.lottery.tickets)?
+            .unsqueeze(1)?
             .to_dtype(candle_core::DType::F32)
     }
 }
